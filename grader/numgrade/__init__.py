@@ -1,0 +1,6 @@
+"""An autograder that judges how a numerical answer was computed.
+
+Authors of checks import from `numgrade.checks`, `numgrade.probes` and `numgrade.strategies`.
+"""
+
+__version__ = "0.1.0"

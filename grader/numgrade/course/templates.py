@@ -1,0 +1,52 @@
+"""Jinja2, set up once: a course's templates override ours, and an undefined name is an error."""
+
+import traceback
+from pathlib import Path
+
+import jinja2
+
+from numgrade.course.paths import BUNDLED
+from numgrade.errors import CourseError
+from numgrade.messages import Catalog, Message
+
+
+def environment(root: Path, catalog: Catalog) -> jinja2.Environment:
+    """Finds `templates/` by name, and an exercise's own files as `exercises/<name>/<file>`."""
+    loader = jinja2.ChoiceLoader(
+        [
+            jinja2.FileSystemLoader([root / "templates", BUNDLED / "templates"]),
+            jinja2.PrefixLoader({"exercises": jinja2.FileSystemLoader(root / "exercises")}),
+        ]
+    )
+    env = jinja2.Environment(
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        extensions=["jinja2.ext.i18n"],
+        finalize=lambda value: value.render(catalog) if isinstance(value, Message) else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    env.install_gettext_callables(  # type: ignore[attr-defined]
+        lambda text: catalog.get(text, text),
+        lambda one, many, n: catalog.get(one, one if n == 1 else many),
+        newstyle=True,
+    )
+    return env
+
+
+def render(env: jinja2.Environment, template: str, /, **values: object) -> str:
+    """Render `template`. A mistake in it names its file and line."""
+    try:
+        return env.get_template(template).render(values)
+    except jinja2.TemplateNotFound as error:
+        raise CourseError(f"{error.name} does not exist. Create it, or correct its name.") from None
+    except Exception as error:
+        # Jinja2 puts the template's own lines into the traceback.
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".j2")]
+        if not frames:
+            raise
+        problem = f"{str(error).splitlines()[0].rstrip('.')}. Correct this line of the template."
+        raise CourseError.at(frames[-1].filename, frames[-1].lineno, problem) from None

@@ -1,0 +1,19 @@
+"""What one submission may use. An exercise changes these in the `[limits]` table of its `exercise.toml`."""
+
+from dataclasses import dataclass
+
+MIB = 2**20
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 2  # For one call or top-level statement. Time spent asleep counts too.
+    total_cpu_seconds: float = 120  # For the whole submission.
+    wall_seconds: float = 120  # For one call. Only an overloaded machine gets here, so it needs attention.
+    memory_mib: int = 2048
+    output_mib: int = 100  # Printed by one call or statement.
+    reply_mib: int = 8  # Returned by one call.
+    threads: int = 64  # New processes are never allowed.
+    scratch_mib: int = 64
+    file_mib: int = 50  # One handed-in file; notebooks with saved plots are large.
+    archive_mib: int = 500  # One handed-in archive, unpacked.

@@ -1,0 +1,1 @@
+"""What grading found, and the folder that keeps it."""
