@@ -1,0 +1,17 @@
+"""The picture of a finding, as SVG. Also runs in students' notebooks, so it needs only matplotlib."""
+
+from numgrade.findings import Picture
+from numgrade.messages import Catalog
+from numgrade.pictures import curve, digits, leak, splits
+from numgrade.pictures.sheet import Sheet
+
+_LAYOUTS = {"digits": digits.draw, "leak": leak.draw, "splits": splits.draw, "curve": curve.draw}
+
+
+def svg(picture: Picture, catalog: Catalog) -> str:
+    """One `<svg>` element with no ids, so that any number fit on a page. The caption is not part of it."""
+    from numgrade.pictures.backend import to_svg  # Importing matplotlib costs as much as 100 pictures.
+
+    sheet = Sheet(catalog)
+    _LAYOUTS[picture.kind](sheet, **picture.data)
+    return to_svg(tuple(sheet.shapes), sheet.height)
