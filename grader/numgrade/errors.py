@@ -13,3 +13,7 @@ class CourseError(UsageError):
     @classmethod
     def at(cls, file: Path | str, line: int | None, problem: str) -> "CourseError":
         return cls(f"{file}:{line or 1}: {problem}")
+
+
+class GradingFault(Exception):
+    """Our failure, or the machine's, while one submission was graded. That work needs attention."""

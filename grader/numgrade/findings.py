@@ -17,8 +17,8 @@ WHY = {
         "Forming a Gram matrix squares the condition number, which doubles the digits lost."
     ),
     "leak": say("A model that has seen held-out data looks better in validation than it will be in use."),
-    "wrong-result": say("Code that builds on this function relies on exactly what the statement promises."),
     "unstable": say("The data allow more correct digits than this; the method loses the rest."),
+    "wrong-result": say("Code that builds on this function relies on exactly what the statement promises."),
     "too-much-work": say("The costly step can be done once and then reused."),
     "mutates-input": say("The caller still needs those values, and now has different ones without knowing."),
 }
@@ -92,3 +92,12 @@ class Note:
 
     message: Message
     place: Place
+
+
+class CheckFailed(AssertionError):
+    """Raised by a probe. Under plain pytest it reads as the finding itself."""
+
+    def __init__(self, finding: Finding) -> None:
+        where = f"{finding.place.label}  " if finding.place else ""
+        super().__init__("\n".join([f"{where}{finding.message}", *map(str, finding.details)]))
+        self.finding = finding

@@ -16,4 +16,5 @@ class Limits:
     threads: int = 64  # New processes are never allowed.
     scratch_mib: int = 64
     file_mib: int = 50  # One handed-in file; notebooks with saved plots are large.
+    source_mib: int = 1  # The code in it.
     archive_mib: int = 500  # One handed-in archive, unpacked.

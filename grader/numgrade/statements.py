@@ -1,16 +1,20 @@
 """Cutting source into top-level statements, so that a broken one takes no other with it."""
 
+import __future__
+
 import ast
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import CodeType
 
 # A line at the margin that can only continue the statement above it.
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
-# Where parsing resumes after an error that leaves a bracket or a string open.
-_RESUMES = re.compile(r"(def|class|import|from|async def)\s|@")
-_MOST_ERRORS = 50
+# The errors that more lines could still cure.
+_UNFINISHED = re.compile(r"never closed|triple-quoted|unexpected EOF")
+# Lines at the margin that one statement may span, in a file that has an error somewhere.
+_LONGEST = 200
 
 
 @dataclass(frozen=True)
@@ -33,18 +37,47 @@ class Statement:
 
 def split_statements(source: str) -> list[Statement]:
     lines = re.split(r"\r\n|\r|\n", source)
-    broken: list[Statement] = []
-    # Blank out the statement around each error in turn, which keeps every line's number.
-    while not isinstance(parsed := _parse(lines), ast.Module):
-        start, stop = _around(lines, parsed) if len(broken) < _MOST_ERRORS else (0, len(lines))
-        at = min(max(parsed.lineno or 1, start + 1), stop)
-        broken.append(Statement(start + 1, "\n".join(lines[start:stop]), None, parsed.msg, at))
-        lines[start:stop] = [""] * (stop - start)
-    whole = []
-    for node in parsed.body:
+    if isinstance(whole := _parse(lines), ast.Module):
+        return _statements(whole, lines)
+    edges = sorted({0, len(lines), *(i for i, line in enumerate(lines) if not _CONTINUES.match(line))})
+    statements: list[Statement] = []
+    at = 0
+    while at < len(edges) - 1:
+        start = edges[at]
+        spanned, parsed = _next_piece(lines, edges[at : at + _LONGEST])
+        at += spanned
+        if isinstance(parsed, ast.Module):
+            statements += _statements(ast.increment_lineno(parsed, start), lines)
+        else:
+            # Python counts the piece's lines from 1, in its message too.
+            error = re.sub(r" \(detected at line \d+\)| on line \d+", "", parsed.msg)
+            line = min(start + (parsed.lineno or 1), edges[at])
+            statements.append(Statement(start + 1, "\n".join(lines[start : edges[at]]), None, error, line))
+    return statements
+
+
+def _next_piece(lines: list[str], edges: list[int]) -> tuple[int, ast.Module | SyntaxError]:
+    """The shortest piece from the first edge that parses, else the broken one; and the edges it spans."""
+    broken = None
+    for spanned, stop in enumerate(edges[1:], 1):
+        parsed = _parse(lines[edges[0] : stop])
+        if isinstance(parsed, ast.Module):
+            return spanned, parsed
+        if lines[edges[spanned - 1]].startswith("@") and stop != edges[-1]:
+            continue
+        broken = broken or (spanned, parsed)
+        if not _UNFINISHED.search(parsed.msg):
+            break
+    assert broken
+    return broken
+
+
+def _statements(module: ast.Module, lines: list[str]) -> list[Statement]:
+    statements = []
+    for node in module.body:
         first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
-        whole.append(Statement(first, "\n".join(lines[first - 1 : node.end_lineno]), node))
-    return sorted(whole + broken, key=lambda statement: statement.line)
+        statements.append(Statement(first, "\n".join(lines[first - 1 : node.end_lineno]), node))
+    return statements
 
 
 def _parse(lines: list[str]) -> ast.Module | SyntaxError:
@@ -56,19 +89,6 @@ def _parse(lines: list[str]) -> ast.Module | SyntaxError:
         return error
     except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error) or "too deeply nested")
-
-
-def _around(lines: list[str], error: SyntaxError) -> tuple[int, int]:
-    """The range of lines of the statement that holds `error`."""
-    if not error.lineno:
-        return 0, len(lines)
-    at = min(error.lineno, len(lines)) - 1
-    starts = [i for i, line in enumerate(lines) if not _CONTINUES.match(line)]
-    # Python may notice an error only in the next statement, as after a `def` with no body.
-    earlier = [i for i in starts if i <= at][-_MOST_ERRORS:]
-    start = next((i for i in reversed(earlier) if isinstance(_parse(lines[:i]), ast.Module)), 0)
-    later = [i for i in starts if i > at or (i == at > start and _RESUMES.match(lines[i]))]
-    return start, next(iter(later), len(lines))
 
 
 def _bound(node: ast.AST) -> Iterator[str]:
@@ -83,3 +103,15 @@ def _bound(node: ast.AST) -> Iterator[str]:
             yield node.id
         else:
             pending.extend(ast.iter_child_nodes(node))
+
+
+def future_flags(statements: list[Statement]) -> int:
+    """`from __future__ import annotations` has to reach statements that are compiled apart from it."""
+    lazy = any(isinstance(s.node, ast.ImportFrom) and s.node.module == "__future__" for s in statements)
+    return __future__.annotations.compiler_flag if lazy else 0
+
+
+def compile_statement(node: ast.stmt, filename: str, flags: int) -> CodeType:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True, optimize=0)
