@@ -1,0 +1,1 @@
+"""What students get: stubs, notebooks and handouts, rendered from a course."""
