@@ -1,0 +1,76 @@
+"""Files and folders that look alike on disk and inside an archive, and are read only on demand."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, NoReturn
+
+from numgrade.limits import MIB
+from numgrade.messages import Message, say
+
+NOT_A_FILE = say("it is a link or a device, not a plain file")
+
+
+class Unreadable(Exception):
+    """A file that we cannot read. `cause` completes the sentence "It could not be read: ..."."""
+
+    def __init__(self, cause: Message) -> None:
+        self.cause = cause
+
+
+def refuse(cause: Message = NOT_A_FILE) -> NoReturn:
+    raise Unreadable(cause)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A folder has `children`. Links and devices are neither opened nor followed."""
+
+    name: str
+    size: int = 0
+    open: Callable[[], IO[bytes]] = refuse
+    children: Callable[[], list[Entry]] | None = None
+
+    @property
+    def is_link(self) -> bool:
+        return self.open is refuse and not self.children
+
+    def read(self, limit_mib: int) -> bytes:
+        if self.size > limit_mib * MIB:
+            raise Unreadable(say("it is larger than %(limit)s MiB", limit=limit_mib))
+        try:
+            with self.open() as stream:
+                return stream.read(self.size + 1)
+        except OSError as error:
+            raise _denied(error) from None
+
+
+def list_folder(folder: Path) -> list[Entry]:
+    try:
+        with os.scandir(folder) as found:
+            return sorted(map(_entry, found), key=lambda entry: entry.name)
+    except OSError as error:
+        raise _denied(error) from None
+
+
+def readable_name(raw: bytes) -> str:
+    """Bytes that are not UTF-8 become escapes, so that different names stay different."""
+    return unicodedata.normalize("NFC", raw.decode(errors="backslashreplace"))
+
+
+def _entry(found: os.DirEntry[str]) -> Entry:
+    name, path = readable_name(os.fsencode(found.name)), Path(found.path)
+    if found.is_dir(follow_symlinks=False):
+        return Entry(name, children=partial(list_folder, path))
+    if found.is_file(follow_symlinks=False):
+        return Entry(name, found.stat().st_size, lambda: path.open("rb"))
+    return Entry(name)
+
+
+def _denied(error: OSError) -> Unreadable:
+    return Unreadable(say("the system says “%(error)s”", error=error.strerror or error))
