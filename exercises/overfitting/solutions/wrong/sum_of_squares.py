@@ -1,0 +1,15 @@
+"""Sums the squared errors."""
+
+import numpy as np
+
+FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of summing the squared errors instead of taking their mean."
+
+
+def error_curves(t_train, y_train, t_test, y_test, degrees):
+    train_mse, test_mse = [], []
+    for degree in degrees:
+        coef = poly_fit(t_train, y_train, degree)
+        train_mse.append(np.sum((poly_design(t_train, degree) @ coef - y_train) ** 2))
+        test_mse.append(np.sum((poly_design(t_test, degree) @ coef - y_test) ** 2))
+    return train_mse, test_mse
