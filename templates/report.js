@@ -36,5 +36,6 @@ function sortBy(column) {
 headers.forEach((header, column) => header.addEventListener("click", () => sortBy(column)));
 nameBox.addEventListener("input", show);
 kindBox.addEventListener("change", show);
+document.getElementById("more").addEventListener("click", () => body.classList.add("all"));
 // Going back to the report restores the filters, without an event of their own.
 addEventListener("pageshow", () => (nameBox.value || kindBox.value) && show());

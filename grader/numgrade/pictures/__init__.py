@@ -1,11 +1,18 @@
-"""The picture of a finding, as SVG. Also runs in students' notebooks, so it needs only matplotlib."""
+"""The picture of a finding, as SVG. It also runs in students' notebooks, on matplotlib alone."""
+
+from collections.abc import Callable
 
 from numgrade.findings import Picture
 from numgrade.messages import Catalog
 from numgrade.pictures import curve, digits, leak, splits
 from numgrade.pictures.sheet import Sheet
 
-_LAYOUTS = {"digits": digits.draw, "leak": leak.draw, "splits": splits.draw, "curve": curve.draw}
+_LAYOUTS: dict[str, Callable[..., None]] = {
+    "digits": digits.draw,
+    "leak": leak.draw,
+    "splits": splits.draw,
+    "curve": curve.draw,
+}
 
 
 def svg(picture: Picture, catalog: Catalog) -> str:

@@ -5,10 +5,11 @@ has set, and takes several times as long. The renderer leaves text to the browse
 """
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import matplotlib
+import numpy as np
 from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgb
 from matplotlib.font_manager import FontProperties
@@ -43,7 +44,7 @@ def _draw(renderer: RendererSVG, shape: Shape) -> None:
     match shape:
         case Label((x, y), text, align, _, bold):
             weight = "bold" if bold else "normal"
-            font = FontProperties(["sans-serif"], "normal", "normal", weight, "normal", FONT_SIZE)
+            font = FontProperties(family="sans-serif", style="normal", weight=weight, size=FONT_SIZE)
             baseline = y + 0.35 * FONT_SIZE
             anchor = Text(x, renderer.height - baseline, horizontalalignment=align, fontproperties=font)
             renderer.draw_text(pen, x, baseline, text, font, 0, mtext=anchor)
@@ -53,20 +54,20 @@ def _draw(renderer: RendererSVG, shape: Shape) -> None:
             path = _joined(lines)
         case Boxes(boxes, color):
             width, fill = 0, to_rgb(color)
-            path = _joined(((x, y), (x + w, y), (x + w, y + h), (x, y + h)) for x, y, w, h in boxes)
+            path = _joined([((x, y), (x + w, y), (x + w, y + h), (x, y + h)) for x, y, w, h in boxes])
         case Marks(points, name, color, size):
             marker = MarkerStyle(name, fillstyle="full")
             width, fill = (0, to_rgb(color)) if marker.is_filled() else (1.5, None)
-            outline = marker.get_path().transformed(marker.get_transform().scale(size, -size))
-            path = Path.make_compound_path(*(Path(outline.vertices + at, outline.codes) for at in points))
+            outline = marker.get_path().transformed(marker.get_transform() + Affine2D().scale(size, -size))
+            vertices = (np.reshape(points, (-1, 1, 2)) + outline.vertices).reshape(-1, 2)
+            path = Path(vertices.round(1), np.tile(np.asarray(outline.codes), len(points)))
     if len(path):
         pen.set_linewidth(width)
         renderer.draw_path(pen, path, Affine2D().scale(1, -1).translate(0, renderer.height), fill)
 
 
-def _joined(lines: Iterable[Sequence[Point]]) -> Path:
+def _joined(lines: Sequence[Sequence[Point]]) -> Path:
     """One path for all `lines`: each path drawn has a fixed cost, and each decimal adds to the page."""
-    steps = [(at, Path.LINETO if i else Path.MOVETO) for line in lines for i, at in enumerate(line)]
-    if not steps:
-        return Path.make_compound_path()
-    return Path([(round(x, 1), round(y, 1)) for (x, y), _ in steps], [code for _, code in steps])
+    vertices = np.reshape([at for line in lines for at in line], (-1, 2))
+    codes = [Path.LINETO if i else Path.MOVETO for line in lines for i in range(len(line))]
+    return Path(vertices.round(1), codes)

@@ -34,7 +34,9 @@ def draw(
     xs = _padded(math.floor(_log(lams[0])), math.ceil(_log(lams[-1])))
     ys = _padded(height(min(errors)), height(max(errors)))
     chart = Chart((56, sheet.reserve(170), WIDTH - 70, 170), xs, ys)
-    chart.axes(sheet, decades(xs), decades(ys) if logarithmic else _even_ticks(ys), say("lam"))
+    chart.axes(
+        sheet, decades(xs), decades(ys) if logarithmic else _even_ticks(ys), say("lam, on a log scale")
+    )
 
     for curve, style in ((wanted, EXPECTED), (yours, YOURS)):
         sheet.plot((chart.at(_log(lam), height(error)) for lam, error in curve), style)
@@ -43,10 +45,10 @@ def draw(
         sheet.key(EXPECTED, say("expected errors"))
     if got_lam is not None:
         sheet.plot((chart.at(_log(got_lam), y) for y in ys), YOUR_CHOICE)
-        sheet.key(YOUR_CHOICE, say("your choice: lam = %(lam)s", lam=f"{got_lam:.3g}"))
+        sheet.key(YOUR_CHOICE, say("your choice: lam = %(lam)s", lam=format(got_lam, ".3g")))
     if expected_lam is not None:
         sheet.plot((chart.at(_log(expected_lam), y) for y in ys), EXPECTED_CHOICE)
-        sheet.key(EXPECTED_CHOICE, say("expected choice: lam = %(lam)s", lam=f"{expected_lam:.3g}"))
+        sheet.key(EXPECTED_CHOICE, say("expected choice: lam = %(lam)s", lam=format(expected_lam, ".3g")))
 
 
 def _log(lam: float) -> float:

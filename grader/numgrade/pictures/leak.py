@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from numgrade.messages import say
 from numgrade.pictures.frames import Grid
 from numgrade.pictures.sheet import BLUE, FAULT, INK, PALE_BLUE, WHITE, WIDTH, Sheet, Style
@@ -30,7 +32,7 @@ def draw(
     line_height = 22 if len(names) <= 4 else 12 if len(names) <= 16 else 9
     shown = set()
 
-    for changed in inputs:
+    for changed in [changed for changed in inputs if _leaks(changed)] or inputs:
         heading = (
             say("Rows of %(name)s that move each output row", name=changed["name"])
             if numbered
@@ -60,6 +62,10 @@ def draw(
         sheet.key(USED, say("may be used, and moved the output"))
     if (True, False) in shown:
         sheet.key(ALLOWED, say("may be used"))
+
+
+def _leaks(changed: dict[str, Any]) -> bool:
+    return bool(np.greater(changed["moved"], changed["allowed"]).any())
 
 
 def _mark_folds(sheet: Sheet, grid: Grid, folds: list[int]) -> None:

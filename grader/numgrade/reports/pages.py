@@ -1,5 +1,6 @@
 """What the student's page and the class report share: their templates and their way with points."""
 
+import textwrap
 from collections.abc import Iterable
 from functools import cache
 
@@ -17,7 +18,8 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
     catalog = course.catalog(lang)
     env = environment(course.root, catalog)
     env.globals.update(lang=lang)
-    env.filters.update(points=points, printable=printable, svg=lambda picture: pictures.svg(picture, catalog))
+    env.filters.update(points=points, printable=printable, dedent=textwrap.dedent)
+    env.filters.update(svg=lambda picture: pictures.svg(picture, catalog))
     return env
 
 

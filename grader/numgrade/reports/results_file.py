@@ -11,6 +11,7 @@ from numgrade.files import replacing
 from numgrade.findings import Finding, Place
 from numgrade.messages import Catalog
 from numgrade.results.model import Result, Run
+from numgrade.wording import describe
 
 
 @contextmanager
@@ -57,10 +58,8 @@ def _finding(finding: Finding, catalog: Catalog) -> dict[str, object]:
         "message": finding.message.render(catalog),
         "function": finding.function,
         **_place(finding.place),
-        "details": [detail.render(catalog) for detail in finding.details],
-        "example": finding.example,
         "near_miss": finding.near_miss and finding.near_miss.render(catalog),
-        "hint": finding.hint and finding.hint.render(catalog),
+        "text": describe(finding, catalog),
     }
 
 

@@ -1,4 +1,4 @@
-"""The files about the whole class: results.json, grades.csv and index.html, from one pass over the records."""
+"""The whole class in results.json, grades.csv and index.html, from one pass over the records."""
 
 import base64
 import hashlib
