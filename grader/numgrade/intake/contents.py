@@ -43,8 +43,8 @@ class _Walk:
         path = "/".join(filter(None, (folder, printable(entry.name))))
         kind = kind_of(entry.name)
         if not entry.children and kind is not Kind.ARCHIVE:
-            # A link without an ending may stand for a whole folder.
-            is_folder = entry.is_link and kind is Kind.TEXT
+            # A link at the top, or with no ending, may stand for a folder.
+            is_folder = entry.is_link and (kind is Kind.TEXT or (kind is Kind.OTHER and not folder))
             return [File(path, entry, Kind.ARCHIVE if is_folder else kind, age)]
         try:
             return list(self._inside(entry, path, age, archives))

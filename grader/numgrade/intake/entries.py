@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -60,7 +59,7 @@ def list_folder(folder: Path) -> list[Entry]:
 
 def readable_name(raw: bytes) -> str:
     """Bytes that are not UTF-8 become escapes, so that different names stay different."""
-    return unicodedata.normalize("NFC", raw.decode(errors="backslashreplace"))
+    return raw.decode(errors="backslashreplace")
 
 
 def _entry(found: os.DirEntry[str]) -> Entry:

@@ -18,7 +18,7 @@ class Kind(Enum):
         r"|url|lnk|webloc|gdoc|r|rmd|qmd|m|mlx|jl|pyc)"
     )
     IMAGE = r"\.(?:png|jpe?g|gif|bmp|heic|tiff?|webp|svg)"
-    TEXT = r"\.txt"  # And a name with no ending.
+    TEXT = r"\.txt|\.json"  # And a name with no ending. Only its content tells whether it is code.
     OTHER = r"\.[^.]*"
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import decode_source
 
 from numgrade.intake.contents import File
@@ -27,7 +28,7 @@ class Source:
     cells: tuple[Cell, ...]
     written: dict[str, str] = field(default_factory=dict)  # By its `%%writefile` cells.
 
-    @property
+    @cached_property
     def code(self) -> str:
         return "\n".join(cell.code for cell in self.cells)
 
@@ -54,7 +55,7 @@ def _script_text(content: bytes) -> str:
     except (SyntaxError, ValueError, LookupError):
         raise Unreadable(say("it is not saved as UTF-8, and declares no other encoding that fits")) from None
     if "\0" in text:
-        raise Unreadable(say("it holds zero bytes, so it is damaged or saved as UTF-16"))
+        raise Unreadable(say("it holds null characters, so it is damaged or saved as UTF-16"))
     return text
 
 
@@ -76,5 +77,5 @@ def _notebook_cells(content: bytes) -> tuple[Cell, ...]:
             r"'(?:language|name)': '(?i:i?r|julia|matlab|octave)\b", str(notebook.get("metadata"))
         )
         if declared or any("<- function" in cell.text for cell in cells):
-            raise Unreadable(say("the notebook is in another language than Python"))
+            raise Unreadable(say("the notebook is in a language other than Python"))
     return cells

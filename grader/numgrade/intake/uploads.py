@@ -20,6 +20,7 @@ _CLASS_FOLDER = re.compile(r"submitted|submissions", re.I)
 _PROJECT_FOLDER = re.compile(
     r"src|code|lib|data|docs?|tests?|notebooks|figures|images|plots|old|backup", re.I
 )
+_LIST_OR_NOTE = re.compile(r"\.(?:[ct]sv|xlsx?|ods|numbers|db|md|log|json|toml|ya?ml|xml|ini|cfg|sh)$", re.I)
 _MOST_WRAPPERS = 5
 
 
@@ -71,7 +72,7 @@ def _unwrapped(
     if "submitted" in folders and {"source", "release", "nbgrader_config.py"} & {e.name for e in entries}:
         return _inside(folders["submitted"])
     handed_in = [entry for entry in _handed_in(entries) if entry.children or _may_be_code(entry)]
-    stems = {entry.name if entry.children else split_name(entry.name)[0] for entry in handed_in}
+    stems = set(map(_stem, handed_in))
     if len(stems) != 1 or depth == _MOST_WRAPPERS or lms_parts(handed_in)[0]:
         return None
     wrapper = handed_in[0]  # A folder sorts before the zip that it came from.
@@ -89,10 +90,10 @@ def _unwrapped(
 def _looks_like_a_class(entries: list[Entry], exercises: Sequence[str]) -> bool:
     parts, rest = lms_parts(entries)
     rest = _handed_in(rest)
-    students = [entry for entry in rest if entry.children or kind_of(entry.name) is Kind.ARCHIVE]
-    if parts or any(_is_part_of_one_upload(entry, exercises) for entry in students):
-        return bool(parts)
-    return len(students) > max(1, sum(map(_is_code, rest)))
+    holders = [entry for entry in rest if _is_holder(entry)]
+    students = {_stem(entry) for entry in holders if not _is_part_of_one_upload(entry, exercises)}
+    others = sum(_is_code(entry) or _is_part_of_one_upload(entry, exercises) for entry in rest)
+    return bool(parts) or len(students) > max(1, others)
 
 
 def _refuse_what_is_no_class(path: Path, entries: list[Entry], exercises: Sequence[str]) -> None:
@@ -104,9 +105,7 @@ def _refuse_what_is_no_class(path: Path, entries: list[Entry], exercises: Sequen
     if lms_parts(entries)[0]:
         return
     loose = [entry for entry in _handed_in(entries) if _is_code(entry)]
-    folders = [
-        entry for entry in _handed_in(entries) if entry.children or kind_of(entry.name) is Kind.ARCHIVE
-    ]
+    folders = [entry for entry in _handed_in(entries) if _is_holder(entry)]
     if all(_is_part_of_one_upload(entry, exercises) for entry in folders) and (
         len(loose) == 1
         or any(_is_part_of_one_upload(entry, exercises) for entry in loose)
@@ -116,7 +115,7 @@ def _refuse_what_is_no_class(path: Path, entries: list[Entry], exercises: Sequen
 
 
 def _is_part_of_one_upload(entry: Entry, exercises: Sequence[str]) -> bool:
-    stem = entry.name if entry.children else split_name(entry.name)[0]
+    stem = _stem(entry)
     return not without_exercises(stem, exercises) or bool(_PROJECT_FOLDER.fullmatch(stem))
 
 
@@ -127,7 +126,7 @@ def _handed_in(entries: list[Entry]) -> list[Entry]:
         for entry in entries
         if not is_litter(entry.name)
         and entry.name != "index.html"
-        and (entry.children or entry.is_link or kind_of(entry.name) not in (Kind.TEXT, Kind.OTHER))
+        and not _is_list_or_note(entry)
         and not any(inner.name == ".numgrade" for inner in _inside(entry))
     ]
 
@@ -136,6 +135,23 @@ def _inside(entry: Entry) -> list[Entry]:
     with suppress(Unreadable):
         return entry.children() if entry.children else []
     return []
+
+
+def _is_list_or_note(entry: Entry) -> bool:
+    if entry.children or entry.is_link:
+        return False
+    if kind_of(entry.name) is Kind.TEXT:
+        with suppress(Unreadable):
+            return b"def " not in entry.read(1)
+    return bool(_LIST_OR_NOTE.search(entry.name))
+
+
+def _stem(entry: Entry) -> str:
+    return entry.name if entry.children or entry.is_link else split_name(entry.name)[0]
+
+
+def _is_holder(entry: Entry) -> bool:
+    return bool(entry.children) or kind_of(entry.name) is Kind.ARCHIVE
 
 
 def _is_code(entry: Entry) -> bool:
@@ -149,8 +165,7 @@ def _may_be_code(entry: Entry) -> bool:
 def _plain_part(entry: Entry, exercises: Sequence[str]) -> Part:
     if entry.children:
         return Part(entry.name, "", replace(entry, name=""))
-    stem = entry.name if entry.is_link else split_name(entry.name)[0]
-    return Part(without_exercises(stem, exercises) or entry.name, "", entry)
+    return Part(without_exercises(_stem(entry), exercises) or entry.name, "", entry)
 
 
 def _uploads(parts: list[Part], limits: Limits) -> list[Upload]:
@@ -161,7 +176,7 @@ def _uploads(parts: list[Part], limits: Limits) -> list[Upload]:
     uploads: dict[str, Upload] = {}
     for (name, lms_id), theirs in sorted(people.items()):
         label = f"{name} ({lms_id})" if lms_id and namesakes[name] > 1 else name or lms_id
-        label = " ".join(printable(label).split()) or "_"
+        label = printable(label) or "_"
         while label in uploads:
             label += "_"
         uploads[label] = Upload(label, lms_id, tuple(theirs), limits)
