@@ -99,8 +99,8 @@ def test_two_students_never_share_a_row(tmp_path):
 def test_moodle_in_any_language_scaled_to_its_maximum(tmp_path, word):
     record(tmp_path, "Ada Lovelace", 7.25, "11")
     record(tmp_path, "xwang", 10)
-    done = export(tmp_path, moodle(word, "100,00"))
-    assert grades(tmp_path)[1:] == ["72,50", "100,00", ""]
+    done = export(tmp_path, [*moodle(word, "100,00"), ["Mean", *[""] * 7]])
+    assert grades(tmp_path)[1:] == ["72,50", "100,00", "", ""]
     assert (done.scaled, done.unmatched_rows, done.needs_a_person) == ((10, 100), ("Bo Li",), False)
 
 

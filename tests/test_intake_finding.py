@@ -234,7 +234,7 @@ def test_two_solutions_need_attention(tmp_path, files):
         (".ipynb", "[" * 100_000, "not valid JSON"),
         (".ipynb", "{}", "no notebook cells"),
         (".ipynb", "<!DOCTYPE html>", "not a Python file"),
-        (".ipynb", notebook("x <- 1", language="R"), "another language"),
+        (".ipynb", notebook("x <- 1", language="R"), "other than Python"),
         (".py", ("# 岭回归\n" + SOLVED).encode("gbk"), "UTF-8"),
         (".txt", ("# 岭回归\n" + SOLVED).encode("gbk"), "UTF-8"),
         (".py", SOLVED.encode("utf-16-le"), "UTF-16"),

@@ -60,6 +60,8 @@ def _choose(
     if code := [reading for reading in unreadable if reading.file.kind in _CODE]:
         return code[0].problem
     by_name = [version for reading in named for version in reading.versions]
+    if len(by_name) == 1 and _is_plainly_solved(by_name[0], exercise):
+        return by_name[0].work
     by_functions = [
         version
         for reading in readings
@@ -85,6 +87,15 @@ def _choose(
     if doubts or (stubs and strays):
         return (doubts + strays)[0].problem
     return stubs[0].work if stubs else None
+
+
+def _is_plainly_solved(version: Version, exercise: Exercise) -> bool:
+    """Settles most work without parsing it: some cell defines a function and has no stub's body."""
+    definition = rf"(?m)^def (?:{'|'.join(exercise.functions)})\("
+    return any(
+        re.search(definition, cell.code) and not re.search(r"NotImplementedError|\bpass\b|\.\.\.", cell.code)
+        for cell in version.source.cells
+    )
 
 
 def _holds(version: Version, exercise: Exercise, helper_names: set[str]) -> bool:

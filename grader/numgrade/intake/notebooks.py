@@ -11,13 +11,15 @@ from typing import Any
 from numgrade.intake.magics import cell_to_python, file_written
 from numgrade.work import Cell
 
+_PROSE = ("markdown", "raw", "heading", "html", "text", "plaintext")
+
 
 def code_cells(notebook: Mapping[str, Any]) -> tuple[Cell, ...]:
     """`notebook` is a NotebookNode, or the JSON that one is made from."""
     # Versions 2 and 3 keep their cells in worksheets.
     sheets = _objects(notebook.get("worksheets")) or [notebook]
     cells = [cell for sheet in sheets for cell in _objects(sheet.get("cells"))]
-    texts = {n: _text(cell) for n, cell in enumerate(cells, 1) if cell.get("cell_type", "code") == "code"}
+    texts = {n: _text(cell) for n, cell in enumerate(cells, 1) if cell.get("cell_type") not in _PROSE}
     return tuple(Cell(text, cell_to_python(text), number) for number, text in texts.items())
 
 

@@ -108,7 +108,7 @@ def _load_students(store: Store) -> dict[str, _Student]:
     for name in store.students():
         results = store.results(name)
         students[name] = _Student(
-            max(result.lms_id for result in results),
+            max((result.lms_id for result in results), default=""),
             {result.exercise: result.grade.score for result in results},
             {result.exercise: result.grade.max_score for result in results},
         )

@@ -43,8 +43,9 @@ def find_layout(file: Path, table: list[list[str]], column: str | None, exercise
         keys = {_key(title) for title in header}
         if "id" in keys and keys & {"student", "lastname"}:
             return _canvas(file, header, body, column, exercises)
-        if (identifier := _participant_column(header, body)) is not None:
-            return _moodle(file, header, body, column, identifier)
+        identifier, participants = _participants(header, body)
+        if len(participants) > len(body) / 2:
+            return _moodle(file, header, participants, column, identifier)
     raise UsageError(
         f"{file} is neither Canvas's gradebook (columns Student and ID) nor Moodle's grading worksheet "
         '(a column of "Participant N"). Give the CSV file as it was downloaded.'
@@ -94,13 +95,15 @@ def _canvas_column(
     return chosen[0]
 
 
-def _participant_column(header: list[str], body: _Rows) -> int | None:
-    """Moodle translates both "Identifier" and "Participant 12", but always puts them first."""
+def _participants(header: list[str], body: _Rows) -> tuple[int, _Rows]:
+    """The column of "Participant 12", which Moodle translates but always puts first, and its rows."""
     keys = list(map(_key, header))
-    at = keys.index("identifier") if "identifier" in keys else next(n for n, key in enumerate(keys) if key)
-    found = [_PARTICIPANT.fullmatch(row[at]) for row in body.values()]
-    words = {match and match["word"].casefold() for match in found}
-    return at if len(words) == 1 and None not in words else None
+    at = keys.index("identifier") if "identifier" in keys else next(n for n, key in enumerate(header) if key)
+    by_word: dict[str, _Rows] = {}
+    for n, row in body.items():
+        if found := _PARTICIPANT.fullmatch(row[at]):
+            by_word.setdefault(found["word"].casefold(), {})[n] = row
+    return at, max(by_word.values(), key=len, default={})
 
 
 def _moodle(file: Path, header: list[str], body: _Rows, column: str | None, identifier: int) -> Layout:
