@@ -28,7 +28,9 @@ def describe_note(note: Note, catalog: Catalog) -> str:
 
 
 def _marked_line(place: Place) -> list[str]:
-    return [f"> {line.strip()}" for n, line in enumerate(place.excerpt, place.excerpt_start) if n == place.line]
+    return [
+        f"> {line.strip()}" for n, line in enumerate(place.excerpt, place.excerpt_start) if n == place.line
+    ]
 
 
 def _example(example: Example, catalog: Catalog) -> list[str]:

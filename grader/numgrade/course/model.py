@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from numgrade.course.catalogs import load_catalog
@@ -39,6 +39,7 @@ class Course:
     seed: int
     language: str
     names: tuple[str, ...]
+    demo: dict[str, list[str]] = field(default_factory=dict, compare=False)
 
     def exercises(self, names: Sequence[str] = ()) -> list[Exercise]:
         """The named exercises, or all of them, in teaching order."""
@@ -64,7 +65,7 @@ def load_course(folder: Path | None = None) -> Course:
         raise UsageError(f"{folder} is not a course: it needs the folders exercises/ and reference/.")
     settings = read_course_settings(root / "course.toml")
     names = sorted(p.name for p in (root / "exercises").iterdir() if p.is_dir() and p.name[0] not in "._")
-    return Course(root, settings.seed, settings.language, tuple(names))
+    return Course(root, settings.seed, settings.language, tuple(names), settings.demo)
 
 
 def _load_exercise(root: Path, name: str) -> Exercise:

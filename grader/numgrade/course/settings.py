@@ -19,6 +19,8 @@ T = TypeVar("T")
 class CourseSettings(msgspec.Struct, forbid_unknown_fields=True):
     seed: int = 0
     language: Literal["en", "zh-Hans", "zh-Hant"] = "en"
+    # The sample class: for each student, the known solutions that they hand in, as "exercise/solution".
+    demo: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ class Result:
     lms_id: str = ""  # Canvas's user id, Moodle's participant id or Blackboard's user name.
     fingerprint: str = ""  # Of all that the grade depends on. Empty where the next run should try again.
     confined: bool = True
+    source: str = ""  # The folder or archive of submissions that it came from.
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,5 @@ class Run:
     lang: str
     version: str
     protections: dict[str, bool] = field(default_factory=dict)  # Each as tested at start-up.
+    look: str = ""  # Of all that the pages depend on besides the results.
     format: int = FORMAT

@@ -37,6 +37,8 @@ class Store:
         return self.folder / "feedback" / f"{slug(student)}.html"
 
     def save(self, result: Result) -> None:
+        """The student's page goes first, so a page that exists is never out of date."""
+        self.page(result.student).unlink(missing_ok=True)
         write_whole(self._file(result.student, result.exercise), msgspec.json.encode(result))
 
     def load(self, student: str, exercise: str) -> Result | None:
@@ -57,11 +59,14 @@ class Store:
     def save_run(self, run: Run) -> None:
         write_whole(self.records / "run.json", msgspec.json.encode(run))
 
+    @property
+    def has_run(self) -> bool:
+        return (self.records / "run.json").exists()
+
     def load_run(self) -> Run:
-        file = self.records / "run.json"
-        if not file.exists():
+        if not self.has_run:
             raise UsageError(f"{self.folder} holds no results. Give the --out folder of numgrade grade.")
-        run = msgspec.json.decode(file.read_bytes(), type=Run)
+        run = msgspec.json.decode((self.records / "run.json").read_bytes(), type=Run)
         if run.format > FORMAT:
             raise UsageError(
                 f"{self.folder} was written by a newer numgrade ({run.version}). Upgrade this one."
@@ -94,7 +99,7 @@ def claim(folder: Path) -> Iterator[Store]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UsageError(f"Another run is writing to {folder}. Wait for it to end.") from None
-        if (store.records / "run.json").exists():
+        if store.has_run:
             store.load_run()
         for draft in folder.rglob(".*.draft"):
             draft.unlink()

@@ -1,0 +1,68 @@
+"""The self-check of choose_lambda."""
+
+import numpy as np
+from hypothesis import given, settings
+
+from numgrade import probes, strategies
+
+PARTS = ("lam", "coef", "errors")
+
+
+def error_least_at(exponent):
+    """A CV curve that is lowest at lam = 10**exponent."""
+    return strategies.Formula(f"lambda lam: float(np.log10(lam) - {exponent}) ** 2")
+
+
+def both_curves(case, expected, got):
+    if isinstance(got, list) and len(got) == 3:
+        return probes.cv_curve(case["lams"], expected[0], expected[2], got[0], got[2])
+    return None
+
+
+def assert_fits_on_training_rows(choose_lambda, rng):
+    # One fold, and some rows in neither part: nothing but the training rows may shape the fit.
+    train, test, neither = np.r_[0:3, 8:13], np.r_[3:6], np.r_[6:8, 13]
+    case = {**strategies.regression_data(rng, 14, 3), "folds": [(train, test)], "lams": np.array([2.0, 0.3])}
+    held_out = dict.fromkeys(["X", "y"], np.r_[test, neither])
+    probes.assert_only_scored(choose_lambda, case, target="y", scored=test, held_out=held_out, part=(2, 0))
+
+
+def test_grid_example(submission):
+    """lambda_grid spans a few decades"""
+    probes.assert_returns(
+        submission.lambda_grid, {"lo": 0.01, "hi": 10.0, "num": 4}, [0.01, 0.1, 1, 10], atol=0
+    )
+
+
+def test_falling_grid(submission):
+    """lambda_grid raises ValueError when lo is above hi"""
+    probes.assert_rejects(submission.lambda_grid, {"lo": 10.0, "hi": 1.0, "num": 5})
+
+
+def test_choice_example(submission):
+    """choose_lambda handles a small example that can be checked by hand"""
+    folds = [(np.array([2, 1]), np.array([0])), (np.array([0]), np.array([2, 1]))]
+    case = {"X": np.ones((3, 1)), "y": np.array([12.0, 6, 6]), "folds": folds, "lams": np.array([2.0, 1, 4])}
+    expected = (1, [6], [42.5, 32, 56.48])
+    probes.assert_returns(submission.choose_lambda, case, expected, parts=PARTS, picture=both_curves)
+
+
+@settings(max_examples=1)
+@given(rng=strategies.generators())
+def test_leak(submission, rng):
+    """The CV errors come from fits that have not seen the held-out rows"""
+    assert_fits_on_training_rows(submission.choose_lambda, rng)
+
+
+def test_search_example(submission):
+    """search_lambda widens the grid until the best value is inside it"""
+    case = {"cv_error": error_least_at(2.2), "lo": 0.01, "hi": 100.0, "num": 4}
+    probes.assert_returns(submission.search_lambda, case, 100, atol=0)
+
+
+@settings(max_examples=1)
+@given(rng=strategies.generators())
+def test_inputs(submission, rng):
+    """Leaves its arguments unchanged"""
+    case = {**strategies.regression_data(rng, 8, 2), "folds": strategies.make_folds(rng, [4, 4])}
+    probes.assert_inputs_unchanged(submission.choose_lambda, {**case, "lams": np.array([1.0, 9, 0.1])})

@@ -1,0 +1,4 @@
+from numgrade.cli import main
+
+if __name__ == "__main__":
+    main()

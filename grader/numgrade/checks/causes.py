@@ -1,0 +1,70 @@
+"""From one finding per failed check to one per cause, most basic first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from numgrade.checks.running import Verdict
+from numgrade.findings import CODES, Example, Finding
+from numgrade.messages import Message, say
+
+_HINTS = {
+    "missing": say(
+        "Keep the name and the parameters that the stub gives, and replace its last line with your code."
+    ),
+    "error": say("Paste the call into Python, and look at the values on the marked line."),
+    "limit": say("Look for a loop whose condition never changes, or an array far larger than the data."),
+    "mutates-input": say("Slices and np.asarray share memory with the argument. Work on a copy."),
+}
+
+
+def causes(verdicts: Sequence[Verdict], hints: Mapping[str, str]) -> tuple[list[Finding], dict[str, int]]:
+    """The causes, and for each failed check the position of its own."""
+    failed = {verdict.check.name: verdict.finding for verdict in verdicts if verdict.finding}
+    known = {(finding.code, finding.function) for finding in failed.values()}
+    keys = {name: _cause(finding, known) for name, finding in failed.items()}
+    groups: dict[tuple, list[Finding]] = {}
+    for name, finding in failed.items():
+        groups.setdefault(keys[name], []).append(finding)
+    order = sorted(groups, key=lambda key: CODES.index(key[0]))
+    findings = [_with_hint(_merged(key[0], groups[key]), hints) for key in order]
+    return findings, {name: order.index(key) for name, key in keys.items()}
+
+
+def is_wrong_value(finding: Finding) -> bool:
+    """Whether it is about what came back, and not about a missing exception."""
+    return finding.code == "wrong-result" and bool(finding.example and finding.example.got)
+
+
+def _cause(finding: Finding, known: set[tuple[str, str]]) -> tuple:
+    code, function = finding.code, finding.function
+    if code == "unstable" and ("normal-equations", function) in known:
+        return "normal-equations", function
+    if is_wrong_value(finding):
+        return ("leak" if ("leak", function) in known else code), function
+    if code == "wrong-result":
+        return code, function, finding.message.text
+    if code == "error" and finding.place:
+        return code, finding.place
+    return code, function
+
+
+def _merged(code: str, group: list[Finding]) -> Finding:
+    """The cause itself, with the evidence of the symptoms that it explains."""
+    own = [finding for finding in group if finding.code == code]
+    cause = min(own, key=_clearest_first)
+    for symptom in group:
+        if symptom.code == "unstable" != code and not cause.picture:
+            cause = replace(cause, details=cause.details + symptom.details, picture=symptom.picture)
+        elif is_wrong_value(symptom) and not cause.example:
+            cause = replace(cause, example=symptom.example)
+    return cause
+
+
+def _clearest_first(finding: Finding) -> tuple:
+    example = finding.example or Example("")
+    return not finding.picture, not example.expected, len(example.call)
+
+
+def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
+    hint = hints.get(f"{finding.function}.{finding.code}") or hints.get(finding.code)
+    return replace(finding, hint=finding.hint or (Message(hint) if hint else _HINTS.get(finding.code)))

@@ -1,0 +1,110 @@
+"""Letting pytest collect a file of checks once, with its fixtures and parameters, and recording their cases."""
+
+import inspect
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+from numgrade.checks.drawing import draw_cases, seeded_profile
+from numgrade.checks.importing import import_file
+from numgrade.checks.marking import Marks
+from numgrade.checks.model import Check, authors_mistake
+from numgrade.errors import CourseError
+
+_UNUSED_PLUGINS = "cacheprovider terminal faulthandler logging warnings unraisableexception threadexception doctest junitxml stepwise"
+
+
+class StandIns:
+    """The fixtures while cases are drawn. Each replay puts the real ones in their place."""
+
+    @pytest.fixture(scope="session")
+    def submission(self) -> None:
+        return None
+
+    @pytest.fixture(scope="session")
+    def reference(self) -> None:
+        return None
+
+
+def record(item: pytest.Function, seed: str) -> Check:
+    fixtures = {
+        name: item.funcargs[name] for name in inspect.signature(item.obj).parameters if name in item.funcargs
+    }
+    function, cases = draw_cases(item.obj, fixtures, f"{seed} {item.name}")
+    marks = getattr(item.obj, "marks", Marks(0, ()))
+    title = (inspect.getdoc(item.obj) or "").partition("\n")[0]
+    return Check(item.originalname, title, function, _smallest_first(cases), marks.points, marks.needs)
+
+
+def collect_checks(file: Path, seed: str) -> tuple[Check, ...]:
+    """The checks in `file`, which may import from the `public_checks.py` beside it."""
+    public = file.with_name("public_checks.py")
+    with seeded_profile(), pytest.MonkeyPatch.context() as patch:
+        visible = {"public_checks": import_file(public)} if file != public else {}
+        recorder = _Recorder(file, import_file(file, visible=visible), seed)
+        # Nothing in the instructor's environment may select, reorder or distribute the checks.
+        for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST"):
+            patch.setenv(name, "")
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        options = ["-s", "--assert=plain", "--noconftest", "-c", os.devnull, "--rootdir", str(file.parent)]
+        options += ["--confcutdir", str(file.parent), *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split())]
+        status = pytest.main([*options, str(file)], plugins=[StandIns(), recorder])
+    if status == pytest.ExitCode.INTERRUPTED and not recorder.mistakes:
+        raise KeyboardInterrupt
+    if recorder.mistakes:
+        raise recorder.mistakes[0]
+    if status != pytest.ExitCode.OK:
+        raise CourseError.at(
+            file, 1, "pytest found no check to run. Add a function whose name begins with test_."
+        )
+    return tuple(recorder.checks.values())
+
+
+class _Recorder:
+    def __init__(self, file: Path, module: ModuleType, seed: str) -> None:
+        self.file, self.module, self.seed = file, module, seed
+        self.checks: dict[str, Check] = {}
+        self.mistakes: list[CourseError] = []
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> pytest.Module:
+        node = pytest.Module.from_parent(parent, path=module_path)
+        node.obj = self.module
+        return node
+
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        check = record(pyfuncitem, self.seed)
+        # The parameters of one function are cases of one check.
+        earlier = self.checks[check.name].cases if check.name in self.checks else ()
+        self.checks[check.name] = replace(check, cases=_smallest_first([*earlier, *check.cases]))
+        return True
+
+    def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo) -> None:
+        assert call.excinfo
+        error = call.excinfo.value
+        if isinstance(error, pytest.FixtureLookupError) and isinstance(node, pytest.Item):
+            problem = (
+                f"nothing supplies the argument {error.argname}. Name it in @given, or define that fixture."
+            )
+            self.mistakes.append(CourseError.at(self.file, (node.location[1] or 0) + 1, problem))
+        else:
+            self.mistakes.append(
+                authors_mistake(error, self.file, "Correct the check's strategies or fixtures.")
+            )
+
+
+def _smallest_first(cases: list[dict[str, Any]]) -> tuple[dict[str, Any], ...]:
+    return tuple(sorted(cases, key=_size))
+
+
+def _size(value: Any) -> float:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return sum(map(_size, value))
+    # A whole number usually counts rows. It only breaks ties, since it may also be a seed.
+    return min(abs(value), 999) / 1e4 if isinstance(value, int) else getattr(value, "size", 0)

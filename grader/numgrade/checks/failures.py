@@ -1,0 +1,93 @@
+"""Putting into words that the student's code did not run to its end."""
+
+import re
+from collections.abc import Sequence
+
+from numgrade.checks.program import PassedOver, Program
+from numgrade.findings import Example, Finding, Note
+from numgrade.limits import Limits
+from numgrade.messages import Message, say
+from numgrade.runtime.outcome import Failure
+
+_MOST_NOTES = 10
+
+
+def explain(name: str, failure: Failure, call: str, program: Program, limits: Limits) -> Finding:
+    """Why the function `name` returned nothing."""
+    unwritten = failure.kind == "absent" or failure.types[:1] == ("NotImplementedError",)
+    lacking = re.match(r"name '(\w+)' is not defined", failure.text) if "NameError" in failure.types else None
+    needed = name if unwritten else lacking[1] if lacking else None
+    for statement in reversed(program.passed_over):
+        if needed in statement.binds:
+            return _never_defined(name, str(needed), statement, program, limits)
+
+    trace = tuple(filter(None, map(program.place, failure.frames)))
+    defined = program.definitions.get(name)
+    place = trace[-1] if trace else program.place(defined) if defined else None
+    if failure.kind == "absent":
+        return Finding("missing", say("There is no function named %(name)s.", name=name), name)
+    if unwritten:
+        message = say("%(name)s is not written yet: it still raises NotImplementedError.", name=name)
+        return Finding("missing", message, name, place)
+    message = say("%(name)s %(happened)s", name=name, happened=_what_happened(failure, limits))
+    return Finding(_code(failure), message, name, place, example=Example(call), trace=trace)
+
+
+def notes_on(program: Program, limits: Limits, findings: Sequence[Finding]) -> tuple[Note, ...]:
+    """The statements that were passed over, less those that a finding points to."""
+    reported = {finding.place for finding in findings}
+    notes = []
+    for statement in program.passed_over[:_MOST_NOTES]:
+        happened = _what_happened(statement.failure, limits)
+        if (place := program.place(statement.line)) and place not in reported:
+            notes.append(
+                Note(say("This statement was passed over. It %(happened)s", happened=happened), place)
+            )
+    return tuple(notes)
+
+
+def _never_defined(
+    function: str, name: str, statement: PassedOver, program: Program, limits: Limits
+) -> Finding:
+    happened = _what_happened(statement.failure, limits)
+    message = say(
+        "%(name)s was never defined, because this statement %(happened)s", name=name, happened=happened
+    )
+    return Finding(_code(statement.failure), message, function, program.place(statement.line))
+
+
+def _code(failure: Failure) -> str:
+    return "limit" if failure.kind == "limit" else "error"
+
+
+def _what_happened(failure: Failure, limits: Limits) -> Message:
+    """The end of a sentence whose subject is a function or a statement."""
+    kind = failure.types[0] if failure.types else ""
+    if failure.kind == "limit":
+        return _which_limit(failure.text, limits)
+    if failure.kind == "plot":
+        return say("shows a plot, which nobody sees during grading.")
+    if failure.kind == "crashed":
+        return say("ended the whole Python process (%(how)s).", how=failure.text)
+    if "SyntaxError" in failure.types:
+        return say("has a syntax error: %(text)s", text=failure.text)
+    if kind == "SystemExit":
+        return say("calls exit().")
+    if kind == "EOFError":
+        return say("waits for input, and nobody types during grading.")
+    return say("raised %(error)s", error=f"{kind}: {failure.text}" if failure.text else kind)
+
+
+def _which_limit(name: str, limits: Limits) -> Message:
+    limit = f"{getattr(limits, name, 0):g}" if name in vars(limits) else ""
+    return {
+        "cpu_seconds": say("did not finish in %(limit)s seconds.", limit=limit),
+        "total_cpu_seconds": say(
+            "was stopped: the whole submission may take %(limit)s seconds.", limit=limit
+        ),
+        "memory_mib": say("needed more than %(limit)s MiB of memory.", limit=limit),
+        "output_mib": say("printed more than %(limit)s MiB.", limit=limit),
+        "reply_mib": say("returned far more data than the answer holds."),
+        "threads": say("started more than %(limit)s threads.", limit=limit),
+        "scratch_mib": say("wrote more than %(limit)s MiB of files.", limit=limit),
+    }.get(name, say("ran into a limit."))

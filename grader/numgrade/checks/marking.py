@@ -1,0 +1,65 @@
+"""How a check says what it is worth, and that it failed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NoReturn, TypeVar
+
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.showing import show_value
+from numgrade.findings import CODES, CheckFailed, Example, Finding, Picture
+from numgrade.messages import Message
+
+F = TypeVar("F", bound=Callable)
+
+
+@dataclass(frozen=True)
+class Marks:
+    points: float
+    needs: tuple[str, ...]
+
+
+def points(value: float, needs: Sequence[Callable] = ()) -> Callable[[F], F]:
+    """What a hidden check is worth. It earns nothing unless the checks that it `needs` pass too."""
+    if not isinstance(value, int | float) or not value > 0:
+        raise ValueError("points must be a positive number, as in @points(2)")
+
+    def mark(check: F) -> F:
+        check.marks = Marks(value, tuple(other.__name__ for other in needs))  # type: ignore[attr-defined]
+        return check
+
+    return mark
+
+
+def fail(function: Function, case: Case, message: Message, code: str = "wrong-result") -> NoReturn:
+    """Fail with a finding of your own, which shows the call."""
+    __tracebackhide__ = True
+    if code not in CODES:
+        raise ValueError(f"{code!r} is not a finding's code; use one of {', '.join(CODES)}")
+    example = Example(function.show(case))
+    raise CheckFailed(Finding(code, message, function.name, function.place, example=example))
+
+
+def passes(probe: Callable[..., object], function: Function, *args: object) -> bool:
+    """Whether `probe(function, *args)` passes. The running check neither fails nor earns anything by it."""
+    uses = function.called, function.value_judged
+    try:
+        probe(function, *args)
+    except CheckFailed:
+        return False
+    finally:
+        function.called, function.value_judged = uses
+    return True
+
+
+def wrong_result(
+    function: Function,
+    case: Case,
+    message: Message,
+    got: object,
+    expected: object = ...,
+    picture: Picture | None = None,
+) -> CheckFailed:
+    example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
+    return CheckFailed(
+        Finding("wrong-result", message, function.name, function.place, example=example, picture=picture)
+    )

@@ -1,0 +1,70 @@
+"""Values as text: arguments exactly, so that a call can be pasted, and results briefly."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from numgrade.messages import printable
+
+_LONGEST_VALUE = 1200
+
+
+def show_call(name: str, args: tuple) -> str:
+    parts = [_literal(arg) for arg in args]
+    short = f"{name}({', '.join(parts)})"
+    if len(short) <= 80 and "\n" not in short:
+        return short
+    return f"{name}(\n" + "".join(textwrap.indent(part, "    ") + ",\n" for part in parts) + ")"
+
+
+def show_value(value: Any) -> str:
+    text = printable(_brief(value))
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + " …"
+
+
+def _literal(value: Any) -> str:
+    if hasattr(value, "columns"):
+        return f"pd.DataFrame({_literal(value.to_dict('list'))}, index={_literal(value.index.tolist())})"
+    if hasattr(value, "iloc"):
+        return f"pd.Series({_literal(value.tolist())}, index={_literal(value.index.tolist())})"
+    if isinstance(value, np.ndarray):
+        rows = value.tolist()
+        stacked = value.ndim == 2 and value.size > 6
+        return (
+            "np.array([" + ",\n          ".join(map(_literal, rows)) + "])"
+            if stacked
+            else f"np.array({_literal(rows)})"
+        )
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_literal(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(_literal, value)) + (",)" if len(value) == 1 else ")")
+    if isinstance(value, list):
+        return (
+            "[" + (",\n " if value and isinstance(value[0], tuple) else ", ").join(map(_literal, value)) + "]"
+        )
+    if isinstance(value, np.generic):
+        return _literal(value.item())
+    if isinstance(value, float) and not np.isfinite(value):
+        return str(value).replace("nan", "np.nan").replace("inf", "np.inf")
+    return getattr(value, "__name__", None) or repr(value)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        if value.size > 400:
+            return f"<array of shape {value.shape}>"
+        return _brief(value.tolist())
+    if isinstance(value, list | tuple):
+        parts = [_brief(item) for item in value[:100]] + ["…"] * (len(value) > 100)
+        nested = any(isinstance(item, list | tuple | np.ndarray) for item in value[:100])
+        inside = (
+            ",\n ".join(p.replace("\n", "\n ") for p in parts)
+            if nested and sum(map(len, parts)) > 60
+            else ", ".join(parts)
+        )
+        return f"[{inside}]" if isinstance(value, list) else f"({inside})"
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(repr, value))) + "}"
+    return f"{value:.8g}" if isinstance(value, float) else repr(value)

@@ -1,0 +1,74 @@
+"""An exercise's known right and wrong solutions, which test its checks and name its near misses."""
+
+import ast
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+
+from numgrade.course.model import Exercise
+from numgrade.errors import CourseError
+from numgrade.findings import CODES
+from numgrade.statements import Statement, split_statements
+
+_DECLARATIONS = {"FINDING", "NEAR_MISS"}
+
+
+@dataclass(frozen=True)
+class Solution:
+    file: Path
+    source: str  # Whole: the file's own code, and what it keeps of the reference.
+    finding: str | None = None  # The code that a wrong solution must get.
+    near_miss: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.file.stem
+
+
+def known_solutions(exercise: Exercise) -> list[Solution]:
+    reference = _statements(exercise.reference)
+    return [
+        _solution(file, reference, wrong=kind == "wrong")
+        for kind in ("right", "wrong")
+        for file in sorted(exercise.folder.glob(f"solutions/{kind}/*.py"))
+    ]
+
+
+def _solution(file: Path, reference: list[Statement], wrong: bool) -> Solution:
+    statements = _statements(file)
+    declared = {name: _text(file, s) for s in statements for name in s.binds & _DECLARATIONS}
+    if wrong and declared.get("FINDING") not in CODES:
+        raise CourseError.at(
+            file, 1, f'a wrong solution must set FINDING = "code", one of: {", ".join(CODES)}.'
+        )
+    own = [statement for statement in statements if not statement.binds & _DECLARATIONS]
+    replaced = {name for statement in own if not _is_import(statement) for name in statement.binds}
+    kept = [s for s in reference if _is_import(s) or not s.binds & replaced]
+    imports = dict.fromkeys(s.text for s in kept + own if _is_import(s))
+    rest = [s.text for s in kept + own if not _is_import(s)]
+    source = "\n\n\n".join(["\n".join(imports), *rest]).lstrip() + "\n"
+    return Solution(file, source, declared.get("FINDING") if wrong else None, declared.get("NEAR_MISS"))
+
+
+def _statements(file: Path) -> list[Statement]:
+    """All but the docstring."""
+    if not file.is_file():
+        raise CourseError(f"{file} does not exist. Create it; numgrade new shows a working example.")
+    statements = split_statements(decode_source(file.read_bytes()))
+    for statement in statements:
+        if statement.node is None:
+            raise CourseError.at(file, statement.error_line, f"SyntaxError: {statement.error}. Correct it.")
+    return [
+        s for s in statements if not (isinstance(s.node, ast.Expr) and isinstance(s.node.value, ast.Constant))
+    ]
+
+
+def _text(file: Path, statement: Statement) -> str:
+    value = getattr(statement.node, "value", None)
+    if not (isinstance(value, ast.Constant) and isinstance(value.value, str)):
+        raise CourseError.at(file, statement.line, "this is not a plain string. Write the text in quotes.")
+    return value.value
+
+
+def _is_import(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Import | ast.ImportFrom)

@@ -1,0 +1,1 @@
+"""From a course and students' work to grades."""

@@ -1,0 +1,81 @@
+"""Handing units to workers a few at a time, and passing on each grade as it comes."""
+
+import uuid
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any, Protocol
+
+import cloudpickle
+
+from numgrade.course.model import Exercise
+from numgrade.errors import UsageError
+from numgrade.grading import worker
+from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.unit import needs_attention, our_failure
+from numgrade.results.model import Grade
+from numgrade.work import Work
+
+# Enough that no worker waits, and few enough that memory does not grow with the class.
+_QUEUED_PER_WORKER = 4
+
+
+class Workers(Protocol):
+    slots: int
+
+    def start(self, terms: worker.Terms) -> Future[dict[str, bool]]: ...
+
+    def share(self, content: bytes) -> Any: ...
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Future: ...
+
+    def require_alive(self) -> None: ...
+
+
+class Dispatch:
+    def __init__(self, workers: Workers, terms: worker.Terms, seed: int) -> None:
+        self._workers, self._terms, self._seed = workers, terms, seed
+        self._plans: dict[str, Plan] = {}
+        self._shared: dict[str, tuple[str, Any]] = {}
+        self._pending: dict[Future, tuple[Plan, Callable[[Grade], None]]] = {}
+        self._started: Future[dict[str, bool]] | None = None
+
+    @property
+    def protections(self) -> dict[str, bool] | None:
+        """None if no student code had to run."""
+        return self._started.result() if self._started else None
+
+    def plan(self, exercise: Exercise) -> Plan:
+        if exercise.name not in self._plans:
+            self._plans[exercise.name] = make_plan(exercise, self._seed)
+        return self._plans[exercise.name]
+
+    def grade(self, exercise: Exercise, work: Work, then: Callable[[Grade], None]) -> None:
+        self._started = self._started or self._workers.start(self._terms)  # They warm up while we plan.
+        plan = self.plan(exercise)
+        if exercise.name not in self._shared:
+            pickled = cloudpickle.dumps(plan)
+            self._shared[exercise.name] = uuid.uuid4().hex, self._workers.share(pickled)
+        self._wait_until(_QUEUED_PER_WORKER * self._workers.slots - 1)
+        future = self._workers.submit(worker.grade_unit, self._terms, *self._shared[exercise.name], work)
+        self._pending[future] = plan, then
+
+    def finish(self) -> None:
+        self._wait_until(0)
+
+    def _wait_until(self, pending: int) -> None:
+        while len(self._pending) > pending:
+            done = wait(self._pending, timeout=5, return_when=FIRST_COMPLETED).done
+            if not done or any(future.cancelled() for future in done):
+                self._workers.require_alive()
+            for future in done:
+                plan, then = self._pending.pop(future)
+                then(_grade_from(future, plan))
+
+
+def _grade_from(future: Future[Grade], plan: Plan) -> Grade:
+    try:
+        return future.result()
+    except UsageError:
+        raise
+    except Exception as error:
+        return needs_attention(plan.max_score, our_failure(error))

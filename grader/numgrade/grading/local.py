@@ -1,0 +1,64 @@
+"""Workers on this machine."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from typing import Any, Self
+
+from numgrade.grading import worker
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class LocalWorkers:
+    """None starts until there is something to do."""
+
+    def __init__(self, jobs: int) -> None:
+        self.slots = jobs
+        self._pool: ProcessPoolExecutor | None = None
+
+    def start(self, terms: worker.Terms) -> Future[dict[str, bool]]:
+        """Warm the workers up; the result is the protections that hold."""
+        return [self.submit(worker.protections, terms) for _ in range(self.slots)][0]
+
+    def share(self, content: bytes) -> bytes:
+        return content
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Future:
+        if not self._pool:
+            self._pool = ProcessPoolExecutor(self.slots, multiprocessing.get_context("spawn"), _follow_parent)
+        try:
+            return self._pool.submit(function, *args)
+        except BrokenExecutor:  # A worker was killed, which costs only the units that were under way.
+            self._pool = None
+            return self.submit(function, *args)
+
+    def require_alive(self) -> None:
+        """A local pool reports a dead worker by itself."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if self._pool:
+            for process in multiprocessing.active_children() if error else []:
+                process.kill()  # Their servers notice, and clean up.
+            self._pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = multiprocessing.parent_process()
+
+    def end_with_parent() -> None:
+        assert parent
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()

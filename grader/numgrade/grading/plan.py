@@ -1,0 +1,95 @@
+"""All that grading one exercise needs, made once per run: the checks with their cases, and the reference."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from numgrade.checks.functions import Submission
+from numgrade.checks.importing import import_file
+from numgrade.checks.model import Check
+from numgrade.checks.program import Program, live_program
+from numgrade.checks.running import run_check
+from numgrade.course.model import Exercise
+from numgrade.course.solutions import known_solutions
+from numgrade.errors import CourseError
+from numgrade.grading.near_misses import NearMisses
+from numgrade.grading.reference import Answers
+from numgrade.grading.scoring import outcomes
+from numgrade.limits import Limits
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Holds no path that it needs again, so it can be pickled and used on another machine."""
+
+    name: str
+    signatures: dict[str, tuple[str, ...]]
+    hints: dict[str, str]
+    limits: Limits
+    checks: tuple[Check, ...]
+    functions: dict[str, Callable]  # The reference's.
+    near_misses: NearMisses
+
+    @property
+    def max_score(self) -> float:
+        return round(float(sum(check.points for check in self.checks)), 6)
+
+    @cached_property
+    def reference(self) -> Submission:
+        return Submission(self.signatures, Program(Answers(self.functions)), self.limits)
+
+
+def make_plan(exercise: Exercise, seed: int) -> Plan:
+    """Raises CourseError for any mistake of the author's that shows without a student."""
+    from numgrade.checks.collecting import collect_checks  # Workers unpickle plans, and need no pytest.
+
+    checks = collect_checks(exercise.folder / "hidden_checks.py", f"{seed} {exercise.name}")
+    _require_marks(checks)
+    namespace = vars(import_file(exercise.reference))
+    for name in exercise.functions:
+        if not callable(namespace.get(name)):
+            raise CourseError.at(
+                exercise.reference, 1, f"the stub has {name}, but the reference does not. Add it."
+            )
+    functions = {name: namespace[name] for name in exercise.functions}
+    answers = Answers(functions)
+    _require_passing(exercise, checks, functions, answers)
+    mistakes = {s.near_miss: s.source for s in known_solutions(exercise) if s.near_miss}
+    near_misses = NearMisses(mistakes, {name: answers.questions(name) for name in functions})
+    return Plan(
+        exercise.name, exercise.functions, exercise.hints, exercise.limits, checks, functions, near_misses
+    )
+
+
+def _require_marks(checks: tuple[Check, ...]) -> None:
+    earlier: set[str] = set()
+    for check in checks:
+        if not check.points:
+            raise check.mistake("has no points. Put @points(...) above it.")
+        if not check.title:
+            raise check.mistake("has no title. Give it a docstring.")
+        if unknown := set(check.needs) - earlier:
+            raise check.mistake(
+                f"needs {min(unknown)}, which is not a check above it in this file. Move it there."
+            )
+        earlier.add(check.name)
+
+
+def _require_passing(
+    exercise: Exercise, checks: tuple[Check, ...], functions: dict[str, Callable], answers: Answers
+) -> None:
+    reference = Submission(exercise.functions, Program(answers), exercise.limits)
+    submission = Submission(exercise.functions, live_program(functions), exercise.limits)
+    verdicts = [run_check(check, submission, reference) for check in checks]
+    for verdict in verdicts:
+        if finding := verdict.finding:
+            place = f"{exercise.reference}:{finding.place.line if finding.place else 1}"
+            raise verdict.check.mistake(
+                f"fails the reference ({place}): {finding.message} Correct one of the two."
+            )
+    for verdict, outcome in zip(verdicts, outcomes(verdicts)):
+        if outcome != "passed":
+            cure = "Add a check of the values that it returns."
+            raise verdict.check.mistake(
+                f"can never earn points: no check shows that the function works. {cure}"
+            )

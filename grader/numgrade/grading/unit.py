@@ -1,0 +1,85 @@
+"""The unit of work: one student's work on one exercise, to a grade."""
+
+import ast
+from dataclasses import replace
+
+from numgrade.checks.causes import causes, is_wrong_value
+from numgrade.checks.failures import notes_on
+from numgrade.checks.functions import Submission
+from numgrade.checks.program import load_program, statements_of
+from numgrade.checks.running import run_check
+from numgrade.errors import CourseError
+from numgrade.findings import Finding
+from numgrade.grading.plan import Plan
+from numgrade.grading.scoring import outcomes
+from numgrade.limits import MIB
+from numgrade.messages import Message, say
+from numgrade.results.model import CheckResult, Grade
+from numgrade.sandbox.libraries import needs_full
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.remote import RemoteSession
+from numgrade.statements import Statement
+from numgrade.work import Work
+
+
+def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
+    """Never raises: a failure of ours, or of the course's, needs attention and is nobody's zero."""
+    if sum(len(cell.code) for cell in work.cells) > plan.limits.source_mib * MIB:
+        reason = say(
+            "%(file)s holds more than %(limit)s MiB of code.", file=work.file, limit=plan.limits.source_mib
+        )
+        return needs_attention(plan.max_score, reason)
+    try:
+        return _grade(plan, work, sandbox)
+    except CourseError as error:
+        return needs_attention(
+            plan.max_score, say("A check could not judge this work: %(error)s", error=error)
+        )
+    except Exception as error:
+        sandbox.close()  # The next work gets a new server.
+        return needs_attention(plan.max_score, our_failure(error))
+
+
+def needs_attention(max_score: float, reason: Message) -> Grade:
+    return Grade("needs-attention", None, max_score, reason=reason)
+
+
+def our_failure(error: BaseException) -> Message:
+    return say(
+        "numgrade could not finish grading this work (%(error)s).", error=f"{type(error).__name__}: {error}"
+    )
+
+
+def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
+    statements = statements_of(work)
+    sources = [s.text for _, s in statements if not _is_experiment(s)] + list(work.modules.values())
+    # A notebook is always the main program; a file's `if __name__ == "__main__"` part is not for us.
+    module_name = "__main__" if any(cell.number for cell in work.cells) else plan.name
+    with RemoteSession(
+        sandbox.server(needs_full(sources)), module_name, plan.limits, work.modules
+    ) as session:
+        program = load_program(work, statements, session)
+        submission = Submission(plan.signatures, program, plan.limits)
+        verdicts = [run_check(check, submission, plan.reference) for check in plan.checks]
+        findings, positions = causes(verdicts, plan.hints)
+        findings = [_with_near_miss(finding, plan, submission) for finding in findings]
+    checks = tuple(
+        CheckResult(
+            c.name, Message(c.title), c.points, outcome, (positions[c.name],) if c.name in positions else ()
+        )
+        for c, outcome in zip(plan.checks, outcomes(verdicts))
+    )
+    score = round(float(sum(check.points for check in checks if check.outcome == "passed")), 6)
+    notes = notes_on(program, plan.limits, findings)
+    return Grade("graded", score, plan.max_score, checks, tuple(findings), notes)
+
+
+def _is_experiment(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.FunctionDef) and statement.node.name == "experiment"
+
+
+def _with_near_miss(finding: Finding, plan: Plan, submission: Submission) -> Finding:
+    if not (is_wrong_value(finding) and finding.function):
+        return finding
+    function, reference = (getattr(side, finding.function) for side in (submission, plan.reference))
+    return replace(finding, near_miss=plan.near_misses.name(function, reference))

@@ -1,0 +1,41 @@
+"""Does the function refuse what it should, and leave its arguments alone?"""
+
+from collections.abc import Callable
+
+from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.marking import fail
+from numgrade.findings import CheckFailed
+from numgrade.messages import say
+
+
+def assert_rejects(function: Function | Callable, case: Case, error: type[Exception] = ValueError) -> None:
+    """The call raises `error`. A generator may wait until it is iterated."""
+    __tracebackhide__ = True
+    function = as_function(function, case)
+    failure = function.attempt(case).failure
+    names = {"name": function.name, "error": error.__name__}
+    if failure is None:
+        fail(function, case, say("%(name)s should raise %(error)s for this call, but returned.", **names))
+    if error.__name__ in failure.types:
+        return
+    # Code that never returns at all is broken, whichever exception it raises here.
+    if failure.kind == "raised" and function.has_returned:
+        got = "".join(failure.types[:1])
+        fail(
+            function,
+            case,
+            say("%(name)s should raise %(error)s for this call, not %(got)s.", got=got, **names),
+        )
+    raise CheckFailed(function.explain(failure, case))
+
+
+def assert_inputs_unchanged(function: Function | Callable, case: Case) -> None:
+    """Neither this call nor any before it, in this check or another, altered an argument."""
+    __tracebackhide__ = True
+    function = as_function(function, case)
+    if not function.mutation:
+        function.run(case)
+    if function.mutation:
+        altered, argument = function.mutation
+        message = say("%(name)s changes its argument %(argument)s.", name=function.name, argument=argument)
+        fail(function, altered, message, "mutates-input")

@@ -1,0 +1,132 @@
+"""Leakage where only an error is returned.
+
+A mean squared error is a parabola in each scored target, with its lowest point at that row's prediction.
+So its slope there reveals the prediction, which no other held-out value may move.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.marking import wrong_result
+from numgrade.messages import say
+from numgrade.probes.leakage import NOISE, leak_found, show_rows
+from numgrade.probes.perturbing import Perturbation
+from numgrade.probes.values import array_from
+
+
+def assert_only_scored(
+    function: Function | Callable,
+    case: Case,
+    *,
+    target: str,
+    scored: Sequence[int],
+    held_out: Mapping[str, Sequence[int]],
+    part: Sequence[int] = (),
+) -> None:
+    """The rows `scored` of the argument `target` are compared with predictions that no held-out value moves.
+
+    The result, or its `part`, is their mean squared error. `held_out` gives each argument's held-out
+    rows, the scored ones among them. Score three rows or more, and train on none of them: use one fold.
+    """
+    __tracebackhide__ = True
+    function = as_function(function, case)
+    error = _Error(function, case, target, part)
+    row, *others = scored
+    if not error.is_parabola(row):
+        message = say(
+            "The error that %(name)s returns does not behave like a mean squared error.", name=function.name
+        )
+        raise wrong_result(function, case, message, function.run(case).value)
+
+    forbidden = {name: np.setdiff1d(rows, [row]) for name, rows in held_out.items()}
+    if not any(error.moves(row, name, rows) for name, rows in forbidden.items()):
+        return
+    moved = {
+        name: np.array([r != row and error.moves(row, name, np.array([r])) for r in range(len(case[name]))])
+        for name in held_out
+    }
+    hits = {name: rows[moved[name][rows]] for name, rows in forbidden.items()}
+    if not any(map(len, hits.values())):
+        hits = {name: rows if error.moves(row, name, rows) else rows[:0] for name, rows in forbidden.items()}
+    only_scored = all(set(rows) <= set(others) for rows in hits.values())
+    by_features = any(len(rows) for name, rows in hits.items() if name != target)
+    if only_scored and error.mixes_residuals(row, others, by_features):
+        message = say(
+            "The error that %(name)s returns does not behave like a mean squared error.", name=function.name
+        )
+        raise wrong_result(function, case, message, function.run(case).value)
+
+    name = max(hits, key=lambda name: len(hits[name]))
+    caption = say(
+        "Changing %(changed)s moved %(output)s, which must not depend on that.",
+        changed=f"{name}[{show_rows(hits[name])}]",
+        output=say("the prediction that is compared with %(target)s", target=f"{target}[{row}]"),
+    )
+    inputs = []
+    for name, rows in forbidden.items():
+        moved[name][hits[name]] = True
+        allowed = ~np.isin(np.arange(len(case[name])), [*rows, row] if name == target else rows)
+        inputs.append(
+            {
+                "name": name,
+                "allowed": [allowed.astype(int).tolist()],
+                "moved": [moved[name].astype(int).tolist()],
+            }
+        )
+    raise leak_found(
+        function, caption, {"inputs": inputs, "outputs": [str(row)], "timeline": False, "folds": []}
+    )
+
+
+class _Error:
+    def __init__(self, function: Function, case: Case, target: str, part: Sequence[int]) -> None:
+        self._function, self._case, self._target, self._part = function, case, target, part
+        self._step = float(np.std(case[target])) or 1.0
+        self._perturbations: dict[str, Perturbation] = {}
+        self._slopes: dict[int, float] = {}
+
+    def is_parabola(self, row: int) -> bool:
+        """Also false for a result that is random, or whose score is an RMSE, an MAE or an R²."""
+        values = [self._at(self._case, *[row] * steps) for steps in range(4)]
+        self._slopes[row] = values[1] - values[0]
+        noise = NOISE.rtol * np.abs(values).max()
+        return bool(np.diff(values, 2)[0] > 1e3 * noise and abs(np.diff(values, 3)[0]) <= noise)
+
+    def moves(self, row: int, name: str, rows: np.ndarray) -> bool:
+        if name not in self._perturbations:
+            self._perturbations[name] = Perturbation(self._case[name])
+        case = {**self._case, name: self._perturbations[name].on(rows)}
+        here, there = self._at(case), self._at(case, row)
+        slope = self._slopes[row]
+        return abs(there - here - slope) > NOISE.rtol * max(abs(here), abs(there), abs(slope))
+
+    def mixes_residuals(self, row: int, others: Sequence[int], by_features: bool) -> bool:
+        """Whether leak-free predictions, wrongly scored, explain how the scored rows affect each other."""
+        case = self._case
+
+        def bend(i: int, j: int) -> float:
+            return self._at(case, i, j) - self._at(case, i) - self._at(case, j) + self._at(case)
+
+        def implied_prediction(i: int) -> float:
+            return np.asarray(case[self._target])[i] / self._step - (
+                self._at(case, i) - self._at(case)
+            ) / bend(row, row)
+
+        coupling = np.array([bend(row, j) for j in others]) / bend(row, row)
+        squared_mean = np.allclose(coupling, 1)
+        variance = by_features and np.allclose(coupling, -1 / len(others))
+        # A column minus a row compares every target with every prediction.
+        all_pairs = np.allclose(coupling, 0) and np.isclose(
+            implied_prediction(row), implied_prediction(others[0])
+        )
+        return bool(squared_mean or variance or all_pairs)
+
+    def _at(self, case: Case, *stepped: int) -> float:
+        """The error, with one step added to the target for each time that a row is named."""
+        targets: Any = case[self._target] + self._step * np.bincount(
+            np.array(stepped, int), minlength=len(case[self._target])
+        )
+        return float(array_from(self._function, {**case, self._target: targets}, (), self._part))

@@ -1,0 +1,81 @@
+"""How many digits does the method lose, beyond those that the problem must cost?"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.marking import wrong_result
+from numgrade.findings import CheckFailed, Finding, Picture
+from numgrade.messages import say
+from numgrade.probes.comparing import Tolerance, difference, numbers, result_of, wrong_shape
+
+EPS = 2.0**-52
+# Rounding never costs this much on the easiest problem, not even in float32: the formula is wrong.
+_PLAINLY_WRONG = 1e-2
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A case with its exact answer and its condition number."""
+
+    case: Case
+    exact: Any
+    kappa: float
+
+
+def assert_stable(function: Function | Callable, problems: Sequence[Problem], threshold: float = 30) -> None:
+    """On every problem the relative error stays below threshold·κ·ε; 30 is what LAPACK's tests allow.
+
+    Sweep κ from about 100 upwards: a method can be stable on hard problems alone, or on easy ones.
+    """
+    __tracebackhide__ = True
+    problems = sorted(problems, key=lambda problem: problem.kappa)
+    function = as_function(function, problems[0].case)
+    function.value_judged = True
+    errors = [_error(function, problem, easy=problem.kappa < 10 * problems[0].kappa) for problem in problems]
+    allowed = [threshold * problem.kappa * EPS for problem in problems]
+    over = [i for i, error in enumerate(errors) if not error < allowed[i]]
+    if not over:
+        return
+    worst = max(over, key=lambda i: math.log10(min(errors[i], 1) / allowed[i]))
+    caption = say(
+        "At κ = %(kappa)s your result keeps %(kept)s of the 16 digits; a stable method keeps at least %(stable)s.",
+        kappa=f"{problems[worst].kappa:.0e}".replace("e+0", "e").replace("e+", "e"),
+        kept=_digits(errors[worst]),
+        stable=_digits(allowed[worst]),
+    )
+    data = {
+        "kappa": [float(p.kappa) for p in problems],
+        "error": [e if e < math.inf else None for e in errors],
+    }
+    message = say("%(name)s loses more digits than the problem must cost.", name=function.name)
+    raise CheckFailed(
+        Finding("unstable", message, function.name, function.place, picture=Picture("digits", caption, data))
+    )
+
+
+def _error(function: Function, problem: Problem, easy: bool) -> float:
+    __tracebackhide__ = True
+    outcome = function.attempt(problem.case)
+    if outcome.failure:
+        if not easy and {"LinAlgError", "ZeroDivisionError"} & set(outcome.failure.types):
+            return math.inf  # What an unstable method does when no digit is left.
+        raise CheckFailed(function.explain(outcome.failure, problem.case))
+    exact, subject = np.asarray(problem.exact, float), result_of(function.name)
+    if easy:
+        wrong = difference(exact, outcome.value, subject, Tolerance(_PLAINLY_WRONG))
+    else:
+        wrong = wrong_shape(outcome.value, exact.shape, subject)
+    if wrong:
+        raise wrong_result(function, problem.case, wrong, outcome.value, exact)
+    with np.errstate(all="ignore"):
+        error = float(np.linalg.norm(np.asarray(numbers(outcome.value)) - exact) / np.linalg.norm(exact))
+    return math.inf if math.isnan(error) else error
+
+
+def _digits(error: float) -> str:
+    return f"{-math.log10(error):.1f}" if error < 1 else "0"

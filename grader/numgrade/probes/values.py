@@ -1,0 +1,69 @@
+"""Is the result the right one?"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.marking import wrong_result
+from numgrade.findings import Picture
+from numgrade.messages import say
+from numgrade.probes.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
+
+# From the case, what was expected and what came back.
+Illustration = Callable[[Case, Any, Any], Picture | None]
+
+
+def assert_returns(
+    function: Function | Callable,
+    case: Case,
+    expected: Any,
+    *,
+    rtol: float = 1e-6,
+    atol: float | None = None,
+    parts: Sequence[str] = (),
+    only: str | None = None,
+    picture: Illustration | None = None,
+) -> None:
+    """The result has the type, the shape and the values of `expected`.
+
+    An entry may be off by `rtol` of itself plus `atol`, which is by default `rtol` of the largest entry.
+    `parts` names the items of a tuple, for the message; `only` judges one of them.
+    """
+    __tracebackhide__ = True
+    if only and only not in parts:
+        raise ValueError(f"only={only!r} is not one of the parts {tuple(parts)}")
+    function = as_function(function, case)
+    got = function(**case)
+    if problem := difference(expected, got, result_of(function.name), Tolerance(rtol, atol), parts, only):
+        raise wrong_result(
+            function, case, problem, got, expected, picture=picture and picture(case, expected, got)
+        )
+
+
+def assert_matches(
+    function: Function | Callable, reference: Function | Callable, case: Case, **options: Any
+) -> None:
+    """The result is that of `reference`. Takes the options of `assert_returns`."""
+    __tracebackhide__ = True
+    assert_returns(function, case, reference(**case), **options)
+
+
+def array_from(
+    function: Function | Callable, case: Case, shape: tuple[int, ...], part: Sequence[int] = ()
+) -> np.ndarray:
+    """The result as floats, failing the check unless it has `shape`. `part` indexes into the result first."""
+    __tracebackhide__ = True
+    function = as_function(function, case)
+    got = whole = function.run(case).value
+    subject = result_of(function.name)
+    for i in part:
+        if not (is_sequence(got) and len(got) > i):
+            raise wrong_result(
+                function, case, say("%(subject)s lacks one of its parts.", subject=subject), whole
+            )
+        got = got[i]
+    if problem := wrong_shape(got, shape, subject):
+        raise wrong_result(function, case, problem, whole)
+    return np.asarray(numbers(got))

@@ -1,0 +1,30 @@
+"""A function's arguments: copying them, and noticing that a call altered them."""
+
+import copy
+from typing import Any
+
+import numpy as np
+
+
+def copied(value: Any) -> Any:
+    """Like `copy.deepcopy`, but several times quicker on arrays, and leaving callables as they are."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return value.copy()
+    if kind in (list, tuple):
+        return kind(map(copied, value))
+    return value if kind in (int, float, str) or callable(value) else copy.deepcopy(value)
+
+
+def unchanged(before: Any, after: Any) -> bool:
+    if type(before) is not type(after):
+        return False
+    if isinstance(before, np.ndarray):
+        return before.shape == after.shape and before.tobytes() == after.tobytes()
+    if isinstance(before, list | tuple):
+        return len(before) == len(after) and all(map(unchanged, before, after))
+    if isinstance(before, dict):
+        return unchanged(list(before.items()), list(after.items()))
+    if hasattr(before, "equals"):  # pandas
+        return bool(before.equals(after))
+    return before == after if isinstance(before, set) else True

@@ -1,0 +1,54 @@
+"""Spoiling a value by a relative `dose`, to learn whether the result depends on it."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+
+def spoil_gram(matrix: Any, dose: float) -> None:
+    """Shrink the off-diagonal entries in place, which keeps the matrix symmetric and positive definite."""
+    with suppress(TypeError, ValueError):  # What cannot be written to gives no evidence.
+        if isinstance(matrix, list | tuple):
+            for i, row in enumerate(matrix):
+                row[:] = [v if i == j else v * (1 - dose) for j, v in enumerate(row)]
+        else:
+            array = np.asarray(matrix)
+            array.flags.writeable = True
+            array *= 1 - dose * (1 - np.eye(*array.shape[-2:]))
+
+
+def spoiled_copy(value: Any, dose: float) -> Any:
+    """An argument with its floating-point data changed. The caller's own arrays stay as they were."""
+    if hasattr(type(value), "to_numpy"):
+        value = value.to_numpy()
+    if isinstance(value, np.ndarray):
+        return (
+            value * _factors(value.shape, dose).astype(value.dtype)
+            if value.dtype.kind == "f"
+            else value.copy()
+        )
+    if type(value) is dict:
+        return {key: spoiled_copy(item, dose) for key, item in value.items()}
+    if type(value) is list and value and all(isinstance(item, float) for item in value):
+        return spoiled_copy(np.array(value), dose).tolist()
+    if type(value) in (list, tuple):
+        return type(value)(spoiled_copy(item, dose) for item in value)
+    return value
+
+
+def spoil_result(value: Any, dose: float) -> None:
+    """Change what a routine returns, in place. Numbers cannot be, which is why arguments are spoiled too."""
+    if isinstance(value, np.ndarray) and value.flags.writeable and value.size:
+        if value.dtype.kind == "f":
+            value *= _factors(value.shape, dose)
+        elif value.dtype.kind in "iu" and dose > 0.1:
+            value[...] = (value + 1) % (abs(value).max() + 1)  # Still valid as row numbers.
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            spoil_result(item, dose)
+
+
+def _factors(shape: tuple[int, ...], dose: float) -> np.ndarray:
+    # Uneven, since a common factor cancels from a ratio or from both sides of an equation.
+    return np.asarray(1 + dose * np.abs(np.cos(np.arange(np.prod(shape)) ** 2.0)).reshape(shape))

@@ -1,0 +1,163 @@
+"""Tracing one call for Gram matrices and library routines, and spoiling one of them on request."""
+
+import inspect
+import math
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from numgrade.runtime.frames import is_library, public_name
+from numgrade.runtime.gram import Gram, recognise
+from numgrade.runtime.outcome import Line, Sighting
+from numgrade.runtime.spoiling import spoil_gram, spoil_result, spoiled_copy
+
+_SOLVER = re.compile(
+    r"(numpy|scipy)\S*\.linalg\.(?!\S*(norm|_lwork|\._))\S*(solve|inv|chol|cho_|qr|lu|ldl|svd|eig|lstsq|cond|rank|cg|lapack\.[sd])"
+)
+_MOST_SIGHTINGS = 100
+
+
+@dataclass(frozen=True)
+class Watch:
+    grams: tuple[Gram, ...] = ()
+    routines: str = ""  # A regular expression for their public names.
+    inside_sklearn: bool = False  # Whether a Gram matrix that scikit-learn forms counts as the student's.
+    spoil: Sighting | None = None
+    dose: float = 0
+    nth: int | None = None  # Spoil only this call of the routine on that line.
+
+
+class Watcher:
+    def __init__(self, watch: Watch, own_file: str) -> None:
+        self._watch = watch
+        self._own_file = own_file  # Counts as the student's even if it is installed like a library.
+        self._seen: dict[tuple[Line, str], Sighting] = {}
+        self._matrices: dict[int, tuple[Any, tuple[Line, str]]] = {}  # Held, so that no id is used again.
+        self._names: dict[CodeType, str] = {}
+        self._in_routine = False
+
+    @property
+    def sightings(self) -> tuple[Sighting, ...]:
+        return tuple(self._seen.values())[:_MOST_SIGHTINGS]
+
+    @contextmanager
+    def tracing(self) -> Iterator[None]:
+        previous = sys.gettrace()
+        sys.settrace(self._on_call)
+        try:
+            yield
+        finally:
+            sys.settrace(previous)
+
+    def _on_call(self, frame: FrameType, event: str, arg: Any) -> Callable | None:
+        code = frame.f_code
+        if self._is_own(code):
+            return self._follow_variables(frame) if self._watch.grams else None
+        if self._in_routine:
+            return None
+        if code not in self._names:
+            self._names[code] = self._name_if_watched(frame)
+        if not self._names[code]:
+            return None
+        if self._watch.grams:
+            self._enter_solver(frame, self._names[code])
+            return None
+        return self._enter_routine(frame, public_name(frame))
+
+    def _name_if_watched(self, frame: FrameType) -> str:
+        if frame.f_code.co_name == "<module>":
+            return ""
+        name = public_name(frame)
+        if self._watch.grams:
+            # A wrapper's code is shared by many solvers; the frame of the one that it wraps follows.
+            return name if "<locals>" not in frame.f_code.co_qualname and _SOLVER.match(name) else ""
+        own_name = f"{frame.f_globals.get('__name__', '').partition('._')[0]}.{frame.f_code.co_qualname}"
+        return name if re.fullmatch(self._watch.routines, own_name) else ""
+
+    def _follow_variables(self, frame: FrameType) -> Callable:
+        last = self._own_line(frame.f_back) or (frame.f_code.co_filename, frame.f_lineno)
+        visited: set[int] = set()
+
+        def on_line(frame: FrameType, event: str, arg: Any) -> Callable:
+            nonlocal last
+            # Once per line and call is enough: a matrix that a loop fills is whole on the line after it.
+            if event == "return" or frame.f_lineno not in visited:
+                visited.add(frame.f_lineno)
+                variables = frame.f_locals
+                attributes = getattr(variables.get("self"), "__dict__", {})
+                self._look_at([*variables.values(), *attributes.values(), arg], last)
+            last = (frame.f_code.co_filename, frame.f_lineno)
+            return on_line
+
+        return on_line
+
+    def _enter_solver(self, frame: FrameType, name: str) -> None:
+        callers = [f.f_globals.get("__name__") or "" for f in _stack(frame)]
+        if self._watch.inside_sklearn or not any(caller.startswith("sklearn.") for caller in callers):
+            values = [*frame.f_locals.values(), *frame.f_locals.get("args", ())]
+            if line := self._own_line(frame):
+                self._look_at(values, line, passed_to=name)
+
+    def _look_at(self, values: Iterable[Any], line: Line, passed_to: str = "") -> None:
+        for value in values:
+            if id(value) not in self._matrices:
+                if not (gram := recognise(value, self._watch.grams)):
+                    continue
+                self._matrices[id(value)] = value, (line, gram.name)
+                self._seen.setdefault((line, gram.name), Sighting(line, gram.name))
+                if self._is_target(line, gram.name):
+                    spoil_gram(value, self._watch.dose)
+            key = self._matrices[id(value)][1]
+            if passed_to and not self._seen[key].passed_to:
+                self._seen[key] = replace(self._seen[key], passed_to=passed_to)
+
+    def _enter_routine(self, frame: FrameType, name: str) -> Callable | None:
+        if not (line := self._own_line(frame)):
+            return None
+        before = self._seen[line, name].count if (line, name) in self._seen else 0
+        stack = max(
+            (math.prod(v.shape[:-2]) for v in frame.f_locals.values() if type(v) is np.ndarray), default=1
+        )
+        self._seen[line, name] = Sighting(line, name, count=before + stack)
+        nth = self._watch.nth
+        spoil = self._is_target(line, name) and (nth is None or before <= nth < before + stack)
+        if spoil and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+            variables = frame.f_locals
+            for variable in set(variables) - set(frame.f_code.co_freevars):
+                variables[variable] = spoiled_copy(variables[variable], self._watch.dose)
+
+        def on_return(frame: FrameType, event: str, arg: Any) -> Callable:
+            if event == "return":
+                self._in_routine = False
+                if spoil:
+                    spoil_result(arg, self._watch.dose)
+            return on_return
+
+        self._in_routine = True
+        frame.f_trace_lines = False
+        return on_return
+
+    def _is_target(self, line: Line, what: str) -> bool:
+        target = self._watch.spoil
+        return target is not None and (target.line, target.what) == (line, what)
+
+    def _is_own(self, code: CodeType) -> bool:
+        return code.co_filename == self._own_file or not is_library(code.co_filename)
+
+    def _own_line(self, frame: FrameType | None) -> Line | None:
+        return next(
+            ((f.f_code.co_filename, f.f_lineno) for f in _stack(frame) if self._is_own(f.f_code)), None
+        )
+
+
+def _stack(frame: FrameType | None) -> Iterator[FrameType]:
+    """`frame` and its callers, up to where numgrade made the call."""
+    while frame and frame.f_globals.get("__name__") != "numgrade.runtime.session":
+        yield frame
+        frame = frame.f_back

@@ -1,0 +1,1 @@
+"""The process boundary. Student code runs in a child of a clean fork server; only plain data comes back."""

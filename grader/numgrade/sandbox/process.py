@@ -1,0 +1,149 @@
+"""The grader's end of one child: a request goes out, and the child is watched until its reply is in."""
+
+import pickle
+import signal
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import psutil
+
+from numgrade.errors import GradingFault
+from numgrade.limits import MIB, Limits
+from numgrade.runtime.outcome import Failure, Outcome
+from numgrade.sandbox import scratch
+from numgrade.sandbox.pool import Server
+from numgrade.sandbox.wire import HEADER, BadReply, Callback, decode_reply, framed, with_handles
+
+_LOOK_EVERY = 0.025  # Seconds. Most submissions are done before the first look.
+
+
+class Lost(Exception):
+    """The child has ended, or had to be ended."""
+
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
+
+
+class Child:
+    def __init__(self, server: Server, module_name: str, limits: Limits, modules: Mapping[str, str]) -> None:
+        self._server, self._limits = server, limits
+        self._pid, self._channel = server.start_child(module_name, limits, modules)
+        self._channel.settimeout(_LOOK_EVERY)
+        self._buffer = bytearray()
+        self._next_look = time.monotonic() + _LOOK_EVERY
+        self._ended = False
+        self.last_seconds = 0.0  # Charged for the latest request.
+        try:
+            self._converse(None, limits.wall_seconds, [])
+        except Lost as lost:
+            raise GradingFault(f"the sandbox did not start ({lost.failure.text})") from None
+
+    def ask(self, name: str | None, argument: Any, watch: object, seconds: float) -> Outcome:
+        callables: list[Callable] = []
+        return self._converse((name, with_handles(argument, callables), watch), seconds, callables)
+
+    def end(self) -> int:
+        if self._ended:
+            return 0
+        self._ended = True
+        try:
+            return self._server.end_child()
+        finally:
+            self._channel.close()
+
+    def _converse(self, request: tuple | None, seconds: float, callables: list[Callable]) -> Outcome:
+        self._allowed, self._started = seconds, time.monotonic()
+        self._first_look: float | None = None
+        self._asleep = self.last_seconds = 0.0
+        try:
+            if request:
+                self._send(request)
+            while isinstance(reply := decode_reply(self._receive()), Callback):
+                self._send(_answer(reply, callables))
+            return reply
+        except BadReply:
+            self.end()
+            raise Lost(Failure("crashed", "it wrote to the grader's connection")) from None
+        except (ConnectionError, EOFError):
+            raise Lost(Failure("crashed", _how(self.end()))) from None
+
+    def _send(self, message: object) -> None:
+        unsent = memoryview(framed(pickle.dumps(message, pickle.HIGHEST_PROTOCOL)))
+        while unsent:
+            try:
+                unsent = unsent[self._channel.send(unsent) :]
+            except TimeoutError:
+                self._look()
+
+    def _receive(self) -> bytes:
+        (size,) = HEADER.unpack(self._read(HEADER.size))
+        if size > self._limits.reply_mib * MIB:
+            raise BadReply
+        return self._read(size)
+
+    def _read(self, size: int) -> bytes:
+        while len(self._buffer) < size:
+            if time.monotonic() >= self._next_look:
+                self._look()
+            try:
+                chunk = self._channel.recv(65536)
+            except TimeoutError:
+                continue
+            if not chunk:
+                self._await_exit()
+            self._buffer += chunk
+        taken = bytes(self._buffer[:size])
+        del self._buffer[:size]
+        return taken
+
+    def _await_exit(self) -> None:
+        """The connection closes a moment before the exit status is known."""
+        while psutil.Process(self._pid).status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.001)
+            if time.monotonic() >= self._next_look:
+                self._look()
+        raise EOFError
+
+    def _look(self) -> None:
+        """Enforce the limits. Time spent waiting for a free core is not charged, so load changes no grade."""
+        self._next_look = time.monotonic() + _LOOK_EVERY
+        process, limits = psutil.Process(self._pid), self._limits
+        with process.oneshot():
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return
+            # The grader's own CPU time counts, since a loop may spend most of its time in callbacks.
+            cpu = sum(process.cpu_times()[:2]) + time.thread_time()
+            self._first_look = self._first_look or cpu
+            self._asleep += _LOOK_EVERY * (process.status() == psutil.STATUS_SLEEPING)
+            self.last_seconds = max(cpu - self._first_look, self._asleep)
+            memory = process.memory_info()
+            exceeded = {
+                "cpu_seconds": self.last_seconds > self._allowed,
+                "threads": process.num_threads() > limits.threads,
+                # Only where the kernel does not enforce it; the allowance is for the libraries.
+                "memory_mib": memory.rss > (limits.memory_mib + 512) * MIB,
+                "scratch_mib": scratch.exceeds(self._server.scratch, self._pid, limits.scratch_mib * MIB),
+            }
+        for name in filter(exceeded.get, exceeded):
+            self.end()
+            raise Lost(Failure("limit", name))
+        if time.monotonic() - self._started > max(limits.wall_seconds, 2 * self._allowed):
+            raise GradingFault("the machine was too busy to run this work in time")
+
+
+def _answer(request: Callback, callables: list[Callable]) -> tuple[str, Any]:
+    """A callable that is given bad arguments raises in the student's code, as it would without the boundary."""
+    if not 0 <= request.handle < len(callables):
+        raise BadReply
+    try:
+        return "", with_handles(callables[request.handle](*request.args, **request.kwargs), callables)
+    except Exception as error:
+        return type(error).__name__, str(error)
+
+
+def _how(status: int) -> str:
+    if status == -signal.SIGKILL:
+        # Confined code cannot send signals, so this came from the system or from a person.
+        raise GradingFault("the system killed the process, perhaps for lack of memory")
+    return f"exit status {status}" if status >= 0 else signal.strsignal(-status) or f"signal {-status}"

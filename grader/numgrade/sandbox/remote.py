@@ -1,0 +1,92 @@
+"""A session behind the process boundary, which outlives the crashes and endless loops of its children."""
+
+import dis
+import marshal
+from collections.abc import Mapping
+from types import CodeType
+from typing import Self
+
+from numgrade.limits import Limits
+from numgrade.runtime.outcome import Failure, Outcome
+from numgrade.runtime.watching import Watch
+from numgrade.sandbox.pool import Server
+from numgrade.sandbox.process import Child, Lost
+
+_AFTER_A_LIMIT = 0.1  # What has run into a limit once is given this share of the time from then on.
+_FOR_IMPORTS = 3  # Times the limit: a library that the server has not loaded takes seconds.
+_FOR_TRACING = 4  # Times the limit: watching slows the student's code, which is not their fault.
+
+
+class RemoteSession:
+    def __init__(self, server: Server, module_name: str, limits: Limits, modules: Mapping[str, str]) -> None:
+        self._start = lambda: Child(server, module_name, limits, modules)
+        self._limits = limits
+        self._child: Child | None = None
+        self._survived: list[bytes] = []  # The statements that a new child must run again.
+        self._seconds = 0.0
+        self._first_limit: dict[str | None, Failure] = {}  # By function; None stands for the statements.
+        self._slowest: dict[str | None, float] = {}
+
+    def execute(self, code: CodeType) -> Outcome:
+        imports = dis.opmap["IMPORT_NAME"] in code.co_code[::2]
+        statement = marshal.dumps(code)
+        seconds = _FOR_IMPORTS * self._limits.cpu_seconds if imports else self._patience(None)
+        outcome = self._ask(None, statement, None, seconds)
+        if self._child:
+            self._survived.append(statement)
+        return outcome
+
+    def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
+        tracing = _FOR_TRACING if watch and name not in self._first_limit else 1
+        return self._ask(name, args, watch, tracing * self._patience(name))
+
+    def _patience(self, name: str | None) -> float:
+        seconds = self._limits.cpu_seconds
+        if name not in self._first_limit:
+            return seconds
+        return min(seconds, max(_AFTER_A_LIMIT * seconds, 3 * self._slowest.get(name, 0)))
+
+    def _ask(self, name: str | None, argument: object, watch: Watch | None, seconds: float) -> Outcome:
+        if self._seconds > self._limits.total_cpu_seconds:
+            return Outcome(failure=Failure("limit", "total_cpu_seconds"))
+        child = self._running_child()
+        try:
+            outcome = child.ask(name, argument, watch, seconds)
+        except Lost as lost:
+            outcome = Outcome(failure=lost.failure)
+        self._seconds += child.last_seconds
+        failure = outcome.failure
+        if not failure or failure.kind not in ("limit", "crashed"):
+            self._slowest[name] = max(self._slowest.get(name, 0), child.last_seconds)
+            return outcome
+        self.close()
+        # Spoiling a value can make right code loop, which must not count against it.
+        if failure.kind == "limit" and not (watch and watch.spoil):
+            first = self._first_limit.setdefault(name, failure)
+            if name and failure.text == "cpu_seconds":
+                return Outcome(failure=first)  # It was cut short on its way to the same limit.
+        return outcome
+
+    def _running_child(self) -> Child:
+        while not self._child:
+            child = self._child = self._start()
+            for statement in self._survived:
+                try:
+                    child.ask(None, statement, None, _FOR_IMPORTS * self._limits.cpu_seconds)
+                    self._seconds += child.last_seconds
+                except Lost:  # It fails only now and then.
+                    self._survived.remove(statement)
+                    self.close()
+                    break
+        return self._child
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            child.end()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

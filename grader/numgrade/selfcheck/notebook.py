@@ -1,0 +1,57 @@
+"""The self-check in a notebook, on the functions that its kernel holds now."""
+
+import importlib.util
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from numgrade.checks.causes import causes
+from numgrade.checks.collecting import collect_checks
+from numgrade.checks.functions import Submission
+from numgrade.checks.program import live_program
+from numgrade.checks.running import run_check
+from numgrade.messages import say
+from numgrade.runtime.lapack import expose_lapack
+from numgrade.selfcheck.bundle import ARCHIVE, SEED, read_bundle
+from numgrade.selfcheck.patience import PatientSession
+from numgrade.selfcheck.report import checklist
+from numgrade.wording import describe
+
+
+class NotYet(Exception):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
+def check(name: str, namespace: dict[str, Any], strict: bool = False) -> None:
+    """Print what the public checks find. With `strict`, a finding is also an error."""
+    bundle = read_bundle(Path(ARCHIVE), name)
+    if bundle is None:
+        raise NotYet(f"Put the {ARCHIVE} that came with {name} into {Path.cwd()}.")
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "public_checks.py")
+        file.write_text(bundle.checks, encoding="utf-8")
+        checks = collect_checks(file, SEED)
+    expose_lapack()
+    program = live_program(namespace, PatientSession(namespace, bundle.limits.cpu_seconds))
+    ipython = sys.modules.get("IPython")
+    if shell := ipython and ipython.get_ipython():
+        program.label = lambda file: (shell.compile.format_code_name(file) or [Path(file).name])[-1]
+    submission = Submission(bundle.signatures, program, bundle.limits)
+    verdicts = [run_check(check, submission) for check in checks]
+    findings = causes(verdicts, bundle.hints)[0]
+
+    print(checklist(verdicts, bundle.catalog))
+    for finding in findings:
+        print(f"\n{describe(finding, bundle.catalog)}")
+        if finding.picture and ipython and shell and importlib.util.find_spec("matplotlib"):
+            from numgrade.pictures import svg
+
+            ipython.display.display({"image/svg+xml": svg(finding.picture, bundle.catalog)}, raw=True)
+    if strict and findings:
+        # nbgrader validate shows only the error, not what was printed.
+        raise NotYet(
+            say("The self-check found a fault: %(first)s", first=findings[0].message).render(bundle.catalog)
+        )

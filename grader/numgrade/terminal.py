@@ -1,0 +1,56 @@
+"""What the commands show while they work, and when they are done."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from numgrade.course.model import Exercise
+    from numgrade.grading.run import Tally
+    from numgrade.verify.trials import Trial
+
+_MOST_LISTED = 20
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as progress:
+        task = progress.add_task("Grading", total=None, visible=False)
+        yield lambda done, total: progress.update(task, completed=done, total=total, visible=True)
+
+
+def print_tally(tally: "Tally", out: Path) -> None:
+    print(f"{tally.students} students: {tally.graded} results written, {tally.unchanged} unchanged.")
+    if tally.attention:
+        print(f"Needs attention ({len(tally.attention)}):")
+        for student, exercise, reason in sorted(tally.attention, key=lambda entry: entry[:2])[:_MOST_LISTED]:
+            print(f"  {student}, {exercise}: {reason}")
+    print(f"Open {out.resolve() / 'index.html'}")
+
+
+def print_exercises(exercises: Iterable[tuple["Exercise", float]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("exercise", no_wrap=True)
+    table.add_column("points", justify="right")
+    table.add_column("functions", overflow="fold")
+    for exercise, points in exercises:
+        table.add_row(exercise.name, f"{points:g}", ", ".join(exercise.functions))
+    Console().print(table)
+
+
+def print_trials(trials: Iterable[tuple["Exercise", "Trial"]], seeds: int) -> int:
+    """Returns the exit status."""
+    status = 0
+    for exercise, trial in trials:
+        verdict = "FAILED" if trial.problems else "ok"
+        print(f"{verdict:6} {exercise.name}: {trial.graded} gradings on {seeds} seeds", flush=True)
+        for problem in trial.problems[:_MOST_LISTED]:
+            print(f"  {problem}")
+        status |= bool(trial.problems)
+    return status
