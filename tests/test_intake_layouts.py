@@ -160,7 +160,6 @@ def test_each_layout_however_it_is_packed(tmp_path, layout, wrapper, packing):
         {"ada/ridge_qr/ridge_qr.py": solution("a"), "ada/kfold/kfold.py": ""},
         {"ada/hw/src/ridge_qr.py": solution("a"), "ada/hw/data/x.csv": ""},
         {"submitted/ada/ps1/ridge_qr.py": solution("a"), "source/ps1/ridge_qr.py": solution("teacher")},
-        {"ada/ridge_qr.py": solution("a"), "out/.numgrade/lock": "", "out/index.html": ""},
     ],
 )
 def test_a_class_of_one_is_not_taken_for_a_wrapper(tmp_path, files):

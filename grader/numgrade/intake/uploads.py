@@ -120,14 +120,11 @@ def _is_part_of_one_upload(entry: Entry, exercises: Sequence[str]) -> bool:
 
 
 def _handed_in(entries: list[Entry]) -> list[Entry]:
-    """Without litter, the instructor's lists and notes, and the output folder of an earlier run."""
+    """Without litter and the instructor's lists and notes."""
     return [
         entry
         for entry in entries
-        if not is_litter(entry.name)
-        and entry.name != "index.html"
-        and not _is_list_or_note(entry)
-        and not any(inner.name == ".numgrade" for inner in _inside(entry))
+        if not is_litter(entry.name) and entry.name != "index.html" and not _is_list_or_note(entry)
     ]
 
 
