@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from numgrade.checks.functions import Function, Submission
 from numgrade.checks.model import FIXTURES, Check, authors_mistake
 from numgrade.errors import CourseError, GradingFault
@@ -26,8 +28,9 @@ def run_check(check: Check, submission: Submission, reference: Submission | None
     fixtures = dict(zip(FIXTURES, (submission, reference)))
     finding = None
     try:
-        for case in check.cases:
-            check.function(**{name: fixtures.get(name, value) for name, value in case.items()})
+        with np.errstate(all="ignore"):  # Students' results hold NaN and inf.
+            for case in check.cases:
+                check.function(**{name: fixtures.get(name, value) for name, value in case.items()})
     except CheckFailed as failure:
         finding = failure.finding
     except AssertionError as failure:
