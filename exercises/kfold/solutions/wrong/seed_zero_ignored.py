@@ -1,0 +1,12 @@
+"""Takes the seed 0 for no seed at all."""
+
+import numpy as np
+
+FINDING = "wrong-result"
+
+
+def kfold_indices(n, k, seed):
+    if not 2 <= k <= n:
+        raise ValueError("k must be between 2 and n")
+    rows = np.random.default_rng(seed or None).permutation(n)
+    return [(np.setdiff1d(rows, test), test) for test in np.array_split(rows, k)]
