@@ -136,6 +136,10 @@ def test_rows_that_differ_from_the_expected_split_are_marked():
     assert marked == pytest.approx([labels(found, "center")[row][0] for row in ("3", "5")])
 
 
+def test_a_split_that_only_one_side_has_is_named():
+    assert words(drawn("splits", got=[]))[:3] == ["Your splits", "no such split", "split 1"]
+
+
 def test_of_many_splits_the_first_wrong_one_is_shown():
     expected = [[list(range(row)), [row]] for row in range(1, 40)]
     got = [*expected[:30], [[0], [31]], *expected[31:]]

@@ -19,7 +19,7 @@ from numgrade.results.model import CheckResult, Grade, Result, Run
 from numgrade.results.store import Store
 
 SEED = 918273645
-PLACE = Place("qr.ipynb", 3, 2, ("    G = A.T @ A", "    return solve(G, b)", "    # done"), 2)
+PLACE = Place("qr.ipynb", 3, 2, ("", "    G = A.T @ A", "    return solve(G, b)", ""), 1)
 GRAM = Finding(
     "normal-equations",
     say("It forms a Gram matrix."),

@@ -9,7 +9,7 @@ from numgrade.pictures.sheet import BLUE, INK, ORANGE, WIDTH, Sheet, Style
 
 YOURS = Style(ORANGE, line=1.2, marker="o", size=6)
 EXPECTED = Style(BLUE, line=2.5)
-YOUR_CHOICE = Style(ORANGE, line=1.5, dashes=(2, 2.5))
+YOUR_CHOICE = Style(ORANGE, line=4, dashes=(1.5, 3))  # Wider, so that it shows where both choices agree.
 EXPECTED_CHOICE = Style(BLUE, line=1.5, dashes=(7, 3))
 
 

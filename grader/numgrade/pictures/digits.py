@@ -34,7 +34,7 @@ def draw(sheet: Sheet, kappa: list[float], error: list[float | None]) -> None:
     if beyond := [chart.at(x, y) for x, y in problems if y > LOG_ERRORS[1]]:
         sheet.plot(beyond, OFF_CHART)
         sheet.key(OFF_CHART, say("your code: off the chart, or not a number"))
-    sheet.key(STABLE, say("κ·ε: what a stable method may lose"))
+    sheet.key(STABLE, say("κ·ε: about what a stable method loses"))
     sheet.key(SQUARED, say("κ²·ε: twice as many digits lost"))
 
 

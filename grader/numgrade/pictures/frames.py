@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from numgrade.messages import Message
-from numgrade.pictures.sheet import GREY, INK, WIDTH, Box, Point, Sheet
+from numgrade.pictures.sheet import CELL_EDGE, GREY, INK, WIDTH, Box, Point, Sheet
 
 Range = tuple[float, float]
 
@@ -66,7 +66,7 @@ class Grid:
         step, bottom = self.width / self.columns, self.top + self.lines * self.line_height
         edges = range(self.columns + 1) if step >= 4 else (0, self.columns)
         upright = [((self.left + i * step, self.top), (self.left + i * step, bottom)) for i in edges]
-        sheet.rules([*upright, *map(self.rule_above, range(self.lines + 1))])
+        sheet.rules([*upright, *map(self.rule_above, range(self.lines + 1))], CELL_EDGE)
 
     def numbers(self, sheet: Sheet) -> None:
         step, y = self.width / self.columns, sheet.reserve(20) + 9

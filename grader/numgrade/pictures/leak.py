@@ -7,14 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.messages import say
+from numgrade.messages import Message, say
 from numgrade.pictures.frames import Grid
 from numgrade.pictures.sheet import BLUE, FAULT, INK, PALE_BLUE, WHITE, WIDTH, Sheet, Style
 
-ALLOWED = Style(BLUE, box=PALE_BLUE)
-USED = Style(BLUE, box=PALE_BLUE, marker="s", size=3)
-HELD_OUT = Style(INK, box=WHITE)
-STYLES = {(True, False): ALLOWED, (True, True): USED, (False, True): FAULT}  # By (allowed, moved).
+# A cell's look and meaning, by (allowed, moved).
+STATES = {
+    (False, True): (FAULT, say("leak: must not matter, but moved the output")),
+    (False, False): (Style(INK, box=WHITE), say("must not matter, and did not")),
+    (True, True): (Style(BLUE, box=PALE_BLUE, marker="s", size=3), say("may be used, and moved the output")),
+    (True, False): (Style(BLUE, box=PALE_BLUE), say("may be used")),
+}
 
 
 def draw(
@@ -27,18 +30,12 @@ def draw(
     # Shuffled folds show as bands only once their outputs stand together.
     order = sorted(range(len(outputs)), key=lambda i: folds[i] if folds else 0)
     names = [sheet.catalog.get(str(outputs[i]), str(outputs[i])) for i in order]
-    numbered = all(name.isdigit() for name in names)
     margins = (min(130, 12 + 7.5 * max(len(name.encode()) for name in names)), 46 if folds else 10)
     line_height = 22 if len(names) <= 4 else 12 if len(names) <= 16 else 9
     shown = set()
 
     for changed in [changed for changed in inputs if _leaks(changed)] or inputs:
-        heading = (
-            say("Rows of %(name)s that move each output row", name=changed["name"])
-            if numbered
-            else say("Rows of %(name)s that move the result", name=changed["name"])
-        )
-        sheet.heading(heading)
+        sheet.heading(_heading(changed["name"], names))
         grid = Grid.place(sheet, margins, len(changed["allowed"][0]), len(names), line_height)
         states = {
             (line, column): (bool(allowed), bool(moved))
@@ -46,7 +43,7 @@ def draw(
             for column, (allowed, moved) in enumerate(zip(changed["allowed"][i], changed["moved"][i]))
         }
         shown |= set(states.values())
-        for state, style in STYLES.items():
+        for state, (style, _) in STATES.items():
             sheet.cells((grid.cell(*where) for where in states if states[where] == state), style)
         grid.rules(sheet)
         grid.numbers(sheet)
@@ -56,12 +53,17 @@ def draw(
 
     across = say("changed row, in time order →") if timeline else say("changed row")
     sheet.label(((WIDTH + margins[0] - margins[1]) / 2, sheet.reserve(22) + 6), across, "center", INK)
-    sheet.key(FAULT, say("leak: must not matter, but moved the output"))
-    sheet.key(HELD_OUT, say("must not matter, and did not"))
-    if (True, True) in shown:
-        sheet.key(USED, say("may be used, and moved the output"))
-    if (True, False) in shown:
-        sheet.key(ALLOWED, say("may be used"))
+    for state, (style, meaning) in STATES.items():
+        if state in shown:
+            sheet.key(style, meaning)
+
+
+def _heading(name: str, outputs: list[str]) -> Message:
+    if not all(map(str.isdigit, outputs)):
+        return say("Rows of %(name)s that move the result", name=name)
+    if len(outputs) == 1:
+        return say("Rows of %(name)s that move prediction %(row)s", name=name, row=outputs[0])
+    return say("Rows of %(name)s that move each output row", name=name)
 
 
 def _leaks(changed: dict[str, Any]) -> bool:
@@ -75,5 +77,5 @@ def _mark_folds(sheet: Sheet, grid: Grid, folds: list[int]) -> None:
         if first:
             sheet.rules([grid.rule_above(first, overhang=42)], INK, 1)
         at = (grid.left + grid.width + 5, grid.middle(first + (size - 1) / 2))
-        sheet.label(at, say("fold %(number)s", number=fold))
+        sheet.label(at, say("fold %(number)s", number=fold + 1))
         first += size

@@ -11,6 +11,7 @@ FONT_SIZE = 12
 
 # After Okabe and Ito. They also differ in lightness, and a fault always has a shape of its own.
 INK, GREY, RULE, WHITE = "#1c2430", "#566070", "#d5dae1", "#ffffff"
+CELL_EDGE = "#aebdcb"
 BLUE, PALE_BLUE, ORANGE = "#00629b", "#c4e0f3", "#c74e00"
 
 Point = tuple[float, float]
@@ -85,7 +86,7 @@ class Sheet:
         self.shapes.append(Label(at, words, align, color, bold))
 
     def heading(self, text: Message) -> None:
-        self.label((4, self.reserve(20) + 9), text, color=INK, bold=True)
+        self.label((4, self.reserve(24) + 11), text, color=INK, bold=True)
 
     def rules(self, lines: Iterable[tuple[Point, ...]], color: str = RULE, width: float = 0.7) -> None:
         self.shapes.append(Lines(tuple(lines), color, width))
@@ -111,6 +112,6 @@ class Sheet:
         if style.line:
             self.shapes.append(Lines((((4, y), (26, y)),), style.color, style.line, style.dashes))
         if style.box:
-            self.shapes.append(Boxes(((7.3, y - 6.2, 15.4, 12.4),), RULE))
+            self.shapes.append(Boxes(((7.3, y - 6.2, 15.4, 12.4),), CELL_EDGE))
         self.cells([(8, y - 5.5, 14, 11)], style)
         self.label((32, y), text, color=INK)

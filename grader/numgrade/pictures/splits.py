@@ -7,7 +7,7 @@ from numgrade.pictures.frames import Grid
 from numgrade.pictures.sheet import BLUE, FAULT, INK, ORANGE, PALE_BLUE, WHITE, WIDTH, Sheet, Style
 
 MOST_SHOWN = 8
-MARGINS = (56, 10)
+MARGINS = (60, 10)
 
 TRAIN = Style(INK, box=PALE_BLUE)
 TEST = Style(INK, box=BLUE)
@@ -25,8 +25,7 @@ def draw(sheet: Sheet, n: int, got: list[list[list[int]]], expected: list[list[l
     start = max(0, min(first_wrong - 1, len(pairs) - MOST_SHOWN))
     shown = range(start, min(len(pairs), start + MOST_SHOWN))
 
-    title = say("Your splits: %(count)s", count=len(yours))
-    grids = _panel(sheet, title, n, {i: yours[i] for i in shown if i < len(yours)})
+    grids = _panel(sheet, say("Your splits"), n, {i: pairs[i][0] for i in shown})
     differences = [
         (x + w / 2, y + h + 4.5)
         for i, grid in grids.items()
@@ -35,8 +34,7 @@ def draw(sheet: Sheet, n: int, got: list[list[list[int]]], expected: list[list[l
     ]
     sheet.plot(differences, DIFFERS)
     if wanted:
-        title = say("Expected splits: %(count)s", count=len(wanted))
-        _panel(sheet, title, n, {i: wanted[i] for i in shown if i < len(wanted)})
+        _panel(sheet, say("Expected splits"), n, {i: pairs[i][1] for i in shown})
 
     sheet.label(((WIDTH + MARGINS[0] - MARGINS[1]) / 2, sheet.reserve(22) + 6), say("row"), "center", INK)
     if differences:
@@ -53,16 +51,20 @@ def _roles(n: int, train: list[int], test: list[int]) -> Roles:
     return [(row in trained, row in tested) for row in range(n)]
 
 
-def _panel(sheet: Sheet, title: Message, n: int, splits: dict[int, Roles]) -> dict[int, Grid]:
+def _panel(sheet: Sheet, title: Message, n: int, splits: dict[int, Roles | None]) -> dict[int, Grid]:
     """A strip for each split, with room below it for marks."""
     sheet.heading(title)
     grids = {}
     for i, roles in splits.items():
-        grid = grids[i] = Grid.place(sheet, MARGINS, n, 1, 12)
-        for role, style in STYLES.items():
-            sheet.cells((grid.cell(0, row) for row in range(n) if roles[row] == role), style)
-        grid.rules(sheet)
-        sheet.label((grid.left - 5, grid.middle(0)), say("split %(number)s", number=i), "right")
+        grid = Grid.place(sheet, MARGINS, n, 1, 12)
+        if roles is None:
+            sheet.label((grid.left + 2, grid.middle(0)), say("no such split"), color=ORANGE, bold=True)
+        else:
+            for role, style in STYLES.items():
+                sheet.cells((grid.cell(0, row) for row in range(n) if roles[row] == role), style)
+            grid.rules(sheet)
+            grids[i] = grid
+        sheet.label((grid.left - 5, grid.middle(0)), say("split %(number)s", number=i + 1), "right")
         sheet.reserve(10)
     if grids:
         grid.numbers(sheet)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from numgrade.findings import CODES
 from numgrade.messages import Message
 from numgrade.reports.pages import total
 from numgrade.results.model import Result
@@ -84,8 +85,8 @@ class Tally:
 
     @property
     def mistakes(self) -> list[Mistake]:
-        """The commonest first."""
-        return sorted(self._mistakes.values(), key=lambda mistake: -mistake.students)
+        """The commonest first, and of those the most basic."""
+        return sorted(self._mistakes.values(), key=lambda m: (-m.students, CODES.index(m.code)))
 
     def add(self, student: str, page: str, results: list[Result]) -> None:
         scores = {result.exercise: result.grade.score for result in results}
