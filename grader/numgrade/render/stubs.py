@@ -26,7 +26,7 @@ def render_notebook(exercise: Exercise, lang: str) -> NotebookNode:
     for number, part in enumerate(_one_function_each(_stub(exercise, lang)), 1):
         cells.append(new_code_cell(part, id=f"stub-{number}"))
     cells.append(new_markdown_cell(text("check_cell.md.j2"), id="how-to-check"))
-    cells.append(new_code_cell(text("check_cell.py.j2"), id="check"))
+    cells.append(new_code_cell(text("check_cell.py.j2", strict=False), id="check"))
     if experiment := render_experiment(exercise, lang):
         cells.append(new_code_cell(text("experiment_cell.py.j2", experiment=experiment), id="experiment"))
     cells.append(new_markdown_cell(text("rules.md.j2"), id="rules"))

@@ -1,0 +1,1 @@
+"""Grading through nbgrader: its stock commands, with our sandbox in place of a kernel."""

@@ -1,0 +1,75 @@
+"""Grading the submissions to one nbgrader assignment, just as `numgrade grade` would."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+
+from numgrade.course.model import Exercise, load_course
+from numgrade.course.paths import BUNDLED
+from numgrade.errors import UsageError
+from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.unit import grade_work, needs_attention, our_failure
+from numgrade.intake.entries import Entry, list_folder
+from numgrade.intake.finding_work import Found, find_work
+from numgrade.intake.lms import Part
+from numgrade.intake.uploads import Upload
+from numgrade.limits import Limits
+from numgrade.messages import Catalog
+from numgrade.nbgrader.settings import FILE, read_settings
+from numgrade.results.model import Grade
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.selftest import require_protections
+
+
+@dataclass(frozen=True)
+class Assignment:
+    exercises: list[Exercise]  # The whole course, which intake needs to place a file.
+    plans: dict[str, Plan]
+    catalog: Catalog
+    sandbox: Sandbox
+
+    def find(self, student: str, folder: Path) -> Found:
+        whole = Part(student, "", Entry("", children=partial(list_folder, folder)))
+        limits = Limits(
+            file_mib=max(plan.limits.file_mib for plan in self.plans.values()),
+            archive_mib=max(plan.limits.archive_mib for plan in self.plans.values()),
+        )
+        try:
+            return find_work(Upload(student, "", (whole,), limits), self.exercises)
+        except Exception as error:
+            return Found(stray=our_failure(error))
+
+    def grade(self, exercise: str, found: Found) -> Grade:
+        plan = self.plans[exercise]
+        if exercise in found.works:
+            return grade_work(plan, found.works[exercise], self.sandbox)
+        if reason := found.problems.get(exercise, found.stray):
+            return needs_attention(plan.max_score, reason)
+        return Grade("missing", 0, plan.max_score)
+
+
+@contextmanager
+def open_assignment(layout: CourseDirectory, name: str, exercises: Iterable[str]) -> Iterator[Assignment]:
+    settings = read_settings(Path(layout.root)).get(name)
+    if settings is None:
+        raise UsageError(f"{FILE} does not list {name}. Run: numgrade nbgrader . --assignment {name}")
+    course = load_course(Path(settings.course or BUNDLED))
+    with Sandbox(confined=settings.confined, hidden=(course.root, *_private_paths(layout))) as sandbox:
+        sandbox.server()  # It starts up while the plans are made.
+        plans = {e.name: make_plan(e, course.seed) for e in course.exercises([*exercises])}
+        require_protections(sandbox)
+        yield Assignment(course.exercises(), plans, course.catalog(settings.lang), sandbox)
+
+
+def _private_paths(layout: CourseDirectory) -> Iterator[Path]:
+    """The nbgrader course, and each part of it that the configuration may have put elsewhere."""
+    root = Path(layout.root)
+    yield root
+    for step in ("source", "submitted", "autograded", "feedback", "solution"):
+        yield (root / getattr(layout, f"{step}_directory"))
+    if layout.db_url.startswith("sqlite:///"):
+        yield (root / layout.db_url.removeprefix("sqlite:///"))

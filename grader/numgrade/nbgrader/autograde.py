@@ -1,0 +1,145 @@
+"""Our part in `nbgrader autograde`. Other notebooks pass through as they always did.
+
+nbgrader sends each notebook through its exporter twice, with the preprocessors that the course configures:
+from submitted/ to sanitise it, then from autograded/ to run and score it. As the exporter, we can leave a
+few of them out for our notebooks alone, and need not touch the instructor's lists.
+"""
+
+import weakref
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from nbclient import NotebookClient
+from nbconvert.exporters import NotebookExporter
+from nbformat import NotebookNode
+from nbgrader import preprocessors as stock
+from nbgrader.coursedir import CourseDirectory
+
+from numgrade.errors import UsageError
+from numgrade.intake.finding_work import Found
+from numgrade.nbgrader.assignment import Assignment, open_assignment
+from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
+from numgrade.nbgrader.gradebook import marked_cells, withhold
+from numgrade.nbgrader.outputs import cell_outputs
+from numgrade.nbgrader.repair import repaired
+
+# `repaired` does the work of these, and also on notebooks that make them fail.
+_REPLACED = (stock.ClearOutput, stock.DeduplicateIds, stock.OverwriteKernelspec, stock.OverwriteCells)
+
+
+class AutogradeExporter(NotebookExporter):
+    """nbgrader makes one for each run of `autograde`, so the plans and the sandbox last as long."""
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)
+        self._layout: CourseDirectory = parent.coursedir
+        self._notebooks: dict[str, dict[str, list[NotebookNode]]] = {}
+        self._assignments: dict[str, Assignment] = {}
+        self._submission = Path()  # The folder of the student at hand, and what was found in it.
+        self._found: Found | None = None
+        self._opened = ExitStack()
+        weakref.finalize(self, self._opened.close)
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
+        names = resources["nbgrader"]
+        if self._submission != self._submitted(names):
+            self._submission, self._found = self._submitted(names), None
+            self._withhold_renamed(names)
+        marked = self._our_notebooks(names["assignment"]).get(names["notebook"])
+        if marked is None:
+            return super().from_filename(filename, resources, **options)
+        self._preprocessors = [p for p in self._preprocessors if not isinstance(p, NotebookClient)]
+        if Path(filename).parent != self._submission:
+            self._grade_before_saving()
+            return super().from_filename(filename, resources, **options)
+        try:
+            refuse_ordinary_tests(names["notebook"], marked)
+            catalog = self._assignment(names["assignment"]).catalog
+        except UsageError as error:
+            for exercise in filter(None, map(exercise_of, marked)):
+                self._withhold(names, names["notebook"], exercise, str(error))
+            # nbgrader then exits with 1, and its next run tries this student again.
+            raise
+        self._preprocessors = [p for p in self._preprocessors if type(p) not in _REPLACED]
+        resources["metadata"] = {"name": names["notebook"], "path": str(Path(filename).parent)}
+        text, resources = self.from_notebook_node(repaired(Path(filename), marked, catalog), resources)
+        return text.encode(errors="replace").decode(), resources  # JSON can hold lone surrogates.
+
+    def _grade_before_saving(self) -> None:
+        """Nothing may come between our outputs and their scoring: a cell without any gets full marks."""
+        steps = self._preprocessors
+        at = next((i for i, step in enumerate(steps) if isinstance(step, stock.SaveAutoGrades)), None)
+        if at is None:
+            raise UsageError(
+                "numgrade needs SaveAutoGrades in Autograde.autograde_preprocessors. Put it back."
+            )
+        steps[at] = self._grading(steps[at])
+
+    def _grading(self, save: Callable) -> Callable:
+        def grade_and_save(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+            unscored = self._grade(notebook, resources["nbgrader"])
+            for cell in unscored:
+                cell.metadata.nbgrader.grade = False
+            notebook, resources = save(notebook, resources)
+            for cell in unscored:
+                cell.metadata.nbgrader.grade = True
+            return notebook, resources
+
+        return grade_and_save
+
+    def _grade(self, notebook: NotebookNode, names: dict[str, str]) -> list[NotebookNode]:
+        """Fill in the outputs of our test cells. Returns those that are left without a score."""
+        assignment, found = self._assignment(names["assignment"]), self._work(names)
+        unscored = []
+        for cell in notebook.cells:
+            if exercise := exercise_of(cell):
+                grade = assignment.grade(exercise, found)
+                cell.outputs = cell_outputs(grade, cell.metadata.nbgrader.points, assignment.catalog)
+                if grade.score is None:
+                    self._withhold(names, names["notebook"], exercise, str(grade.reason))
+                    unscored.append(cell)
+        return unscored
+
+    def _work(self, names: dict[str, str]) -> Found:
+        if self._found is None:
+            self._found = self._assignment(names["assignment"]).find(names["student"], self._submission)
+        return self._found
+
+    def _withhold_renamed(self, names: dict[str, str]) -> None:
+        """nbgrader has just given 0 for each notebook that is not there under its own name."""
+        for notebook, marked in self._our_notebooks(names["assignment"]).items():
+            if (self._submission / f"{notebook}.ipynb").exists():
+                continue
+            found = self._work(names)
+            for exercise in filter(None, map(exercise_of, marked)):
+                if exercise in found.works or exercise in found.problems or found.stray:
+                    reason = f"{notebook}.ipynb is missing, but another file may hold the work."
+                    self._withhold(names, notebook, exercise, reason)
+
+    def _withhold(self, names: dict[str, str], notebook: str, exercise: str, reason: str) -> None:
+        withhold(names["db_url"], names["assignment"], notebook, names["student"], exercise)
+        self.log.error("%s needs attention in %s, and has no score: %s", names["student"], exercise, reason)
+
+    def _submitted(self, names: dict[str, str]) -> Path:
+        step = self._layout.submitted_directory
+        return Path(self._layout.format_path(step, names["student"], names["assignment"]))
+
+    def _our_notebooks(self, assignment: str) -> dict[str, list[NotebookNode]]:
+        if assignment not in self._notebooks:
+            notebooks = marked_cells(self._layout.db_url, assignment)
+            clear = stock.ClearHiddenTests(config=self.config)
+            for cell in (cell for cells in notebooks.values() for cell in cells if exercise_of(cell)):
+                clear.preprocess_cell(cell, {}, 0)
+            self._notebooks[assignment] = notebooks
+        return self._notebooks[assignment]
+
+    def _assignment(self, name: str) -> Assignment:
+        if name not in self._assignments:
+            cells = [cell for cells in self._our_notebooks(name).values() for cell in cells]
+            exercises = filter(None, map(exercise_of, cells))
+            self._assignments[name] = self._opened.enter_context(
+                open_assignment(self._layout, name, exercises)
+            )
+        return self._assignments[name]

@@ -1,0 +1,93 @@
+"""`numgrade nbgrader`: adding an assignment to an nbgrader course, beside all that is there."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import nbformat
+from nbgrader.coursedir import CourseDirectory
+
+from numgrade.course.model import Course, Exercise
+from numgrade.course.paths import BUNDLED
+from numgrade.errors import UsageError
+from numgrade.grading.plan import make_plan
+from numgrade.nbgrader import configuration
+from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
+from numgrade.nbgrader.settings import Settings, read_settings, write_settings
+from numgrade.nbgrader.source import source_notebook
+from numgrade.render.kit import selfcheck_zip
+from numgrade.render.ledger import Ledger
+
+
+def install(
+    course: Course,
+    exercises: Sequence[Exercise],
+    course_dir: Path,
+    assignment: str,
+    lang: str,
+    confined: bool,
+) -> list[Path]:
+    """Returns the source notebooks that were edited since an earlier run, and so stay as they are."""
+    if not re.fullmatch(r"\w([\w .-]*\w)?", assignment):
+        raise UsageError(f"{assignment!r} cannot name an assignment. Use letters, digits, - and _.")
+    config = configuration.read_configuration(course_dir)
+    added = configuration.lines_to_add(course, course_dir, config)
+    layout = CourseDirectory(config=config)
+    root = Path(layout.root)
+    folder = Path(layout.format_path(layout.source_directory, ".", assignment))
+    _refuse_folder(folder, course)
+    settings, ledger = read_settings(root), Ledger.read(root)
+
+    def listed(file: Path) -> str:
+        return Path(os.path.relpath(file, root)).as_posix()
+
+    present = _our_notebooks(folder)
+    # One self-check serves the assignment, so it keeps the exercises that an earlier run put there.
+    exercises = course.exercises([*(exercise.name for exercise in exercises), *present])
+    files, kept = {folder / "selfcheck.zip": selfcheck_zip(exercises, lang)}, []
+    for exercise in exercises:
+        if not exercise.name.isascii():
+            raise UsageError(f"nbgrader allows only ASCII in the ids of cells. Rename {exercise.name}.")
+        points = make_plan(exercise, course.seed).max_score
+        file = present.get(exercise.name, folder / f"{exercise.name}.ipynb")
+        if exercise.name in present and not ledger.untouched(listed(file)):
+            kept.append(file)
+        else:
+            files[file] = (nbformat.writes(source_notebook(exercise, lang, points, config)) + "\n").encode()
+    for file, content in files.items():
+        is_ours = ledger.untouched(listed(file)) or (file.is_file() and file.read_bytes() == content)
+        if file.exists() and not is_ours:
+            raise UsageError(f"{file} is not numgrade's. Move it away, or choose another assignment.")
+
+    # The configuration comes first: a notebook of ours must never be there without it.
+    if added:
+        course_dir.mkdir(parents=True, exist_ok=True)
+        with (course_dir / configuration.FILE).open("ab") as stream:
+            stream.write(("\n\n" if stream.tell() else "").encode() + added.encode())
+    settings[assignment] = Settings(None if course.root == BUNDLED else str(course.root), lang, confined)
+    write_settings(root, settings)
+    ledger.write({listed(file): content for file, content in files.items()})
+    return kept
+
+
+def _refuse_folder(folder: Path, course: Course) -> None:
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"{path} is a file, where nbgrader needs a folder. Choose another place.")
+    if course.root.is_relative_to(folder.resolve()):
+        raise UsageError(f"nbgrader releases all of {folder}, the solutions too. Move the course out of it.")
+
+
+def _our_notebooks(folder: Path) -> dict[str, Path]:
+    """By exercise. The instructor may have renamed them."""
+    found: dict[str, Path] = {}
+    for file in sorted(folder.glob("*.ipynb")):
+        try:
+            cells = nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4).cells
+        except (ValueError, OSError, nbformat.ValidationError):
+            continue  # If it has the name of one of ours, it is refused as someone else's.
+        if ours := {name: file for name in map(exercise_of, cells) if name}:
+            refuse_ordinary_tests(file.stem, cells)
+            found |= ours
+    return found

@@ -1,0 +1,33 @@
+"""`numgrade.json` in an nbgrader course: how each assignment is graded. nbgrader never releases it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from numgrade.errors import UsageError
+from numgrade.files import write_whole
+
+FILE = "numgrade.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    course: str | None  # None is the bundled course, wherever numgrade is installed by then.
+    lang: str
+    confined: bool
+
+
+def read_settings(root: Path) -> dict[str, Settings]:
+    """By assignment."""
+    file = root / FILE
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=dict[str, Settings]) if file.exists() else {}
+    except msgspec.DecodeError as error:
+        raise UsageError(
+            f"{file} is not as numgrade wrote it: {error}. Correct it or move it away."
+        ) from None
+
+
+def write_settings(root: Path, settings: dict[str, Settings]) -> None:
+    write_whole(root / FILE, msgspec.json.format(msgspec.json.encode(settings, order="sorted")) + b"\n")

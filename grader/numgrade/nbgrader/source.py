@@ -1,0 +1,42 @@
+"""The instructor's copy of a notebook: the handout's, marked up for nbgrader. It holds nothing secret."""
+
+import re
+
+from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
+from traitlets.config import Config
+
+from numgrade.course.model import Exercise
+from numgrade.nbgrader.cells import grade_id
+from numgrade.render.stubs import render_notebook
+from numgrade.render.texts import fill
+
+_PLACEHOLDER = re.compile(r"^( +)raise NotImplementedError\b.*$", re.M)
+
+
+def source_notebook(exercise: Exercise, lang: str, points: float, config: Config) -> NotebookNode:
+    """`config` is the nbgrader course's, which may have its own marks for solutions and hidden tests."""
+    solutions, hidden = ClearSolutions(config=config), ClearHiddenTests(config=config)
+
+    def as_region(line: re.Match[str]) -> str:
+        begin, end = solutions.begin_solution_delimeter, solutions.end_solution_delimeter
+        return f"{line[1]}### {begin}\n{line[0]}\n{line[1]}### {end}"
+
+    notebook = render_notebook(exercise, lang)
+    for cell in notebook.cells:
+        if cell.id == "check":
+            marks = {"begin": hidden.begin_test_delimeter, "end": hidden.end_test_delimeter}
+            cell.source = fill("nbgrader/test_cell.py.j2", exercise, lang, **marks).strip()
+            cell.metadata.nbgrader = _metadata(
+                grade_id(exercise.name), grade=True, locked=True, points=points
+            )
+        # nbgrader would blank a solution cell that has no marked region, signature and all.
+        elif cell.id.startswith("stub-") and _PLACEHOLDER.search(cell.source):
+            cell.source = _PLACEHOLDER.sub(as_region, cell.source)
+            cell.metadata.nbgrader = _metadata(f"{exercise.name}-{cell.id}", solution=True)
+    return notebook
+
+
+def _metadata(name: str, **fields: object) -> dict[str, object]:
+    plain = {"grade": False, "solution": False, "locked": False, "task": False}
+    return {"schema_version": 3, "grade_id": name, **plain, **fields}
