@@ -196,6 +196,7 @@ def term(tmp_path_factory):
     secrets += [private / "reference/ridge_qr.py", private / "course.toml"]
     prying = solved(released, RIGHT)
     prying.cells += [new_code_cell(f"open({str(file)!r}, 'rb').read()") for file in secrets]
+    prying.cells.append(new_code_cell("raise ValueError('<script>mine</script>')"))
     notebooks = damaged(released) | {"gram": solved(released, GRAM), "stub": released, "prying": prying}
     for student, notebook in notebooks.items():
         hand_in(root, student, "ps1", {"ridge_qr.ipynb": notebook})
@@ -251,7 +252,8 @@ def autograded(term, student, notebook="ps1/ridge_qr"):
 
 
 def printed(term, student):
-    return "".join(out.get("text", "") for out in cell_named(autograded(term, student), TEST_CELL).outputs)
+    outputs = cell_named(autograded(term, student), TEST_CELL).outputs
+    return "\n".join(output.data.get("text/plain", "") for output in outputs)
 
 
 def test_validate_runs_the_public_checks(term):
@@ -289,6 +291,11 @@ def test_nothing_secret_reaches_a_student(term):
     files.remove(term.root / "feedback/prying/ps1/ridge_qr.html")  # This student wrote the path into a cell.
     for file in files:
         assert not [secret for secret in secrets if secret.encode() in file.read_bytes()], file
+
+
+def test_a_students_text_stays_text(term):
+    assert "<script>mine" in printed(term, "prying")
+    assert "<script>mine" not in feedback(term, "prying")
 
 
 def test_student_code_can_read_nothing_of_the_course(term):

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from jinja2 import Environment
 from nbgrader.coursedir import CourseDirectory
 
 from numgrade.course.model import Exercise, load_course
 from numgrade.course.paths import BUNDLED
+from numgrade.course.templates import environment
 from numgrade.errors import UsageError
 from numgrade.grading.plan import Plan, make_plan
 from numgrade.grading.unit import grade_work, needs_attention, our_failure
@@ -30,6 +32,7 @@ class Assignment:
     exercises: list[Exercise]  # The whole course, which intake needs to place a file.
     plans: dict[str, Plan]
     catalog: Catalog
+    templates: Environment
     sandbox: Sandbox
 
     def find(self, student: str, folder: Path) -> Found:
@@ -62,7 +65,8 @@ def open_assignment(layout: CourseDirectory, name: str, exercises: Iterable[str]
         sandbox.server()  # It starts up while the plans are made.
         plans = {e.name: make_plan(e, course.seed) for e in course.exercises([*exercises])}
         require_protections(sandbox)
-        yield Assignment(course.exercises(), plans, course.catalog(settings.lang), sandbox)
+        catalog = course.catalog(settings.lang)
+        yield Assignment(course.exercises(), plans, catalog, environment(course.root, catalog), sandbox)
 
 
 def _private_paths(layout: CourseDirectory) -> Iterator[Path]:

@@ -96,7 +96,8 @@ class AutogradeExporter(NotebookExporter):
         for cell in notebook.cells:
             if exercise := exercise_of(cell):
                 grade = assignment.grade(exercise, found)
-                cell.outputs = cell_outputs(grade, cell.metadata.nbgrader.points, assignment.catalog)
+                points = cell.metadata.nbgrader.points
+                cell.outputs = cell_outputs(grade, points, assignment.catalog, assignment.templates)
                 if grade.score is None:
                     self._withhold(names, names["notebook"], exercise, str(grade.reason))
                     unscored.append(cell)

@@ -1,9 +1,14 @@
 """A grade as the outputs of our test cell, which nbgrader both scores and shows as feedback."""
 
+from collections.abc import Iterator
+
+from jinja2 import Environment
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from numgrade import pictures
+from numgrade.course.templates import render
+from numgrade.findings import Picture
 from numgrade.messages import Catalog, say
 from numgrade.results.model import CheckResult, Grade
 from numgrade.wording import describe, describe_note
@@ -23,34 +28,35 @@ _WITHHELD = say(
 )
 
 
-def cell_outputs(grade: Grade, points: float, catalog: Catalog) -> list[NotebookNode]:
+def cell_outputs(grade: Grade, points: float, catalog: Catalog, templates: Environment) -> list[NotebookNode]:
     """`points` is what the cell is worth, which the instructor may have changed."""
     scale = points / grade.max_score
-    if grade.status == "graded":
-        outputs = _explanation(grade, scale, catalog)
-    else:
-        outputs = [_text(_WITHOUT_CHECKS[grade.status].render(catalog))]
+
+    def shown(part: str | Picture) -> dict[str, str]:
+        if isinstance(part, Picture):
+            return {"image/svg+xml": pictures.svg(part, catalog)}
+        return {"text/plain": part, "text/html": render(templates, "nbgrader/text.html.j2", text=part)}
+
+    outputs = [new_output("display_data", shown(part)) for part in _explanation(grade, scale, catalog)]
     if grade.score is not None:
         # nbgrader gives full marks for anything but a plain float from 0 up, and fails above the maximum.
-        score = (
-            points if grade.score >= grade.max_score else min(points, max(0, round(grade.score * scale, 6)))
-        )
-        outputs.append(new_output("execute_result", {"text/plain": repr(float(score))}))
+        score = points if grade.score >= grade.max_score else min(points, round(grade.score * scale, 6))
+        outputs.append(new_output("execute_result", {"text/plain": repr(float(max(0, score)))}))
     return outputs
 
 
-def _explanation(grade: Grade, scale: float, catalog: Catalog) -> list[NotebookNode]:
-    lines = [_check_line(check, scale, catalog) for check in grade.checks]
+def _explanation(grade: Grade, scale: float, catalog: Catalog) -> Iterator[str | Picture]:
+    if grade.status != "graded":
+        yield _WITHOUT_CHECKS[grade.status].render(catalog)
+        return
+    yield "\n".join(_check_line(check, scale, catalog) for check in grade.checks)
     if any(check.outcome == "withheld" for check in grade.checks):
-        lines += ["", _WITHHELD.render(catalog)]
-    outputs = [_text("\n".join(lines))]
+        yield _WITHHELD.render(catalog)
     for finding in grade.findings:
-        outputs.append(_text("\n" + describe(finding, catalog)))
+        yield describe(finding, catalog)
         if finding.picture:
-            outputs.append(
-                new_output("display_data", {"image/svg+xml": pictures.svg(finding.picture, catalog)})
-            )
-    return outputs + [_text("\n" + describe_note(note, catalog)) for note in grade.notes]
+            yield finding.picture
+    yield from (describe_note(note, catalog) for note in grade.notes)
 
 
 def _check_line(check: CheckResult, scale: float, catalog: Catalog) -> str:
@@ -58,7 +64,3 @@ def _check_line(check: CheckResult, scale: float, catalog: Catalog) -> str:
     earned = worth if check.outcome == "passed" else 0
     remark = f" ({say('Withheld').render(catalog)})" if check.outcome == "withheld" else ""
     return f"{_SIGNS[check.outcome]} {f'{earned:g} / {worth:g}':>9}  {check.title.render(catalog)}{remark}"
-
-
-def _text(text: str) -> NotebookNode:
-    return new_output("stream", name="stdout", text=text + "\n")  # Anything on stderr would mean 0 points.

@@ -17,17 +17,19 @@ def render_module(exercise: Exercise, lang: str) -> str:
 
 
 def render_notebook(exercise: Exercise, lang: str) -> NotebookNode:
-    """The cells' ids are fixed: statement, stub-1, stub-2..., how-to-check, check, experiment, rules."""
+    """The cells have fixed ids. Those of the code cells are stub-1, stub-2 and so on, check and experiment."""
 
     def text(template: str, **values: object) -> str:
         return fill(f"handout/{template}", exercise, lang, **values).strip()
 
-    cells = [new_markdown_cell(statement(exercise, lang), id="statement")]
+    opening = text("statement_cell.md.j2", statement=statement(exercise, lang))
+    cells = [new_markdown_cell(opening, id="statement")]
     for number, part in enumerate(_one_function_each(_stub(exercise, lang)), 1):
         cells.append(new_code_cell(part, id=f"stub-{number}"))
     cells.append(new_markdown_cell(text("check_cell.md.j2"), id="how-to-check"))
     cells.append(new_code_cell(text("check_cell.py.j2", strict=False), id="check"))
     if experiment := render_experiment(exercise, lang):
+        cells.append(new_markdown_cell(text("experiment_cell.md.j2"), id="how-to-experiment"))
         cells.append(new_code_cell(text("experiment_cell.py.j2", experiment=experiment), id="experiment"))
     cells.append(new_markdown_cell(text("rules.md.j2"), id="rules"))
     return new_notebook(cells=cells, metadata={"kernelspec": _KERNEL, "language_info": {"name": "python"}})
