@@ -11,7 +11,7 @@ GRID = np.array([0.03, 0.3, 1, 3, 10, 30, 300])
 
 
 @st.composite
-def choices(draw, sizes, order=range(len(GRID)), unused=0):
+def choices(draw, sizes, order=range(7), unused=0):
     rng = draw(strategies.generators())
     X = rng.standard_normal((sum(sizes), 3)).round(2) + 0.5
     y = (X @ [1, -1, 0.5] + rng.normal(0.5, 1.5, len(X))).round(2)
@@ -73,6 +73,8 @@ def test_choice(submission, reference, case):
 def test_any_folds_and_order(submission, reference, case):
     """choose_lambda averages unequal folds plainly, and keeps the order of lams"""
     assert_same_choice(submission, reference, case)
+    # A single fold leaves a row in neither part, which still belongs to the refit.
+    assert_same_choice(submission, reference, {**case, "folds": case["folds"][:1]})
 
 
 @points(0.5)

@@ -42,8 +42,8 @@ def test_falling_grid(submission):
 def test_choice_example(submission):
     """choose_lambda handles a small example that can be checked by hand"""
     folds = [(np.array([2, 1]), np.array([0])), (np.array([0]), np.array([2, 1]))]
-    case = {"X": np.ones((3, 1)), "y": np.array([12.0, 6, 6]), "folds": folds, "lams": np.array([2.0, 1, 4])}
-    expected = (1, [6], [42.5, 32, 56.48])
+    case = {"X": np.ones((3, 1)), "y": np.array([6.0, 12, 12]), "folds": folds, "lams": np.array([2.0, 1, 4])}
+    expected = (1, [7.5], [50, 42.5, 60.32])
     probes.assert_returns(submission.choose_lambda, case, expected, parts=PARTS, picture=both_curves)
 
 
@@ -56,8 +56,8 @@ def test_leak(submission, rng):
 
 def test_search_example(submission):
     """search_lambda widens the grid until the best value is inside it"""
-    case = {"cv_error": error_least_at(2.2), "lo": 0.01, "hi": 100.0, "num": 4}
-    probes.assert_returns(submission.search_lambda, case, 100, atol=0)
+    case = {"cv_error": error_least_at(3.2), "lo": 0.01, "hi": 100.0, "num": 7}
+    probes.assert_returns(submission.search_lambda, case, 1000, atol=0)
 
 
 @settings(max_examples=1)

@@ -8,7 +8,7 @@ from numgrade import probes, strategies
 from numgrade.checks import points
 
 
-@points(1.5)
+@points(1)
 @given(system=strategies.systems())
 @example(system={"A": np.array([[-3.0]])})
 @example(system={"A": np.array([[1.0, 5], [0, 2]])})
@@ -17,7 +17,7 @@ def test_condition_number(submission, reference, system):
     probes.assert_matches(submission.condition_number, reference.condition_number, {"A": system["A"]})
 
 
-@points(1, needs=[test_condition_number])
+@points(0.5, needs=[test_condition_number])
 @pytest.mark.parametrize(
     "A", [np.zeros((2, 3)), np.diag([2.0, 0]), np.diag([1.0, 1e-18]), np.diag([4e-20, 1e-20])]
 )
@@ -64,7 +64,7 @@ def test_no_gram_matrix(submission, systems):
         probes.assert_no_gram(function, case)
 
 
-@points(1.5)
+@points(2.5)
 @settings(max_examples=1)
 @given(systems=strategies.method_systems())
 def test_own_ratio(submission, systems):

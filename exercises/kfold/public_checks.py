@@ -10,6 +10,12 @@ LINEAR = strategies.Formula(
     "lambda X, y: lambda rows: np.asarray(rows) @ np.linalg.lstsq(X, y, rcond=None)[0]"
 )
 MEAN = strategies.Formula("lambda X, y: lambda rows: np.full(len(rows), np.mean(y))")
+EXAMPLE = {
+    "fit": MEAN,
+    "X": np.ones((3, 1)),
+    "y": np.array([1.0, 2, 6]),
+    "folds": [(np.array([2, 1]), np.array([0])), (np.array([0]), np.array([2, 1]))],
+}
 
 
 def assert_partition(kfold_indices, case):
@@ -59,7 +65,8 @@ def assert_fits_on_training_rows(cv_error, rng):
     probes.assert_only_scored(cv_error, case, target="y", scored=test, held_out=held_out)
 
     # Three folds of two rows, and a model that predicts a million for a test part that it was fitted to.
-    telltale = "lambda X, y: lambda rows: np.full(len(rows), 1e6 * (len(rows) == 2 < len(X) and np.isin(rows, X).all()))"
+    has_seen = "len(rows) == 2 < len(X) and np.isin(rows, X).all()"
+    telltale = f"lambda X, y: lambda rows: np.full(len(rows), 1e6 * ({has_seen}))"
     data = {"X": np.arange(6.0)[:, None], "y": np.zeros(6), "folds": strategies.make_folds(rng, [2, 2, 2])}
     case = {"fit": strategies.Formula(telltale), **data}
     if probes.array_from(cv_error, case, ()) > 100:
@@ -82,16 +89,15 @@ def test_too_many_folds(submission):
 
 
 def test_method(submission):
-    """kfold_indices does not use scikit-learn"""
+    """Neither function uses scikit-learn"""
     probes.assert_avoids(submission.kfold_indices, {"n": 12, "k": 3, "seed": 1}, ["sklearn.*"])
+    probes.assert_avoids(submission.cv_error, EXAMPLE, ["sklearn.*"])
 
 
 def test_error_example(submission):
     """cv_error handles a small example that can be checked by hand, and leaves it unchanged"""
-    folds = [(np.array([2, 1]), np.array([0])), (np.array([0]), np.array([2, 1]))]
-    case = {"fit": MEAN, "X": np.ones((3, 1)), "y": np.array([1.0, 2, 6]), "folds": folds}
-    probes.assert_returns(submission.cv_error, case, 11)
-    probes.assert_inputs_unchanged(submission.cv_error, case)
+    probes.assert_returns(submission.cv_error, EXAMPLE, 11)
+    probes.assert_inputs_unchanged(submission.cv_error, EXAMPLE)
 
 
 @settings(max_examples=1)

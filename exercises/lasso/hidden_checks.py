@@ -26,15 +26,24 @@ def test_no_penalty(submission, reference, problem):
     probes.assert_matches(submission.lasso, reference.lasso, problem[0], **ACCURACY)
 
 
-@points(3)
-@settings(max_examples=4)
+@points(2)
+@settings(max_examples=1)
 @given(problem=problems)
-def test_minimiser(submission, reference, problem):
+def test_own_solver(submission, problem):
+    """The coefficients do not come from scikit-learn"""
+    probes.assert_avoids(submission.lasso, problem[0], ["sklearn.*"])
+
+
+@points(3, needs=[test_own_solver])
+@settings(max_examples=2)
+@given(mild=solved(lam=0.5), problem=problems)
+def test_minimiser(submission, reference, mild, problem):
     """Each coefficient is within 10⁻⁴ of the minimiser"""
-    probes.assert_matches(submission.lasso, reference.lasso, problem[0], **ACCURACY)
+    for case, _ in (mild, problem):
+        probes.assert_matches(submission.lasso, reference.lasso, case, **ACCURACY)
 
 
-@points(1)
+@points(1, needs=[test_own_solver])
 @settings(max_examples=2)
 @given(problem=problems)
 def test_sparsity(submission, problem):
@@ -44,7 +53,7 @@ def test_sparsity(submission, problem):
     assert_exact_zeros(submission.lasso, {**case, "lam": 1e4}, np.zeros_like(beta))
 
 
-@points(1)
+@points(1, needs=[test_own_solver])
 @settings(max_examples=1)
 @given(problem=problems, unpenalised=solved(lam=0.0))
 def test_zero_column(submission, reference, problem, unpenalised):
@@ -55,14 +64,6 @@ def test_zero_column(submission, reference, problem, unpenalised):
     )
     case = {**unpenalised[0], "X": np.insert(unpenalised[0]["X"], 0, 0, axis=1)}
     probes.assert_matches(submission.lasso, reference.lasso, case, **ACCURACY)
-
-
-@points(2)
-@settings(max_examples=1)
-@given(problem=problems)
-def test_own_solver(submission, problem):
-    """The coefficients do not come from scikit-learn"""
-    probes.assert_avoids(submission.lasso, problem[0], ["sklearn.*"])
 
 
 @points(0.5)

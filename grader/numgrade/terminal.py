@@ -1,7 +1,7 @@
 """What the commands show while they work, and when they are done."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,9 +20,16 @@ _MOST_LISTED = 20
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as progress:
-        task = progress.add_task("Grading", total=None, visible=False)
-        yield lambda done, total: progress.update(task, completed=done, total=total, visible=True)
+    progress = Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
+    task = progress.add_task("Grading")
+    with ExitStack() as shown:
+
+        def update(done: int, total: int) -> None:
+            progress.update(task, completed=done, total=total)
+            if not progress.live.is_started:  # Not before, so that a usage error is the only line.
+                shown.enter_context(progress)
+
+        yield update
 
 
 def print_tally(tally: "Tally", out: Path) -> None:

@@ -71,6 +71,8 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
         )
         ledger = _Ledger(job, store, dispatch, chosen)
 
+        ledger.follow_new_names(uploads)
+
         handed_in, absent = set(job.names), []
         for done, upload in enumerate(uploads):
             progress(done, len(uploads))
@@ -82,9 +84,9 @@ def grade_class(job: Job, progress: Callable[[int, int], None] = lambda done, to
                 else:
                     absent.append((upload, exercise, found.stray))
         if not handed_in:
-            stray = next((f" {upload.student}: {stray}" for upload, _, stray in absent if stray), "")
+            first = next((f" {upload.student}: {stray}" for upload, _, stray in absent if stray), "")
             raise UsageError(
-                f"{job.submissions} holds no work on this course's exercises. Check --course, or give -e.{stray}"
+                f"{job.submissions} holds no work on this course's exercises. Check --course, or give -e.{first}"
             )
         for upload, exercise, stray in absent:
             if exercise.name in handed_in:
@@ -101,7 +103,7 @@ class _Ledger:
     def __init__(self, job: Job, store: Store, dispatch: Dispatch, exercises: Sequence[Exercise]) -> None:
         self._job, self._store, self._dispatch = job, store, dispatch
         self._fingerprints = {exercise.name: fingerprints.of_exercise(exercise) for exercise in exercises}
-        self._source = str(job.submissions.resolve())
+        self._source = _identity(job.submissions)
         self.tally = Tally()
 
     def settle(self, upload: Upload, exercise: Exercise, content: Work | Message | None) -> None:
@@ -112,7 +114,9 @@ class _Ledger:
         )
         before = self._store.load(upload.student, exercise.name)
         # Work that came with an earlier download is not missing just because this one lacks it.
-        kept = before and before.file and content is None and before.source != self._source
+        kept = (
+            before and before.grade.status != "missing" and content is None and before.source != self._source
+        )
         if before and (kept or before.fingerprint == fingerprint):
             self.tally.unchanged += 1
             self._count(before)
@@ -137,9 +141,23 @@ class _Ledger:
             finding = Finding("missing", say("Nothing was handed in for %(name)s.", name=exercise.name))
             save(Grade("missing", 0.0, self._dispatch.plan(exercise).max_score, findings=(finding,)))
 
+    def follow_new_names(self, uploads: Sequence[Upload]) -> None:
+        """A student's name gains their LMS id when a namesake hands in; the records follow."""
+        current = {upload.student for upload in uploads}
+        for upload in uploads:
+            old = upload.student.removesuffix(f" ({upload.lms_id})")
+            for result in self._store.results(old) if old not in current else []:
+                if result.lms_id == upload.lms_id:
+                    self._store.rename(result, upload.student)
+
     def _count(self, result: Result) -> None:
         if result.grade.reason:
             self.tally.attention.append((result.student, result.exercise, result.grade.reason))
+
+
+def _identity(submissions: Path) -> str:
+    """A folder that was edited is the same class; an archive that was replaced is another download."""
+    return f"{submissions.resolve()} {submissions.stat().st_size if submissions.is_file() else ''}"
 
 
 def _find(upload: Upload, exercises: Sequence[Exercise]) -> Found:

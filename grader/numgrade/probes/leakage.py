@@ -67,7 +67,7 @@ def assert_no_leak(
             hit = trial.moved(name, rows) & (mask == allowed).all(axis=1)
             if hit.any():
                 trial.assert_repeatable()
-                labels = [parts[i] if parts else str(i) for i in judged]
+                labels = [parts[i] if parts else str(i) for i in judged.tolist()]
                 raise trial.verdict(name, rows, hit, labels, bool(parts), timeline)
 
 
@@ -118,7 +118,9 @@ class _Trial:
         }
         if not any((moved[key] & ~mask).any() for key, mask in masks.items()):
             moved[name][np.ix_(hit, rows)] = True  # It takes several rows together, as with a median.
-        elif _fits_another_order(np.hstack(list(moved.values())), np.hstack(list(masks.values()))):
+        elif (not timeline and _is_sorted(self._before)) or _fits_another_order(
+            np.hstack(list(moved.values())), np.hstack(list(masks.values()))
+        ):
             message = say(
                 "%(subject)s seems to have its items in the wrong places.",
                 subject=result_of(self._function.name),
@@ -157,7 +159,7 @@ class _Trial:
     def _differs(self, after: Any) -> np.ndarray:
         old, new = numbers(self._before), numbers(after)
         if old is not None and new is not None and old.shape == new.shape:
-            return ~NOISE.accepts(old, new).reshape(self._count, -1).all(axis=1)[self._judged]
+            return np.asarray(~NOISE.accepts(old, new).reshape(self._count, -1)[self._judged].all(axis=1))
         return np.array([_item_differs(self._before[i], after[i]) for i in self._judged])
 
 
@@ -166,6 +168,13 @@ def _item_differs(before: Any, after: Any) -> bool:
     if old is None or new is None:
         return repr(before) != repr(after)
     return old.shape != new.shape or not NOISE.accepts(old, new).all()
+
+
+def _is_sorted(result: Any) -> bool:
+    """Sorting puts each item where the others' values decide. Ten items are not in order by chance."""
+    values = numbers(result)
+    steps = np.diff(values) if values is not None and values.ndim == 1 else np.zeros(0)
+    return len(steps) >= 9 and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _fits_another_order(moved: np.ndarray, allowed: np.ndarray) -> bool:

@@ -52,8 +52,7 @@ def assert_only_scored(
     if not any(map(len, hits.values())):
         hits = {name: rows if error.moves(row, name, rows) else rows[:0] for name, rows in forbidden.items()}
     only_scored = all(set(rows) <= set(others) for rows in hits.values())
-    by_features = any(len(rows) for name, rows in hits.items() if name != target)
-    if only_scored and error.mixes_residuals(row, others, by_features):
+    if only_scored and error.mixes_residuals(row, others, set(held_out) - {target}):
         message = say(
             "The error that %(name)s returns does not behave like a mean squared error.", name=function.name
         )
@@ -96,14 +95,12 @@ class _Error:
         return bool(np.diff(values, 2)[0] > 1e3 * noise and abs(np.diff(values, 3)[0]) <= noise)
 
     def moves(self, row: int, name: str, rows: np.ndarray) -> bool:
-        if name not in self._perturbations:
-            self._perturbations[name] = Perturbation(self._case[name])
-        case = {**self._case, name: self._perturbations[name].on(rows)}
+        case = self._changed(name, rows)
         here, there = self._at(case), self._at(case, row)
         slope = self._slopes[row]
         return abs(there - here - slope) > NOISE.rtol * max(abs(here), abs(there), abs(slope))
 
-    def mixes_residuals(self, row: int, others: Sequence[int], by_features: bool) -> bool:
+    def mixes_residuals(self, row: int, others: Sequence[int], features: set[str]) -> bool:
         """Whether leak-free predictions, wrongly scored, explain how the scored rows affect each other."""
         case = self._case
 
@@ -115,14 +112,27 @@ class _Error:
                 self._at(case, i) - self._at(case)
             ) / bend(row, row)
 
+        def interact(name: str) -> bool:
+            changes = [
+                self._changed(name, np.array(rows, int)) for rows in ([], [row], others, [row, *others])
+            ]
+            neither, one, other, both = map(self._at, changes)
+            return abs(both - one - other + neither) > NOISE.rtol * max(neither, one, other, both)
+
         coupling = np.array([bend(row, j) for j in others]) / bend(row, row)
         squared_mean = np.allclose(coupling, 1)
-        variance = by_features and np.allclose(coupling, -1 / len(others))
+        # Centring the targets by their own mean, which is a leak, looks the same but for the features.
+        variance = np.allclose(coupling, -1 / len(others)) and any(map(interact, features))
         # A column minus a row compares every target with every prediction.
         all_pairs = np.allclose(coupling, 0) and np.isclose(
             implied_prediction(row), implied_prediction(others[0])
         )
         return bool(squared_mean or variance or all_pairs)
+
+    def _changed(self, name: str, rows: np.ndarray) -> Case:
+        if name not in self._perturbations:
+            self._perturbations[name] = Perturbation(self._case[name])
+        return {**self._case, name: self._perturbations[name].on(rows)}
 
     def _at(self, case: Case, *stepped: int) -> float:
         """The error, with one step added to the target for each time that a row is named."""

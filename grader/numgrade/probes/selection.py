@@ -103,7 +103,8 @@ def _first_difference(expected: Splits, got: Splits) -> Message:
                 f"[{show_rows(np.array(part))[:80]}]" for part in (*theirs, *right)
             )
             return say(
-                "Your split %(number)s trains on rows %(train)s and tests %(test)s; it should train on %(right_train)s and test %(right_test)s.",
+                "Your split %(number)s trains on rows %(train)s and tests %(test)s; "
+                "it should train on %(right_train)s and test %(right_test)s.",
                 number=number,
                 train=train,
                 test=test,

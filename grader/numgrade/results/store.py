@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -40,6 +40,11 @@ class Store:
         """The student's page goes first, so a page that exists is never out of date."""
         self.page(result.student).unlink(missing_ok=True)
         write_whole(self._file(result.student, result.exercise), msgspec.json.encode(result))
+
+    def rename(self, result: Result, student: str) -> None:
+        self.save(replace(result, student=student))
+        self.page(result.student).unlink(missing_ok=True)
+        self._file(result.student, result.exercise).unlink()
 
     def load(self, student: str, exercise: str) -> Result | None:
         return _read(self._file(student, exercise))

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 _SOLVERS = re.compile(r"[sd](gels[dsy]?|gglse|gesvd|gesdd|gejsv|gesv|getrf|posv|potrf|sysv|syev[drx]?|geqrf)")
@@ -24,6 +25,6 @@ def _in_python(routine: Callable[..., Any], name: str) -> Callable[..., Any]:
         return routine(*args, **kwargs)
 
     code = visible.__code__.replace(co_name=name, co_qualname=name, co_filename="<lapack>")
-    renamed = type(visible)(code, {"__name__": "scipy.linalg.lapack"}, name, None, visible.__closure__)  # type: ignore[call-arg]
+    renamed = FunctionType(code, {"__name__": "scipy.linalg.lapack"}, name, None, visible.__closure__)
     renamed.__doc__ = routine.__doc__
     return renamed

@@ -38,7 +38,7 @@ def to_plain(value: object) -> Any:
         if value is None or type(value) in (bool, float, str):
             return value
         if isinstance(value, np.ma.MaskedArray):
-            value = value.astype(float).filled(np.nan)
+            value = np.ma.filled(value.astype(float), np.nan)
         if isinstance(value, np.ndarray | np.generic | complex) or hasattr(type(value), "to_numpy"):
             array = np.asarray(value)
             if array.dtype.kind in ARRAY_TYPES and (array.ndim or array.dtype.kind == "c"):

@@ -17,8 +17,9 @@ from numgrade.runtime.gram import Gram, recognise
 from numgrade.runtime.outcome import Line, Sighting
 from numgrade.runtime.spoiling import spoil_gram, spoil_result, spoiled_copy
 
+# Solvers and factorisations, whose arguments show a Gram matrix that no variable holds.
 _SOLVER = re.compile(
-    r"(numpy|scipy)\S*\.linalg\.(?!\S*(norm|_lwork|\._))\S*(solve|inv|chol|cho_|qr|lu|ldl|svd|eig|lstsq|cond|rank|cg|lapack\.[sd])"
+    r"(numpy|scipy)\S*\.linalg\.(lapack\.|(?!_)\w*(solve|inv|cho|qr|lu|ldl|svd|eig|lstsq|cond|rank|cg))"
 )
 _MOST_SIGHTINGS = 100
 

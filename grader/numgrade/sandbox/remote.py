@@ -37,7 +37,7 @@ class RemoteSession:
         return outcome
 
     def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
-        tracing = _FOR_TRACING if watch and name not in self._first_limit else 1
+        tracing = _FOR_TRACING if watch and name in self._slowest and name not in self._first_limit else 1
         return self._ask(name, args, watch, tracing * self._patience(name))
 
     def _patience(self, name: str | None) -> float:

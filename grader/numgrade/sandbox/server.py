@@ -9,6 +9,7 @@ import os
 import signal
 import socket
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -42,6 +43,7 @@ def _serve(control: Connection, scratch: Path, confined: bool, hidden: tuple[Pat
         control.send(f"{type(error).__name__}: {error}")
         return
     os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), MPLCONFIGDIR=str(scratch), PYTHONPATH="")
+    tempfile.tempdir = str(scratch)
     sys.dont_write_bytecode = True
     gc.freeze()  # Or the collector would copy every page into every child.
     mapped = psutil.Process().memory_info().vms
