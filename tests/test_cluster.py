@@ -1,0 +1,100 @@
+"""Grading on a real Dask scheduler and workers, all on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from numgrade.course.paths import PACKAGE
+
+distributed = pytest.importorskip("distributed", reason="needs the extra numgrade[cluster]")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The scheduler's address, and a function that adds a worker."""
+    processes = []
+
+    def dask(*words, **env):
+        command = [sys.executable, "-m", "dask", *words, "--host", "127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        processes.append(psutil.Popen(command, cwd=tmp_path, env={**os.environ, **env}, **quiet))
+        return processes[-1]
+
+    file = tmp_path / "scheduler.json"
+    dask("scheduler", "--port", "0", "--scheduler-file", file)
+    with distributed.Client(scheduler_file=str(file), timeout=60, set_as_default=False) as client:
+        address = json.loads(file.read_text(encoding="utf-8"))["address"]
+
+        def add_worker(name, **env):
+            worker = dask("worker", address, "--name", name, "--nthreads", "1", "--no-nanny", **env)
+            client.wait_for_workers(len(processes) - 1, timeout=60)
+            return worker
+
+        yield address, add_worker
+    for process in processes:
+        if process.poll() is None:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def submissions(tmp_path, write_class, source_of):
+    pairs = [("ridge_qr", None), ("ridge_qr", "normal_equations"), ("choose_lambda", "no_refit")]
+    files = {
+        f"s{i:02}/{exercise}.py": "import time; time.sleep(0.1)\n" + source_of(exercise, name)
+        for i, (exercise, name) in enumerate(pairs * 7)
+    }
+    return write_class(tmp_path / "class", files)
+
+
+def test_losing_a_worker_changes_no_grade(cluster, submissions, tmp_path, run_numgrade):
+    address, add_worker = cluster
+    doomed, _ = add_worker("doomed"), add_worker("steady")
+    out = tmp_path / "remote"
+    command = [sys.executable, "-m", "numgrade", "grade", submissions, "--out", out, "--scheduler", address]
+    with subprocess.Popen(command) as run:
+        while len(list(out.glob(".numgrade/students/*/*.json"))) < 4:
+            assert run.poll() is None
+            time.sleep(0.01)
+        assert doomed.children(), "it takes part in the grading"
+        doomed.kill()
+    assert run.returncode == 0
+    run_numgrade("grade", submissions, "--out", tmp_path / "local")
+    for name in ("grades.csv", "results.json"):
+        assert (out / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"), [("version", "It has numgrade 0.0.1"), ("seccomp", "cannot be confined")]
+)
+def test_an_unfit_worker_is_refused_by_name(cluster, submissions, tmp_path, run_numgrade, fault, reason):
+    address, add_worker = cluster
+    path = tmp_path / "other"
+    if fault == "version":
+        shutil.copytree(PACKAGE, path / "numgrade")
+        (path / "numgrade" / "__init__.py").write_text('__version__ = "0.0.1"', encoding="utf-8")
+    else:
+        path.mkdir()
+        (path / "pyseccomp.py").write_text("raise RuntimeError('no libseccomp')", encoding="utf-8")
+    add_worker("odd-one", PYTHONPATH=str(path))
+    run = run_numgrade("grade", submissions, "--out", tmp_path / "out", "--scheduler", address)
+    assert run.returncode == 2
+    assert "Worker odd-one" in run.stderr
+    assert reason in run.stderr
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(submissions, tmp_path, run_numgrade):
+    with socket.socket() as held:  # Bound and not listening, so the port is ours and refuses.
+        held.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        run = run_numgrade("grade", submissions, "--out", tmp_path / "out", "--scheduler", address)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert f"Cannot reach a Dask scheduler at {address}" in run.stderr

@@ -1,0 +1,143 @@
+"""Each protection, on files, listeners and processes that the test sets up."""
+
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import psutil
+import pytest
+
+from numgrade.errors import UsageError
+from numgrade.limits import Limits
+from numgrade.sandbox import readable, selftest
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.remote import RemoteSession
+
+
+def attempt(sandbox, code, **names):
+    """The failure of running `code` in a child, or None."""
+    setup = "import os, socket, subprocess, sys\n" + "".join(f"{k} = {v!r}\n" for k, v in names.items())
+    with RemoteSession(sandbox.server(), "work", Limits(), {}) as session:
+        return session.execute(compile(setup + code, "<test>", "exec")).failure
+
+
+def is_denied(failure):
+    return failure is not None and "PermissionError" in failure.types
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open(file).read()",
+        "os.listdir(folder)",
+        "open(file, 'w')",
+        "open(folder + '/new', 'w')",
+        "os.truncate(file, 0)",
+        "os.remove(file)",
+        "os.rename(file, 'mine')",
+        "os.link(file, 'mine')",
+        "os.chmod(file, 0o777)",
+        "os.chown(file, os.getuid(), os.getgid())",
+        "os.utime(file, (0, 0))",
+        "os.setxattr(file, 'user.note', b'x')",
+    ],
+)
+def test_files_outside_the_scratch_folder(confined_sandbox, tmp_path, code):
+    file = tmp_path / "classmate.py"
+    file.write_text("secret", encoding="utf-8")
+    before = file.stat()
+    assert is_denied(attempt(confined_sandbox, code, file=str(file), folder=str(tmp_path)))
+    assert file.stat() == before
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_the_course_and_the_graders_memory(confined_sandbox, bundled):
+    exercise = bundled["ridge_qr"]
+    grader = Path("/proc", str(os.getpid()))
+    for file in (
+        exercise.reference,
+        exercise.folder / "hidden_checks.py",
+        grader / "environ",
+        grader / "mem",
+    ):
+        assert is_denied(attempt(confined_sandbox, "open(file, 'rb')", file=str(file)))
+
+
+def test_a_secret_among_the_packages_is_carved_out():
+    packages = Path(sysconfig.get_path("purelib")).resolve()
+    secret = packages / "jinja2" / "ext.py"
+    allowed = list(readable.readable_paths([secret]))
+    assert not any(secret.is_relative_to(path) for path in allowed)
+    assert {packages / "numpy", packages / "jinja2" / "nodes.py"} <= set(allowed)
+
+
+def test_the_instructors_environment(monkeypatch, confined_sandbox):
+    monkeypatch.setenv("LMS_TOKEN", "secret")
+    with Sandbox(confined=True) as sandbox:
+        assert not attempt(
+            sandbox, "assert 'LMS_TOKEN' not in os.environ and os.environ['HOME'] == os.getcwd()"
+        )
+
+
+@pytest.mark.parametrize("kind", ["tcp", "udp", "unix"])
+def test_the_network(confined_sandbox, tmp_path, kind):
+    family = socket.AF_UNIX if kind == "unix" else socket.AF_INET
+    style = socket.SOCK_DGRAM if kind == "udp" else socket.SOCK_STREAM
+    with socket.socket(family, style) as listener:
+        listener.bind(str(tmp_path / "s") if kind == "unix" else ("127.0.0.1", 0))
+        if kind != "udp":
+            listener.listen()
+        code = f"s = socket.socket({int(family)}, {int(style)}); s.connect(address); s.send(b'x')"
+        assert is_denied(attempt(confined_sandbox, code, address=listener.getsockname()))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "os.kill(other, 9)",
+        "import resource; resource.prlimit(other, resource.RLIMIT_NOFILE, (1, 1))",
+        "os.setpriority(os.PRIO_PROCESS, other, 19)",
+        "os.fork()",
+        "subprocess.run(['/bin/true'])",
+        "os.execv(sys.executable, ['python'])",
+    ],
+)
+def test_other_processes(confined_sandbox, code):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as other:
+        assert is_denied(attempt(confined_sandbox, code, other=other.pid))
+        assert other.poll() is None
+        other.kill()
+
+
+def test_the_scratch_folder_works_and_is_emptied_for_the_next_student(shared_sandbox):
+    code = "import tempfile; os.makedirs('a/b'); open('a/b/c', 'w').write('x'); tempfile.mkstemp(); os.mkdir('d', 0)"
+    assert not attempt(shared_sandbox, code)
+    assert not attempt(shared_sandbox, "assert not os.listdir()")
+
+
+def test_the_child_has_imported_nothing_secret(shared_sandbox):
+    secret = ("numgrade.course", "numgrade.checks", "numgrade.grading", "numgrade_course")
+    assert not attempt(
+        shared_sandbox, "assert not any(m.startswith(secret) for m in sys.modules)", secret=secret
+    )
+
+
+def test_nothing_is_left_behind(confined_sandbox):
+    with Sandbox(confined=True) as sandbox:
+        before = set(psutil.Process().children(recursive=True))
+        attempt(sandbox, "import threading; threading.Thread(target=threading.Event().wait).start()")
+        scratch = sandbox.server().scratch
+    assert set(psutil.Process().children(recursive=True)) <= before
+    assert not scratch.exists()
+
+
+def test_the_start_up_test_can_tell(confined_sandbox):
+    assert all(selftest.require_protections(confined_sandbox).values())
+    with Sandbox(confined=False) as sandbox:
+        assert not any(selftest.require_protections(sandbox).values())
+        sandbox.confined = True  # As on a kernel that accepts the rules and ignores them.
+        with pytest.raises(UsageError, match=r"not blocked: read.*--unconfined"):
+            selftest.require_protections(sandbox)
