@@ -2,33 +2,44 @@
 
 import inspect
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import pytest
 
 from numgrade.checks.drawing import draw_cases, seeded_profile
 from numgrade.checks.importing import import_file
 from numgrade.checks.marking import Marks
-from numgrade.checks.model import Check, authors_mistake
+from numgrade.checks.model import Check, authors_mistake, home_of, mistake_in
+from numgrade.checks.unfit import require_fit_cases, require_fit_file, require_fit_test
 from numgrade.errors import CourseError
 
-_UNUSED_PLUGINS = "cacheprovider terminal faulthandler logging warnings unraisableexception threadexception doctest junitxml stepwise"
+_UNUSED_PLUGINS = """
+cacheprovider terminal faulthandler logging warnings unraisableexception threadexception doctest junitxml stepwise
+"""
+
+
+class _StandIn:
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(
+            "only a check gets the submission and the reference; pass them to a plain helper"
+        )
 
 
 class StandIns:
     """The fixtures while cases are drawn. Each replay puts the real ones in their place."""
 
-    @pytest.fixture(scope="session")
-    def submission(self) -> None:
-        return None
+    @pytest.fixture
+    def submission(self) -> object:
+        return _StandIn()
 
-    @pytest.fixture(scope="session")
-    def reference(self) -> None:
-        return None
+    @pytest.fixture
+    def reference(self) -> object:
+        return _StandIn()
 
 
 def record(item: pytest.Function, seed: str) -> Check:
@@ -47,6 +58,7 @@ def collect_checks(file: Path, seed: str) -> tuple[Check, ...]:
     with seeded_profile(), pytest.MonkeyPatch.context() as patch:
         visible = {"public_checks": import_file(public)} if file != public else {}
         recorder = _Recorder(file, import_file(file, visible=visible), seed)
+        require_fit_file(file, recorder.module)
         # Nothing in the instructor's environment may select, reorder or distribute the checks.
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST"):
             patch.setenv(name, "")
@@ -76,25 +88,37 @@ class _Recorder:
         node.obj = self.module
         return node
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Function) -> None:
+        require_fit_test(item)
+
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
         check = record(pyfuncitem, self.seed)
+        require_fit_cases(check)
         # The parameters of one function are cases of one check.
         earlier = self.checks[check.name].cases if check.name in self.checks else ()
         self.checks[check.name] = replace(check, cases=_smallest_first([*earlier, *check.cases]))
         return True
 
+    def pytest_runtest_makereport(self, item: pytest.Function, call: pytest.CallInfo) -> None:
+        error = call.excinfo and call.excinfo.value
+        if isinstance(error, pytest.FixtureLookupError):
+            cure = "Name it in @given, or define that fixture in this file."
+            error = mistake_in(item.obj, f"takes {error.argname}, which nothing supplies. {cure}")
+        if error:
+            self._note(error, item.obj)
+
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo) -> None:
-        assert call.excinfo
-        error = call.excinfo.value
-        if isinstance(error, pytest.FixtureLookupError) and isinstance(node, pytest.Item):
-            problem = (
-                f"nothing supplies the argument {error.argname}. Name it in @given, or define that fixture."
-            )
-            self.mistakes.append(CourseError.at(self.file, (node.location[1] or 0) + 1, problem))
-        else:
-            self.mistakes.append(
-                authors_mistake(error, self.file, "Correct the check's strategies or fixtures.")
-            )
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            # Only its text says which check's parameters pytest objects to.
+            names = re.findall(r"\btest\w*", str(call.excinfo.value))
+            self._note(call.excinfo.value, next(filter(callable, map(vars(self.module).get, names)), None))
+
+    def _note(self, error: BaseException, test: Callable | None) -> None:
+        if not isinstance(error, CourseError):
+            line = home_of(test)[1] if test else 1
+            error = authors_mistake(error, self.file, "Correct the check's strategies or fixtures.", line)
+        self.mistakes.append(error)
 
 
 def _smallest_first(cases: list[dict[str, Any]]) -> tuple[dict[str, Any], ...]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 
-from numgrade.checks.model import authors_mistake
+from numgrade.checks.model import COURSE_MODULE, authors_mistake
 from numgrade.errors import CourseError
 
 
@@ -19,13 +19,15 @@ def import_file(
     """Run `file`, or `source` in its name. It may import the `visible` modules."""
     if source is None and not file.is_file():
         raise CourseError(f"{file} does not exist. Create it; numgrade new shows a working example.")
-    module = ModuleType(f"numgrade_course_{file.stem}")
+    module = ModuleType(COURSE_MODULE + file.stem)
     module.__file__ = str(file)
     lent = {module.__name__: module, **(visible or {})}
     sys.modules.update(lent)
     try:
         exec(compile(source or file.read_bytes(), file, "exec", dont_inherit=True, optimize=0), vars(module))
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # Such as pytest.importorskip's.
         raise authors_mistake(error, file, "Correct it, so that the file can be imported.") from None
     finally:
         for name in lent:

@@ -1,13 +1,14 @@
 """How a check says what it is worth, and that it failed."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn, TypeVar
 
-from numgrade.checks.functions import Case, Function
+from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.showing import show_value
 from numgrade.findings import CODES, CheckFailed, Example, Finding, Picture
-from numgrade.messages import Message
+from numgrade.messages import Message, printable
 
 F = TypeVar("F", bound=Callable)
 
@@ -20,8 +21,10 @@ class Marks:
 
 def points(value: float, needs: Sequence[Callable] = ()) -> Callable[[F], F]:
     """What a hidden check is worth. It earns nothing unless the checks that it `needs` pass too."""
-    if not isinstance(value, int | float) or not value > 0:
+    if not isinstance(value, int | float) or not 0 < value < math.inf:
         raise ValueError("points must be a positive number, as in @points(2)")
+    if not isinstance(needs, list | tuple) or not all(map(callable, needs)):
+        raise ValueError("needs must be a list of checks, as in needs=[test_values]")
 
     def mark(check: F) -> F:
         check.marks = Marks(value, tuple(other.__name__ for other in needs))  # type: ignore[attr-defined]
@@ -30,11 +33,15 @@ def points(value: float, needs: Sequence[Callable] = ()) -> Callable[[F], F]:
     return mark
 
 
-def fail(function: Function, case: Case, message: Message, code: str = "wrong-result") -> NoReturn:
+def fail(
+    function: Function | Callable, case: Case, message: Message | str, code: str = "wrong-result"
+) -> NoReturn:
     """Fail with a finding of your own, which shows the call."""
     __tracebackhide__ = True
     if code not in CODES:
         raise ValueError(f"{code!r} is not a finding's code; use one of {', '.join(CODES)}")
+    function = as_function(function, case)
+    message = Message(printable(message)) if isinstance(message, str) else message
     example = Example(function.show(case))
     raise CheckFailed(Finding(code, message, function.name, function.place, example=example))
 

@@ -1,5 +1,6 @@
 """A check with its cases drawn, ready to be replayed on any number of submissions."""
 
+import inspect
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 from numgrade.errors import CourseError
 
 FIXTURES = ("submission", "reference")
+COURSE_MODULE = "numgrade_course_"  # A course's file is imported under this prefix.
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,29 @@ class Check:
     needs: tuple[str, ...] = ()
 
     def mistake(self, problem: str) -> CourseError:
-        code = self.function.__code__
-        return CourseError.at(code.co_filename, code.co_firstlineno, f"{self.name} {problem}")
+        return mistake_in(self.function, problem)
 
 
-def authors_mistake(error: BaseException, file: Path, cure: str) -> CourseError:
-    """`error` as one line that names the last line of the author's own that ran."""
+def home_of(function: Callable) -> tuple[Path, int]:
+    """The file and the line where the author defines `function`, under @given and other decorators."""
+    handle = getattr(function, "hypothesis", None)
+    bare = inspect.unwrap(handle.inner_test if handle else function)
+    return Path(bare.__globals__["__file__"]), bare.__code__.co_firstlineno
+
+
+def mistake_in(function: Callable, problem: str) -> CourseError:
+    """One line that points to `function`, and begins with its name."""
+    return CourseError.at(*home_of(function), " ".join([function.__name__, *problem.split()]))
+
+
+def authors_mistake(error: BaseException, file: Path, cure: str, line: int = 1) -> CourseError:
+    """`error` as one line that names the last line of the author's own that ran, or else `line`."""
     if isinstance(error, SyntaxError):
         return CourseError.at(error.filename or file, error.lineno, f"SyntaxError: {error.msg}. {cure}")
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if Path(f.filename).parent == file.parent]
+    for frame, number in traceback.walk_tb(error.__traceback__):
+        # On its way to a worker, code loses its file's name but keeps these two globals.
+        module, path = frame.f_globals.get("__name__", ""), frame.f_globals.get("__file__")
+        if module.startswith(COURSE_MODULE) or path == str(file):
+            file, line = Path(str(path)), number
     text = " ".join(str(error).split())[:300].rstrip(".")
-    where = (frames[-1].filename, frames[-1].lineno) if frames else (file, 1)
-    return CourseError.at(*where, f"{type(error).__name__}: {text}. {cure}")
+    return CourseError.at(file, line, f"{type(error).__name__}: {text}. {cure}")

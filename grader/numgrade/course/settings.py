@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -36,14 +37,17 @@ def read_course_settings(file: Path) -> CourseSettings:
     return _convert(file, _parse(file), CourseSettings) if file.exists() else CourseSettings()
 
 
-def read_exercise_settings(file: Path) -> ExerciseSettings:
+def read_exercise_settings(file: Path, functions: list[str]) -> ExerciseSettings:
     if not file.exists():
         raise CourseError(f'{file} does not exist. Create it, with the line: title = "..."')
     table = _parse(file)
+    if isinstance(table.get("hints"), dict):
+        table["hints"] = dict(_dotted(table["hints"]))
     settings = _convert(file, table, ExerciseSettings)
     _refuse_unknown(file, list(table), [f.name for f in dataclasses.fields(ExerciseSettings)])
     _refuse_unknown(file, list(table.get("limits", {})), [f.name for f in dataclasses.fields(Limits)])
     _refuse_unknown(file, [key.rpartition(".")[2] for key in settings.hints], list(CODES))
+    _refuse_unknown(file, [key.rpartition(".")[0] for key in settings.hints if "." in key], functions)
     for key, value in dataclasses.asdict(settings.limits).items():
         if not value > 0:
             raise CourseError.at(file, _line_of(file, key), f"{key} is {value}. Give a positive limit.")
@@ -56,6 +60,15 @@ def _parse(file: Path) -> dict:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         line = re.search(r"line (\d+)", str(error))
         raise CourseError.at(file, line and int(line[1]), f"{error}. Save valid TOML, in UTF-8.") from None
+
+
+def _dotted(hints: dict) -> Iterator[tuple[str, object]]:
+    """TOML reads `function.code`, where it has no quotes, as a table within the table."""
+    for key, value in hints.items():
+        if isinstance(value, dict):
+            yield from ((f"{key}.{code}", hint) for code, hint in value.items())
+        else:
+            yield key, value
 
 
 def _convert(file: Path, table: dict, kind: type[T]) -> T:
@@ -76,4 +89,4 @@ def _refuse_unknown(file: Path, keys: list[str], known: list[str]) -> None:
 
 def _line_of(file: Path, key: str) -> int:
     lines = file.read_text(encoding="utf-8-sig").splitlines()
-    return next((n for n, line in enumerate(lines, 1) if key in line.partition("=")[0]), 1)
+    return next((n for n, line in enumerate(lines, 1) if key in re.split("[=#]", line)[0]), 1)

@@ -41,20 +41,27 @@ def _solution(file: Path, reference: list[Statement], wrong: bool) -> Solution:
         raise CourseError.at(
             file, 1, f'a wrong solution must set FINDING = "code", one of: {", ".join(CODES)}.'
         )
+    if declared and not wrong:
+        raise CourseError.at(
+            file, 1, f"it sets {min(declared)}. Move it to solutions/wrong/, or remove that."
+        )
     own = [statement for statement in statements if not statement.binds & _DECLARATIONS]
     replaced = {name for statement in own if not _is_import(statement) for name in statement.binds}
     kept = [s for s in reference if _is_import(s) or not s.binds & replaced]
     imports = dict.fromkeys(s.text for s in kept + own if _is_import(s))
     rest = [s.text for s in kept + own if not _is_import(s)]
     source = "\n\n\n".join(["\n".join(imports), *rest]).lstrip() + "\n"
-    return Solution(file, source, declared.get("FINDING") if wrong else None, declared.get("NEAR_MISS"))
+    return Solution(file, source, declared.get("FINDING"), declared.get("NEAR_MISS"))
 
 
 def _statements(file: Path) -> list[Statement]:
     """All but the docstring."""
     if not file.is_file():
         raise CourseError(f"{file} does not exist. Create it; numgrade new shows a working example.")
-    statements = split_statements(decode_source(file.read_bytes()))
+    try:
+        statements = split_statements(decode_source(file.read_bytes()))
+    except (SyntaxError, UnicodeDecodeError):
+        raise CourseError.at(file, 1, "this is not UTF-8. Save the file as UTF-8.") from None
     for statement in statements:
         if statement.node is None:
             raise CourseError.at(file, statement.error_line, f"SyntaxError: {statement.error}. Correct it.")

@@ -10,12 +10,22 @@ from numgrade.errors import CourseError
 from numgrade.messages import Catalog, Message
 
 
+class _Folders(jinja2.FileSystemLoader):
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple:
+        try:
+            return super().get_source(environment, template)
+        except UnicodeDecodeError as error:
+            file = next(filter(Path.is_file, (Path(folder, template) for folder in self.searchpath)))
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise CourseError.at(file, line, "this is not UTF-8. Save the template as UTF-8.") from None
+
+
 def environment(root: Path, catalog: Catalog) -> jinja2.Environment:
     """Finds `templates/` by name, and an exercise's own files as `exercises/<name>/<file>`."""
     loader = jinja2.ChoiceLoader(
         [
-            jinja2.FileSystemLoader([root / "templates", BUNDLED / "templates"]),
-            jinja2.PrefixLoader({"exercises": jinja2.FileSystemLoader(root / "exercises")}),
+            _Folders([root / "templates", BUNDLED / "templates"], "utf-8-sig"),
+            jinja2.PrefixLoader({"exercises": _Folders(root / "exercises", "utf-8-sig")}),
         ]
     )
     env = jinja2.Environment(
@@ -43,6 +53,8 @@ def render(env: jinja2.Environment, template: str, /, **values: object) -> str:
         return env.get_template(template).render(values)
     except jinja2.TemplateNotFound as error:
         raise CourseError(f"{error.name} does not exist. Create it, or correct its name.") from None
+    except CourseError:
+        raise
     except Exception as error:
         # Jinja2 puts the template's own lines into the traceback.
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.endswith(".j2")]

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import cloudpickle
+
 from numgrade.checks.functions import Submission
 from numgrade.checks.importing import import_file
-from numgrade.checks.model import Check
+from numgrade.checks.model import Check, mistake_in
 from numgrade.checks.program import Program, live_program
-from numgrade.checks.running import run_check
+from numgrade.checks.running import Verdict, run_check
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.errors import CourseError
@@ -43,7 +45,7 @@ def make_plan(exercise: Exercise, seed: int) -> Plan:
     """Raises CourseError for any mistake of the author's that shows without a student."""
     from numgrade.checks.collecting import collect_checks  # Workers unpickle plans, and need no pytest.
 
-    checks = collect_checks(exercise.folder / "hidden_checks.py", f"{seed} {exercise.name}")
+    checks = collect_checks(exercise.folder / "hidden_checks.py", cases_seed(exercise, seed))
     _require_marks(checks)
     namespace = vars(import_file(exercise.reference))
     for name in exercise.functions:
@@ -52,13 +54,18 @@ def make_plan(exercise: Exercise, seed: int) -> Plan:
                 exercise.reference, 1, f"the stub has {name}, but the reference does not. Add it."
             )
     functions = {name: namespace[name] for name in exercise.functions}
+    _require_portable([*functions.values()], checks)
     answers = Answers(functions)
-    _require_passing(exercise, checks, functions, answers)
+    _require_earnable(replay_on_reference(exercise, checks, live_program(functions), answers))
     mistakes = {s.near_miss: s.source for s in known_solutions(exercise) if s.near_miss}
     near_misses = NearMisses(mistakes, {name: answers.questions(name) for name in functions})
     return Plan(
         exercise.name, exercise.functions, exercise.hints, exercise.limits, checks, functions, near_misses
     )
+
+
+def cases_seed(exercise: Exercise, seed: int) -> str:
+    return f"{seed} {exercise.name}"
 
 
 def _require_marks(checks: tuple[Check, ...]) -> None:
@@ -75,19 +82,36 @@ def _require_marks(checks: tuple[Check, ...]) -> None:
         earlier.add(check.name)
 
 
-def _require_passing(
-    exercise: Exercise, checks: tuple[Check, ...], functions: dict[str, Callable], answers: Answers
-) -> None:
+def _require_portable(functions: list[Callable], checks: tuple[Check, ...]) -> None:
+    for function, cases in [(f, ()) for f in functions] + [(c.function, c.cases) for c in checks]:
+        try:
+            cloudpickle.dumps((function, cases))
+        except Exception as error:
+            cure = "Let its fixtures and globals be data or functions."
+            raise mistake_in(function, f"cannot be sent to a worker ({error}). {cure}") from None
+
+
+def replay_on_reference(
+    exercise: Exercise, checks: tuple[Check, ...], program: Program, answers: Answers
+) -> list[Verdict]:
+    """Run `checks` with the reference's `program` as the submission. Raises CourseError if one fails."""
     reference = Submission(exercise.functions, Program(answers), exercise.limits)
-    submission = Submission(exercise.functions, live_program(functions), exercise.limits)
+    submission = Submission(exercise.functions, program, exercise.limits)
     verdicts = [run_check(check, submission, reference) for check in checks]
     for verdict in verdicts:
         if finding := verdict.finding:
             place = f"{exercise.reference}:{finding.place.line if finding.place else 1}"
-            raise verdict.check.mistake(
-                f"fails the reference ({place}): {finding.message} Correct one of the two."
-            )
+            cure = "Correct one of the two."
+            if finding.code == "error":
+                cure += " Where the call should raise, use probes.assert_rejects."
+            raise verdict.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")
+    return verdicts
+
+
+def _require_earnable(verdicts: list[Verdict]) -> None:
     for verdict, outcome in zip(verdicts, outcomes(verdicts)):
+        if not verdict.called:
+            raise verdict.check.mistake("calls no function of the submission. Call one, or remove the check.")
         if outcome != "passed":
             cure = "Add a check of the values that it returns."
             raise verdict.check.mistake(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from numgrade.course.model import Course, Exercise
-from numgrade.errors import CourseError
+from numgrade.errors import CourseError, UsageError
 from numgrade.grading.local import LocalWorkers
 from numgrade.grading.worker import Terms
 from numgrade.sandbox.selftest import can_confine
@@ -15,10 +15,12 @@ def verify(
     course: Course, exercises: Sequence[Exercise], seeds: int, jobs: int
 ) -> Iterator[tuple[Exercise, Trial]]:
     """Each exercise with what was found. The course's own seed comes first."""
+    if not exercises:
+        raise UsageError(f"{course.root} has no exercises yet. Add one with numgrade new NAME.")
     terms = Terms.of_this_numgrade(can_confine(), (course.root / "exercises", course.root / "reference"))
     with LocalWorkers(jobs) as workers:
         futures = [
-            [workers.submit(_try, exercise, course.seed + i, terms, i == 0) for i in range(seeds)]
+            [workers.submit(verify_seed, course, exercise, course.seed + i, terms) for i in range(seeds)]
             for exercise in exercises
         ]
         for exercise, trials in zip(exercises, futures):
@@ -27,9 +29,10 @@ def verify(
             yield exercise, Trial(list(problems), sum(trial.graded for trial in results))
 
 
-def _try(exercise: Exercise, seed: int, terms: Terms, first: bool) -> Trial:
+def verify_seed(course: Course, exercise: Exercise, seed: int, terms: Terms) -> Trial:
+    first = seed == course.seed
     try:
-        trial = try_exercise(exercise, seed, terms, first)
+        trial = try_exercise(course, exercise, seed, terms, first)
         return Trial(trial.problems + (leaked_secrets(exercise, seed) if first else []), trial.graded)
     except CourseError as error:
         return Trial([str(error)], 0)

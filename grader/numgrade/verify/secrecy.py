@@ -26,7 +26,8 @@ def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
         for name, text in _texts(f"{member} ({lang})", content)
     }
     return [
-        f"{file}:{line}: {what} is in the handout's {where}. Take it out of the statement, stub, experiment or public checks."
+        f"{file}:{line}: {what} is in the handout's {where}. "
+        "Take it out of the statement, stub, experiment or public checks."
         for file, line, what, pieces in _secrets(exercise, seed)
         if (where := next((name for name, text in texts.items() if all(p in text for p in pieces)), None))
     ]

@@ -5,16 +5,21 @@ from dataclasses import dataclass, replace
 from importlib.util import decode_source
 
 from numgrade.checks.collecting import collect_checks
-from numgrade.course.model import Exercise
+from numgrade.checks.program import live_program
+from numgrade.course.model import Course, Exercise
+from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution, known_solutions
 from numgrade.findings import ACCUSATIONS
-from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.plan import Plan, make_plan, replay_on_reference
+from numgrade.grading.reference import Answers
 from numgrade.grading.unit import grade_work
 from numgrade.grading.worker import Terms, prepared_sandbox
 from numgrade.render.stubs import render_module
 from numgrade.results.model import Grade
 from numgrade.sandbox.pool import Sandbox
 from numgrade.selfcheck.bundle import SEED
+from numgrade.verify.fairness import unrepeatable_checks
+from numgrade.verify.pages import try_pages
 from numgrade.work import Work
 
 # Results that show no work at all.
@@ -27,8 +32,8 @@ class Trial:
     graded: int
 
 
-def try_exercise(exercise: Exercise, seed: int, terms: Terms, first: bool) -> Trial:
-    """The `first` seed also tries what no seed changes: the stub, constants and the public checks."""
+def try_exercise(course: Course, exercise: Exercise, seed: int, terms: Terms, first: bool) -> Trial:
+    """The `first` seed also tries what no seed changes: the stub, constants, public checks and pages."""
     sandbox, plan = prepared_sandbox(terms), make_plan(exercise, seed)
     solutions = [
         Solution(exercise.reference, decode_source(exercise.reference.read_bytes())),
@@ -49,7 +54,10 @@ def try_exercise(exercise: Exercise, seed: int, terms: Terms, first: bool) -> Tr
         ]
         problems += _unearned(exercise, plan, sandbox)
         problems += _public_problems(exercise, plan, list(zip(solutions, grades)), sandbox)
-    return Trial(problems, len(grades))
+        problems += unrepeatable_checks(exercise, plan, seed)
+        if course.root != BUNDLED and (course.root / "templates").is_dir():
+            try_pages(course, exercise, {s.name: grade for s, grade in zip(solutions, grades)})
+    return Trial([" ".join(problem.split()) for problem in problems], len(grades))
 
 
 def _grade(plan: Plan, source: str, sandbox: Sandbox) -> Grade:
@@ -84,6 +92,7 @@ def _unearned(exercise: Exercise, plan: Plan, sandbox: Sandbox) -> Iterator[str]
         grade = _grade(plan, source, sandbox)
         if grade.reason:
             yield f"{exercise.folder / 'hidden_checks.py'}:1: {label} cannot be graded. {grade.reason}"
+            return  # The other constants would say the same.
         for check, result in zip(plan.checks, grade.checks):
             if result.outcome == "passed":
                 yield str(
@@ -98,14 +107,17 @@ def _public_problems(
     public = replace(plan, checks=collect_checks(file, SEED))
     for check in public.checks:
         if any("reference" in case for case in check.cases):
-            yield str(check.mistake("takes the reference, which students do not have. Use assert_returns."))
+            raise check.mistake("takes the reference, which students do not have. Use assert_returns.")
+    replay_on_reference(exercise, public.checks, live_program(plan.functions), Answers(plan.functions))
     for solution, hidden in graded:
         grade = _grade(public, solution.source, sandbox)
         codes = {finding.code for finding in grade.findings}
         if grade.reason:
             yield f"{file}:1: {solution.name} cannot be checked. {grade.reason}"
         elif codes and hidden.score == hidden.max_score:
-            yield f"{file}:1: fails {solution.name}, which the hidden checks pass. Correct one of them. {grade.findings[0].message}"
+            check = next(c for c, result in zip(public.checks, grade.checks) if result.outcome == "failed")
+            problem = f"fails {solution.name}, which the hidden checks pass. Correct one of them."
+            yield str(check.mistake(f"{problem} {grade.findings[0].message}"))
         elif accused := codes & ACCUSATIONS - {solution.finding}:
             yield f"{file}:1: falsely accuses {solution.name} of {min(accused)}. Correct the check."
     if not _grade(public, render_module(exercise, "en"), sandbox).findings:

@@ -1,0 +1,49 @@
+"""What pytest allows but a marking scheme cannot: each would silently change the points, or fail every student."""
+
+import ast
+import inspect
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+from hypothesis import strategies as st
+
+from numgrade.checks.model import Check, mistake_in
+from numgrade.errors import CourseError
+
+# A student's exception stays in the student's process, so these never see it.
+_CATCHERS = {"raises", "assert_raises", "assert_raises_regex"}
+
+
+def require_fit_file(file: Path, module: ModuleType) -> None:
+    tree, seen = ast.parse(file.read_bytes()), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in _CATCHERS:
+            problem = f"{ast.unparse(node.func)} cannot see a student's exception. Use probes.assert_rejects."
+            raise CourseError.at(file, node.lineno, problem)
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef):
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef) and method.name.startswith("test"):
+                    problem = f"{method.name} is in a class. Make it a function at the top level."
+                    raise CourseError.at(file, method.lineno, problem)
+        elif isinstance(node, ast.FunctionDef):
+            if node.name in seen:
+                raise CourseError.at(file, node.lineno, f"{node.name} is defined twice. Rename one of them.")
+            if hasattr(vars(module).get(node.name), "marks") and not node.name.startswith("test"):
+                problem = f"{node.name} has points, but pytest passes it by. Begin its name with test_."
+                raise CourseError.at(file, node.lineno, problem)
+            seen.add(node.name)
+
+
+def require_fit_test(item: pytest.Function) -> None:
+    if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
+        problem = "may be skipped or expected to fail, but every check counts. Remove the mark, or the check."
+        raise mistake_in(item.obj, problem)
+    if inspect.iscoroutinefunction(item.obj):
+        raise mistake_in(item.obj, "is async, and would never run. Make it a plain function.")
+
+
+def require_fit_cases(check: Check) -> None:
+    if any(isinstance(value, st.DataObject) for case in check.cases for value in case.values()):
+        raise check.mistake("uses st.data(), but cases are drawn before any check runs. Use @st.composite.")

@@ -1,0 +1,37 @@
+"""Mistakes in an exercise's catalogues that Babel lets through, and that would spoil a page much later."""
+
+import re
+from pathlib import Path
+
+from numgrade.course.catalogs import read_catalog
+from numgrade.errors import CourseError
+from numgrade.messages import LANGUAGES
+
+_LINE = re.compile(r'\s*(#.*|(msg\S+\s+)?".*")?\s*')
+
+
+def require_sound_translations(folder: Path) -> None:
+    for file in sorted(folder.glob("locale/[!.]*.po")):
+        if file.stem not in LANGUAGES:
+            raise CourseError.at(file, 1, f"no such language. Name it after one of: {', '.join(LANGUAGES)}.")
+        lines = file.read_text(encoding="utf-8", errors="replace").split("\n")
+        for number, line in enumerate(lines, 1):
+            if "\ufffd" in line or line.startswith("\ufeff"):
+                raise CourseError.at(
+                    file, number, "wrong encoding. Save it as UTF-8, with no byte-order mark."
+                )
+            if not _LINE.fullmatch(line):
+                raise CourseError.at(file, number, 'this is no entry. Write msgid "..." and msgstr "...".')
+        for english, translation in read_catalog(file).items():
+            if not _takes_the_values(english, translation):
+                number = next((n for n, line in enumerate(lines, 1) if translation[:30] in line), 1)
+                cure = "Keep each %(name)s of the msgid as it is, and write a percent sign as %%."
+                raise CourseError.at(file, number, f"this translation cannot be filled in. {cure}")
+
+
+def _takes_the_values(english: str, translation: str) -> bool:
+    values = dict.fromkeys(re.findall(r"%\((\w+)\)", english), 0)
+    try:
+        return not values or bool(translation % values)
+    except (KeyError, ValueError, TypeError):
+        return False
