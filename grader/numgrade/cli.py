@@ -199,6 +199,29 @@ def verify(
     raise typer.Exit(print_trials(verify(loaded, loaded.exercises(names or ()), seeds, _jobs(jobs)), seeds))
 
 
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")], names: Names = None, course: CourseDir = None
+) -> None:
+    """Start a course of your own: empty, or with copies of the exercises that -e names."""
+    from numgrade.course.scaffold import start_course
+
+    start_course(folder, _load(course), names or ())
+    print(f"Started a course in {folder}. Next, in that folder: numgrade new NAME")
+
+
+@app.command()
+def new(
+    name: str,
+    course: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: this folder.")] = None,
+) -> None:
+    """Add a small working exercise to your course, to be edited."""
+    from numgrade.course.scaffold import add_exercise
+
+    print(*add_exercise(course, name), sep="\n")
+    print(f"Edit these files. Then, in the course's folder: numgrade verify -e {name}")
+
+
 def _load(folder: Path | None) -> "Course":
     from numgrade.course.model import load_course
 

@@ -1,0 +1,100 @@
+"""Starting a course of one's own, and a new exercise in it."""
+
+import importlib.util
+import re
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from numgrade.course.model import Course, Exercise, is_course, is_reserved, load_course
+from numgrade.course.paths import BUNDLED, PACKAGE
+from numgrade.course.templates import environment, render
+from numgrade.errors import UsageError
+
+# Too many to try, yet exact as numbers in JSON.
+_SEEDS = range(10**15, 2**53)
+
+# Each template of `templates/new/`, and where in the course it goes.
+_EXERCISE = {
+    "exercise.toml.j2": "exercises/{name}/exercise.toml",
+    "statement.md.j2": "exercises/{name}/statement.en.md",
+    "stub.py.j2": "exercises/{name}/stub.py.j2",
+    "public_checks.py.j2": "exercises/{name}/public_checks.py",
+    "hidden_checks.py.j2": "exercises/{name}/hidden_checks.py",
+    "plain_python.py.j2": "exercises/{name}/solutions/right/plain_python.py",
+    "median.py.j2": "exercises/{name}/solutions/wrong/median.py",
+    "in_place.py.j2": "exercises/{name}/solutions/wrong/in_place.py",
+    "reference.py.j2": "reference/{name}.py",
+}
+
+
+def start_course(folder: Path, source: Course, names: Sequence[str]) -> None:
+    """Make `folder` a course that only its owner can read, with copies of the named exercises of `source`."""
+    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
+        raise UsageError(f"{folder} cannot be a folder, since a file is in its place. Choose another.")
+    if folder.is_dir() and any(folder.iterdir()):
+        raise UsageError(f"{folder} holds files already. Choose a new or empty folder.")
+    env = environment(source.root, {})
+    settings = render(env, "new/course.toml.j2", seed=secrets.choice(_SEEDS), language=source.language)
+    files = {
+        "course.toml": settings.encode(),
+        ".gitignore": render(env, "new/gitignore.j2").encode(),
+        # Git keeps no empty folder.
+        "exercises/.gitkeep": b"",
+        "reference/.gitkeep": b"",
+    }
+    for file in _files_of(source, source.exercises(names)) if names else []:
+        files[file.relative_to(source.root).as_posix()] = file.read_bytes()
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    _write(folder, files)
+
+
+def add_exercise(folder: Path | None, name: str) -> list[Path]:
+    """Write a small working exercise into the course in `folder`, or in the current one. Returns its files."""
+    if folder is None and not is_course(Path.cwd()):
+        raise UsageError(
+            "This folder is not a course. Start one with numgrade init DIR, or give --course DIR."
+        )
+    course = load_course(folder)
+    if course.root.is_relative_to(PACKAGE):
+        raise UsageError("The bundled course is part of the package. Start your own with numgrade init DIR.")
+    _require_free(course, name)
+    env = environment(course.root, {})
+    values = {"name": name, "title": name.replace("_", " ").capitalize()}
+    files = {
+        path.format(name=name): render(env, f"new/{template}", **values).encode()
+        for template, path in _EXERCISE.items()
+    }
+    _write(course.root, files)
+    return [(folder or Path()) / path for path in files]
+
+
+def _require_free(course: Course, name: str) -> None:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
+        raise UsageError(
+            f"{name!r} cannot name an exercise. "
+            "Use up to 60 small letters, digits and underscores, and begin with a letter."
+        )
+    for path in (course.root / "exercises" / name, course.root / "reference" / f"{name}.py"):
+        if path.exists() or path.is_symlink():
+            raise UsageError(f"{path} exists already. Choose another name.")
+    # The name is also that of the first function, where np means numpy.
+    if is_reserved(name) or name == "np" or importlib.util.find_spec(name):
+        raise UsageError(
+            f"{name} already means something to Python, pytest or a library. Choose another name."
+        )
+
+
+def _files_of(course: Course, exercises: Sequence[Exercise]) -> list[Path]:
+    folders = [exercise.folder for exercise in exercises]
+    if course.root != BUNDLED:  # Its stubs may include them. Ours are found without a copy.
+        folders.append(course.root / "templates")
+    files = [file for folder in folders for file in folder.rglob("*") if "__pycache__" not in file.parts]
+    return [*filter(Path.is_file, files), *(exercise.reference for exercise in exercises)]
+
+
+def _write(root: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content)
