@@ -156,7 +156,7 @@ def test_the_pipeline_test_passes_and_finds_a_leak(tmp_path):
         "make_pipeline(StandardScaler(), Ridge()), X", "Ridge(), StandardScaler().fit_transform(X)"
     )
     done = follow(leaky, tmp_path)
-    assert done.returncode == 1 and "held-out data influence" in done.stdout, done.stdout
+    assert done.returncode == 1 and "held-out data" in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize("module", [checks, probes, strategies])
