@@ -172,6 +172,7 @@ def term(tmp_path_factory):
     edited = read(root / "source/ps2/ridge_qr.ipynb")
     cell_named(edited, TEST_CELL).metadata.nbgrader.points = 5
     edited.cells.append(marked(new_code_cell("plot()"), "plot", grade=True, solution=True, points=2))
+    edited.cells.append(marked(new_markdown_cell("Be tidy."), "tidy", grade=False, task=True, points=1))
     nbformat.write(edited, root / "source/ps2/ridge_qr.ipynb")
     (root / "source/ps2/ridge_qr.ipynb").rename(root / "source/ps2/part1.ipynb")
     nbformat.write(new_notebook(cells=[new_markdown_cell("Read this.")]), root / "source/ps2/intro.ipynb")
@@ -227,6 +228,7 @@ def term(tmp_path_factory):
     nbgrader("generate_feedback", "ps1", folder=root)
     with gradebook(root) as book:
         book.find_grade("plot", "part1", "ps2", "gram").manual_score = 1.5
+        book.find_grade("tidy", "part1", "ps2", "gram").manual_score = 1
         book.find_grade(TEST_CELL, "ridge_qr", "ps1", "two-versions").manual_score = 7
         book.db.commit()
     log += nbgrader("export", folder=root)
@@ -306,6 +308,7 @@ def test_student_code_can_read_nothing_of_the_course(term):
 @pytest.mark.parametrize(("assignment", "student"), [("ps1", "truncated"), ("ps2", "renamed")])
 def test_work_that_needs_attention_is_named_and_stays_blank(term, assignment, student):
     assert f"{student} needs attention in ridge_qr" in term.log
+    assert "for the reasons above: renamed, truncated, two-versions" in term.log
     assert term.rows[assignment, student]["score"] == term.rows[assignment, student]["raw_score"] == ""
     with gradebook(term.root) as book:
         assert book.find_submission(assignment, student).needs_manual_grade
@@ -323,7 +326,7 @@ def test_a_late_penalty_applies(term):
 
 def test_the_instructor_may_change_the_points_and_add_cells_to_grade_by_hand(term):
     share = term.direct["gram"]["score"] / term.direct["gram"]["max_score"]
-    assert float(term.rows["ps2", "gram"]["score"]) == pytest.approx(5 * share + 1.5)
+    assert float(term.rows["ps2", "gram"]["score"]) == pytest.approx(5 * share + 1.5 + 1)
     assert cell_named(autograded(term, "gram", "ps2/part1"), "plot").outputs[0].text == "saved 42"
     assert "提示" in str(cell_named(autograded(term, "gram", "ps2/part1"), TEST_CELL).outputs)
 
@@ -378,6 +381,11 @@ def test_a_course_that_loses_our_configuration_stops_before_it_runs_any_code(roo
 
 def test_our_failure_is_no_zero_even_with_the_instructors_export_plugin(root):
     generate_and_hand_in(root, RIGHT)
+    with gradebook(root) as book:
+        book.add_student("ada")
+        book.add_submission("ps1", "ada")
+        book.find_grade(TEST_CELL, "ridge_qr", "ps1", "ada").auto_score = 4  # For an earlier attempt.
+        book.db.commit()
     (root / "numgrade.json").unlink()
     log = nbgrader("autograde", "ps1", folder=root, status=1)
     assert "ada needs attention in ridge_qr, and has no score: numgrade.json does not list ps1" in log

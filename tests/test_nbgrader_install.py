@@ -1,5 +1,7 @@
 """`numgrade nbgrader` beside what an instructor already has."""
 
+import shutil
+
 import pytest
 
 from numgrade.course.model import load_course
@@ -75,3 +77,14 @@ def test_a_course_inside_the_assignment_would_be_released_and_is_refused(tmp_pat
         (tmp_path / "source/ps1/course" / folder).mkdir(parents=True)
     with pytest.raises(UsageError, match="the solutions too"):
         install(load_course(tmp_path / "source/ps1/course"), [], tmp_path, "ps1", "en", confined=True)
+
+
+def test_an_assignment_keeps_its_course_unless_that_has_moved(tmp_path):
+    shutil.copytree(KFOLD.folder, tmp_path / "private/exercises/kfold")
+    shutil.copytree(BUNDLED / "reference", tmp_path / "private/reference")
+    install(load_course(tmp_path / "private"), [KFOLD], tmp_path / "class", "ps1", "en", confined=True)
+    with pytest.raises(UsageError, match="Give it as --course"):
+        install(COURSE, [KFOLD], tmp_path / "class", "ps1", "en", confined=True)
+    moved = (tmp_path / "private").rename(tmp_path / "moved")
+    install(load_course(moved), [KFOLD], tmp_path / "class", "ps1", "en", confined=True)
+    assert read_settings(tmp_path / "class")["ps1"].root == moved

@@ -1,5 +1,7 @@
 """Every notebook, in every language, from top to bottom in a real kernel with the reference filled in."""
 
+import os
+
 import pytest
 from jupyter_client.manager import start_new_kernel
 
@@ -11,9 +13,9 @@ from numgrade.render.stubs import render_notebook
 
 EXERCISES = load_course(BUNDLED).exercises()
 
-# One kernel serves all notebooks. It forgets each one's names, self-check and choice of font.
+# One kernel serves all notebooks. It forgets each one's names, self-check and choice of font,
+# and draws small pictures, once each.
 RESET = """
-%reset -f
 import os, sys, warnings, zipimport
 import matplotlib
 for name in [name for name in sys.modules if name.partition(".")[0] == "numgrade"]:
@@ -21,6 +23,7 @@ for name in [name for name in sys.modules if name.partition(".")[0] == "numgrade
 sys.path_importer_cache.clear()
 zipimport._zip_directory_cache.clear()
 matplotlib.rcParams["font.family"] = ["sans-serif"]
+%config InlineBackend.print_figure_kwargs = {{"bbox_inches": None, "dpi": 40}}
 warnings.filterwarnings("always", "Glyph")
 os.chdir({folder!r})
 """
@@ -50,7 +53,7 @@ def printed(outputs):
 
 
 def start_kernel():
-    manager, client = start_new_kernel(kernel_name="python3")
+    manager, client = start_new_kernel(kernel_name="python3", env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     yield client
     client.stop_channels()
     manager.shutdown_kernel(now=True)

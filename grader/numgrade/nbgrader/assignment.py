@@ -10,7 +10,6 @@ from jinja2 import Environment
 from nbgrader.coursedir import CourseDirectory
 
 from numgrade.course.model import Exercise, load_course
-from numgrade.course.paths import BUNDLED
 from numgrade.course.templates import environment
 from numgrade.errors import UsageError
 from numgrade.grading.plan import Plan, make_plan
@@ -59,8 +58,8 @@ class Assignment:
 def open_assignment(layout: CourseDirectory, name: str, exercises: Iterable[str]) -> Iterator[Assignment]:
     settings = read_settings(Path(layout.root)).get(name)
     if settings is None:
-        raise UsageError(f"{FILE} does not list {name}. Run: numgrade nbgrader . --assignment {name}")
-    course = load_course(Path(settings.course or BUNDLED))
+        raise UsageError(f"{FILE} does not list {name}. Run numgrade nbgrader again, with the same options.")
+    course = load_course(settings.root)
     with Sandbox(confined=settings.confined, hidden=(course.root, *_private_paths(layout))) as sandbox:
         sandbox.server()  # It starts up while the plans are made.
         plans = {e.name: make_plan(e, course.seed) for e in course.exercises([*exercises])}

@@ -5,9 +5,10 @@ from submitted/ to sanitise it, then from autograded/ to run and score it. As th
 few of them out for our notebooks alone, and need not touch the instructor's lists.
 """
 
-import weakref
+import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,21 @@ class AutogradeExporter(NotebookExporter):
         self._assignments: dict[str, Assignment] = {}
         self._submission = Path()  # The folder of the student at hand, and what was found in it.
         self._found: Found | None = None
+        self._unscored: set[str] = set()
         self._opened = ExitStack()
-        weakref.finalize(self, self._opened.close)
+        # nbgrader has no hook for the end of a run, and its formgrader lives on after each.
+        parent.convert_notebooks = partial(self._run, parent.convert_notebooks)
+
+    def _run(self, convert_notebooks: Callable[[], None]) -> None:
+        # nbgrader's own warning shows once in a stock run. Grading resets Python's memory of having shown it.
+        warnings.filterwarnings("ignore", r"Object of type <Submitted\w+> not in session")
+        try:
+            convert_notebooks()
+        finally:
+            self._opened.close()
+            # Once more, since nbgrader logs a dozen lines for each student.
+            if students := ", ".join(sorted(self._unscored)):
+                self.log.error("Left without a score, for the reasons above: %s", students)
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         names = resources["nbgrader"]
@@ -121,6 +135,7 @@ class AutogradeExporter(NotebookExporter):
 
     def _withhold(self, names: dict[str, str], notebook: str, exercise: str, reason: str) -> None:
         withhold(names["db_url"], names["assignment"], notebook, names["student"], exercise)
+        self._unscored.add(names["student"])
         self.log.error("%s needs attention in %s, and has no score: %s", names["student"], exercise, reason)
 
     def _submitted(self, names: dict[str, str]) -> Path:

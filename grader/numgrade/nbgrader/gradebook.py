@@ -44,8 +44,8 @@ def _cells(notebook: Notebook) -> Iterator[NotebookNode]:
             "grade": cell.name in graded,
             "task": cell.name in tasks,
             "solution": cell.name in answers,
+            "points": points.get(cell.name),
         }
-        if cell.name in points:
-            metadata["points"] = points[cell.name]
+        metadata = {key: value for key, value in metadata.items() if value is not None}
         new_cell = new_code_cell if cell.cell_type == "code" else new_markdown_cell
         yield new_cell(cell.source, metadata={"nbgrader": metadata})

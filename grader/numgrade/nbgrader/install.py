@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbgrader.coursedir import CourseDirectory
 
-from numgrade.course.model import Course, Exercise
+from numgrade.course.model import Course, Exercise, is_course
 from numgrade.course.paths import BUNDLED
 from numgrade.errors import UsageError
 from numgrade.grading.plan import make_plan
@@ -43,6 +43,10 @@ def install(
         return Path(os.path.relpath(file, root)).as_posix()
 
     present = _our_notebooks(folder)
+    # A forgotten --course must not swap the checks and the seed under an assignment. A course may move.
+    earlier = settings[assignment].root if present and assignment in settings else course.root
+    if earlier != course.root and is_course(earlier):
+        raise UsageError(f"{assignment} is graded by the course {earlier}. Give it as --course.")
     # One self-check serves the assignment, so it keeps the exercises that an earlier run put there.
     exercises = course.exercises([*(exercise.name for exercise in exercises), *present])
     files, kept = {folder / "selfcheck.zip": selfcheck_zip(exercises, lang)}, []

@@ -32,7 +32,7 @@ def repaired(file: Path, marked: Sequence[NotebookNode], catalog: Catalog) -> No
         places = [i for i in free if _stands_for(theirs[i], original)]
         # Of an answer that was duplicated, the copy that was written in counts.
         places = [i for i in places if cells[i].source != original.source] or places
-        if places and is_solution(original):
+        if places and not original.metadata.nbgrader.locked:
             cells[places[-1]].metadata = original.metadata
         elif places:
             cells[places[-1]] = original

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from numgrade.course.paths import BUNDLED
 from numgrade.errors import UsageError
 from numgrade.files import write_whole
 
@@ -16,6 +17,10 @@ class Settings:
     course: str | None  # None is the bundled course, wherever numgrade is installed by then.
     lang: str
     confined: bool
+
+    @property
+    def root(self) -> Path:
+        return Path(self.course or BUNDLED)
 
 
 def read_settings(root: Path) -> dict[str, Settings]:
