@@ -73,7 +73,7 @@ def test_losing_a_worker_changes_no_grade(cluster, submissions, tmp_path, run_nu
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("version", "It has numgrade 0.0.1"), ("seccomp", "cannot be confined")]
+    ("fault", "reason"), [("version", "has numgrade 0.0.1"), ("seccomp", "cannot be confined")]
 )
 def test_an_unfit_worker_is_refused_by_name(cluster, submissions, tmp_path, run_numgrade, fault, reason):
     address, add_worker = cluster

@@ -182,3 +182,9 @@ def test_a_child_that_the_system_kills_needs_attention(plan_of, source_of, share
 
 def test_far_too_much_code_needs_attention(grade):
     assert grade("x = 1\n" * 200_000).status == "needs-attention"
+
+
+def test_a_limit_that_the_reference_cannot_meet_is_nobodys_zero(plan_of, source_of, shared_sandbox):
+    plan = dataclasses.replace(plan_of("ridge_qr"), limits=Limits(reply_mib=0.0001))
+    result = grade_work(plan, Work.from_source("a.py", source_of("ridge_qr", "householder")), shared_sandbox)
+    assert (result.score, "exercise.toml" in str(result.reason)) == (None, True)

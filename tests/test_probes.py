@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.linalg
+import scipy.sparse.linalg
 
 from numgrade import probes, strategies
 from numgrade.findings import CheckFailed
@@ -34,7 +35,7 @@ def code_of(probe, *args, **options):
         (1.0, [1.0, 1.0], "has shape ()"),
         ([[1.0], [2.0]], [1.0, 2.0], "is a column"),
         ([2.0, 1.0], [1.0, 2.0], "wrong order"),
-        ([1.0, np.nan], [1.0, 2.0], "has nan at [1]"),
+        ([1.0, np.nan], [1.0, 2.0], "is nan at [1]"),
         ([1.0, None], [1.0, np.nan], "should be an array"),
         (1e300, np.inf, "not inf"),
         ("edge", {"edge"}, "should be a set"),
@@ -85,6 +86,7 @@ def by_subtraction(y, folds):
         (lambda y, folds: fold_means(y, folds) + 1e-4 * y.std(), "leak"),
         (lambda y, folds: fold_means(y, folds) + np.median(y), "leak"),
         (lambda y, folds: fold_means(y, folds)[::-1], "wrong-result"),
+        (lambda y, folds: np.sort(fold_means(y, folds) + np.arange(12) / 99), "wrong-result"),
         (lambda y, folds: fold_means(y, folds) + rng.random(), "wrong-result"),
     ],
 )
@@ -99,7 +101,7 @@ def test_a_leak_is_narrowed_to_its_rows():
     picture = finding_of(
         probes.assert_no_leak, peeks, {"y": DATA["y"][:6]}, {"y": probes.earlier_rows(6)}
     ).picture
-    assert "Changing y[5] moved row 3" in str(picture.caption)
+    assert "Changing only row 5 of y moved row 3" in str(picture.caption)
 
 
 def test_a_leak_through_a_column_of_labels():
@@ -130,6 +132,7 @@ def test_a_leak_probe_that_could_not_fail_is_refused():
         ([*range(6), 11], lambda y, p: np.mean((y - p) ** 2), "leak"),
         (slice(6), lambda y, p: np.mean((y - y.mean() - p) ** 2), "leak"),
         (slice(6), lambda y, p: np.sqrt(np.mean((y - p) ** 2)), "wrong-result"),
+        (slice(6), lambda y, p: np.mean((y - p[::-1]) ** 2), "wrong-result"),
         (slice(6), lambda y, p: np.var(y - p), "wrong-result"),
         (slice(6), lambda y, p: np.mean(y - p) ** 2, "wrong-result"),
         (slice(6), lambda y, p: np.mean((y[:, None] - p) ** 2), "wrong-result"),
@@ -173,6 +176,11 @@ def after_pivoted_qr(A, b):
     return np.linalg.solve(R.T @ R, R.T @ Q.T @ b)[np.argsort(order)]
 
 
+def sparse(A, b):
+    M = scipy.sparse.csc_array(A)
+    return scipy.sparse.linalg.spsolve(M.T @ M, A.T @ b)
+
+
 def guarded_by_an_assertion(A, b):
     x = inline(A, b)
     assert np.allclose(A.T @ (A @ x - b), 0, atol=1e-6)
@@ -196,7 +204,7 @@ def only_for_scale(A, b):
 
 
 @pytest.mark.parametrize(
-    "solver", [inline, equilibrated, eliminated_on_lists, after_pivoted_qr, guarded_by_an_assertion]
+    "solver", [inline, sparse, equilibrated, eliminated_on_lists, after_pivoted_qr, guarded_by_an_assertion]
 )
 def test_a_gram_matrix_is_found_however_it_is_spelled(solver):
     assert code_of(probes.assert_no_gram, solver, SYSTEM) == "normal-equations"
@@ -214,20 +222,21 @@ def test_the_finding_names_the_line_and_the_solver():
 
 
 def test_a_matrix_too_small_to_recognise_is_refused():
-    with pytest.raises(ValueError, match="at least 5"):
-        probes.assert_no_gram(by_qr, {"A": SYSTEM["A"][:3, :2], "b": SYSTEM["b"][:3]})
+    with pytest.raises(ValueError, match="at least 3"):
+        probes.assert_no_gram(by_qr, {"A": SYSTEM["A"][:2, :2], "b": SYSTEM["b"][:2]})
 
 
 @pytest.mark.parametrize(
     ("solver", "code"),
     [
         (lambda A, b, solve=np.linalg.lstsq: solve(A, b)[0], "forbidden-call"),
+        (lambda A, b: np.linalg.pinv(np.diag(b)) @ b, "forbidden-call"),
         (lambda A, b: np.polyfit(A[:, 0], b, 2), "forbidden-call"),
         (lambda A, b: [np.linalg.lstsq(A, b), by_qr(A, b)][1], None),
     ],
 )
 def test_a_forbidden_routine_counts_only_if_it_reaches_the_result(solver, code):
-    assert code_of(probes.assert_avoids, solver, SYSTEM, ["*.lstsq"]) == code
+    assert code_of(probes.assert_avoids, solver, SYSTEM, ["*.lstsq", "*.pinv"]) == code
 
 
 def test_a_budget_counts_only_calls_that_reach_the_result():
@@ -268,4 +277,5 @@ def test_a_generator_may_raise_when_it_is_first_iterated():
 def test_a_change_deep_in_an_argument_is_seen_and_does_not_reach_the_caller():
     before = repr(FOLDS)
     finding = finding_of(probes.assert_inputs_unchanged, lambda folds: folds[1][0].sort(), {"folds": FOLDS})
+    assert "folds[1][0].sort()" in finding.place.excerpt[finding.place.line - finding.place.excerpt_start]
     assert (finding.code, repr(FOLDS)) == ("mutates-input", before)

@@ -13,7 +13,7 @@ GRID = np.array([0.03, 0.3, 1, 3, 10, 30, 300])
 @st.composite
 def choices(draw, sizes, order=range(7), unused=0):
     rng = draw(strategies.generators())
-    X = rng.standard_normal((sum(sizes), 3)).round(2) + 0.5
+    X = rng.normal(0.5, 1, (sum(sizes), 3)).round(2)
     y = (X @ [1, -1, 0.5] + rng.normal(0.5, 1.5, len(X))).round(2)
     return {
         "X": X,
@@ -84,7 +84,10 @@ def test_tie(submission, reference, lams):
     # The test rows are zero, so every lambda predicts exactly 0 for them.
     X, y = np.array([[1.0], [2], [0], [0]]), np.array([1.0, 3, 2, -1])
     folds = [(np.array([0, 1]), np.array([2, 3]))]
-    assert_same_choice(submission, reference, {"X": X, "y": y, "folds": folds, "lams": np.array(lams)})
+    case = {"X": X, "y": y, "folds": folds, "lams": np.array(lams)}
+    assert_same_choice(submission, reference, case)
+    # Errors that differ only in the eighth digit do not tie.
+    assert_same_choice(submission, reference, {**case, "X": np.array([[1.0], [2], [1e-7], [0]])})
 
 
 @points(2)
@@ -103,6 +106,9 @@ def test_search(submission, reference, offset, num):
     for exponent in (0, -3, 4, 1.6):
         case = {"cv_error": error_least_at(round(exponent + offset, 2)), "lo": 0.1, "hi": 50.0, "num": num}
         probes.assert_matches(submission.search_lambda, reference.search_lambda, case, atol=0)
+    # On a grid this low, every value is close to lo in the absolute sense.
+    low = {"cv_error": error_least_at(round(offset - 9, 2)), "lo": 1e-12, "hi": 1.0, "num": 5}
+    probes.assert_matches(submission.search_lambda, reference.search_lambda, low, atol=0)
     # A dip at the first grid's end, which the wider grid steps over: only the last round counts.
     dip = strategies.Formula("lambda lam: float(np.log10(lam) - 0.9) ** 2 - 9 * (abs(lam - 50) < 1)")
     probes.assert_matches(

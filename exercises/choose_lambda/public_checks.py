@@ -20,11 +20,8 @@ def both_curves(case, expected, got):
 
 
 def assert_fits_on_training_rows(choose_lambda, rng):
-    # One fold, and some rows in neither part: nothing but the training rows may shape the fit.
-    train, test, neither = np.r_[0:3, 8:13], np.r_[3:6], np.r_[6:8, 13]
-    case = {**strategies.regression_data(rng, 14, 3), "folds": [(train, test)], "lams": np.array([2.0, 0.3])}
-    held_out = dict.fromkeys(["X", "y"], np.r_[test, neither])
-    probes.assert_only_scored(choose_lambda, case, target="y", scored=test, held_out=held_out, part=(2, 0))
+    case = {**strategies.regression_data(rng, 14, 3), "lams": np.array([2.0])}
+    probes.assert_folds_held_out(choose_lambda, case, part=(2, 0))
 
 
 def test_grid_example(submission):

@@ -11,6 +11,7 @@ from numgrade.checks import points
 @points(1)
 @given(system=strategies.systems())
 @example(system={"A": np.array([[-3.0]])})
+@example(system={"A": np.array([[1.0, 4], [4, -5]])})
 @example(system={"A": np.array([[1.0, 5], [0, 2]])})
 def test_condition_number(submission, reference, system):
     """condition_number is the largest singular value over the smallest"""

@@ -17,8 +17,10 @@ def cases(draw, n, k, lams):
     return {**data, "test": test, "k": k, "lams": np.array(lams)}
 
 
-def assert_same(submission, reference, case):
-    probes.assert_matches(submission.final_evaluation, reference.final_evaluation, case, parts=PARTS)
+def assert_same(submission, reference, case, rtol=1e-6):
+    probes.assert_matches(
+        submission.final_evaluation, reference.final_evaluation, case, parts=PARTS, rtol=rtol
+    )
 
 
 @points(2)
@@ -33,32 +35,39 @@ def assert_same(submission, reference, case):
 @example(errors=[5, 1, 4, 2, 3])
 def test_review(submission, reference, errors):
     """review_curve warns of a minimum at the edge and of a jagged curve"""
-    probes.assert_matches(submission.review_curve, reference.review_curve, {"errors": np.array(errors) / 8})
+    for curve in (np.array(errors) / 8, 1 + np.array(errors) / 2**30):  # A faint dip is a dip too.
+        probes.assert_matches(submission.review_curve, reference.review_curve, {"errors": curve})
 
 
 @points(1)
 @settings(max_examples=2)
-@given(case=cases(n=16, k=3, lams=[1e-9]))
+@given(case=cases(n=16, k=3, lams=[1e-6]))
 def test_plain(submission, reference, case):
     """With equal blocks and almost no penalty, both errors are those of least squares"""
-    assert_same(submission, reference, case)
+    assert_same(submission, reference, case, rtol=1e-4)
 
 
 @points(2)
-@settings(max_examples=4)
-@given(case=st.sampled_from([3, 4]).flatmap(lambda k: cases(n=18, k=k, lams=[3.0, 0.1, 60, 0.8, 12])))
+@settings(max_examples=2)
+@given(case=cases(n=18, k=4, lams=[3.0, 0.1, 60, 0.8, 12]))
 def test_choice(submission, reference, case):
     """Chooses lam by the CV error of standardised ridge over unequal blocks, then refits and scores"""
-    assert_same(submission, reference, case)
+    # One column is constant, and one is so outside the last block.
+    X = np.c_[case["X"], np.full(18, 3), np.arange(18) == np.setdiff1d(range(18), case["test"])[-1]]
+    for variant in (case, {**case, "k": 3, "X": X}):
+        assert_same(submission, reference, variant)
 
 
 @points(0.5)
 @settings(max_examples=1)
-@given(case=cases(n=10, k=2, lams=[1.0]))
+@given(case=cases(n=12, k=2, lams=[1.0]))
 @pytest.mark.parametrize("lams", [[0.5, 8.0, 2.0], [0.5, 2.0, 8.0], [8.0, 2.0, 0.5]])
 def test_tie(submission, reference, case, lams):
-    """With constant columns every lambda ties, and the largest is chosen"""
-    assert_same(submission, reference, {**case, "X": np.tile([2.0, 1], (10, 1)), "lams": np.array(lams)})
+    """On an exact tie, and only then, the largest lambda is chosen"""
+    # Only with y at 0 throughout is the tie exact by every method.
+    assert_same(submission, reference, {**case, "y": np.zeros(12), "lams": np.array(lams)})
+    # Under huge penalties the errors differ only in the eighth digit, which is no tie.
+    assert_same(submission, reference, {**case, "y": case["X"][:, 0], "lams": 1e8 * np.array(lams)})
 
 
 @points(2.5)

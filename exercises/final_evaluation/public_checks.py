@@ -40,15 +40,15 @@ def assert_blocks_held_out(final_evaluation, rng):
     # With constant features a model predicts the mean of whatever it was fitted to.
     y = case["y"] + 5 * (np.arange(11) < 5)
     flat = {**case, "X": np.ones((11, 2)), "y": y}
-    fair = (np.mean((y[first] - y[second].mean()) ** 2) + np.mean((y[second] - y[first].mean()) ** 2)) / 2
-    leaky = (np.mean((y[first] - y[:9].mean()) ** 2) + np.mean((y[second] - y[:9].mean()) ** 2)) / 2
-    if np.isclose(cv_mse(flat), leaky):
-        fail(
-            final_evaluation,
-            flat,
-            say("The mean of y behind cv_mse includes the block that is being scored."),
-            "leak",
-        )
+
+    def predicting(in_first, in_second):
+        return (np.mean((y[first] - in_first) ** 2) + np.mean((y[second] - in_second) ** 2)) / 2
+
+    fair = predicting(y[second].mean(), y[first].mean())
+    one_model = [predicting(y[rows].mean(), y[rows].mean()) for rows in (first, second, np.r_[first, second])]
+    if np.isclose(cv_mse(flat), one_model, rtol=1e-9).any():
+        message = say("The mean of y behind cv_mse includes the block that is being scored.")
+        fail(final_evaluation, flat, message, "leak")
     if not np.isclose(cv_mse(flat), fair):
         fail(
             final_evaluation,
@@ -61,9 +61,7 @@ def assert_blocks_held_out(final_evaluation, rng):
     shifts = [np.isin(np.arange(11), rows)[:, None] * 10 for rows in ([], [0], [3], [0, 3])]
     neither, one, other, both = (cv_mse({**case, "X": case["X"] + shift}) for shift in shifts)
     if abs(both - one - other + neither) > 1e-8 * max(both, one, other, neither):
-        message = say(
-            "Changing X[3] moved the prediction for row 0, in the same validation block: that block shaped the fit."
-        )
+        message = say("Changing X[3] moved the prediction for row 0, in the same validation block.")
         fail(final_evaluation, case, message, "leak")
 
 

@@ -19,10 +19,10 @@ def cases(draw, columns, keep, lam=None, holes=False, unused=0, shuffled=True):
 
 @points(1)
 @settings(max_examples=2)
-@given(case=cases(columns=2, keep=2, lam=1e-9, shuffled=False))
+@given(case=cases(columns=2, keep=2, lam=1e-6, shuffled=False))
 def test_plain_fit(submission, reference, case):
     """With all columns kept and almost no penalty, predicts by least squares"""
-    probes.assert_matches(submission.cv_predict, reference.cv_predict, case)
+    probes.assert_matches(submission.cv_predict, reference.cv_predict, case, rtol=1e-4)
 
 
 @points(1.5)
@@ -46,7 +46,9 @@ def test_selection(submission, reference, case):
 @given(case=cases(columns=7, keep=3, holes=True))
 def test_missing_values(submission, reference, case):
     """Fills each NaN with its column's training mean, before selecting and scaling"""
-    probes.assert_matches(submission.cv_predict, reference.cv_predict, case)
+    X = case["X"].copy()
+    X[case["folds"][0][1][0]] = 0  # A zero is a value like any other.
+    probes.assert_matches(submission.cv_predict, reference.cv_predict, {**case, "X": X})
 
 
 @points(1)
@@ -61,11 +63,11 @@ def test_constant_column(submission, reference, case):
 
 
 @points(3.5)
-@settings(max_examples=2)
-@given(case=leak_cases())
-def test_no_leak(submission, case):
+@settings(max_examples=1)
+@given(variants=leak_cases())
+def test_no_leak(submission, variants):
     """Filling, selecting, scaling and fitting use the training rows alone"""
-    assert_stays_in_folds(submission.cv_predict, case)
+    assert_stays_in_folds(submission.cv_predict, variants)
 
 
 @points(0.5)

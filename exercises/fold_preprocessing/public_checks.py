@@ -19,15 +19,20 @@ def punch_holes(rng, X, folds):
 def leak_cases(draw):
     # The test parts are in row order, so predictions that are merely joined fold by fold do not look leaky.
     rng = draw(strategies.generators())
-    data = strategies.regression_data(rng, 15, 6)
-    folds = strategies.make_folds(rng, [5, 5, 5], shuffled=False, unused=1)
-    punch_holes(rng, data["X"], folds)
-    return {**data, "folds": folds, "lam": 2.0, "keep": draw(st.integers(2, 3))}
+    cases = []
+    for columns, keep, holes in [(8, 2, True), (6, 3, False), (3, 3, True)]:
+        data = strategies.regression_data(rng, 12, columns)
+        folds = strategies.make_folds(rng, [4, 4, 4], shuffled=False, unused=1)
+        if holes:
+            punch_holes(rng, data["X"], folds)
+        cases.append({**data, "folds": folds, "lam": 2.0, "keep": keep})
+    return cases
 
 
-def assert_stays_in_folds(cv_predict, case):
-    training = probes.training_rows(case["folds"], len(case["y"]))
-    probes.assert_no_leak(cv_predict, case, {"X": probes.with_own_row(training), "y": training})
+def assert_stays_in_folds(cv_predict, cases):
+    for case in cases:
+        training = probes.training_rows(case["folds"], len(case["y"]))
+        probes.assert_no_leak(cv_predict, case, {"X": probes.with_own_row(training), "y": training})
 
 
 def test_small_example(submission):
@@ -39,15 +44,15 @@ def test_small_example(submission):
     probes.assert_returns(submission.cv_predict, case, [4, 6, 5, 2, 6])
 
 
-@settings(max_examples=2)
-@given(case=leak_cases())
-def test_leak(submission, case):
+@settings(max_examples=1)
+@given(cases=leak_cases())
+def test_leak(submission, cases):
     """Learns nothing from held-out rows"""
-    assert_stays_in_folds(submission.cv_predict, case)
+    assert_stays_in_folds(submission.cv_predict, cases)
 
 
 @settings(max_examples=1)
-@given(case=leak_cases())
-def test_inputs(submission, case):
+@given(cases=leak_cases())
+def test_inputs(submission, cases):
     """Leaves its arguments unchanged"""
-    probes.assert_inputs_unchanged(submission.cv_predict, case)
+    probes.assert_inputs_unchanged(submission.cv_predict, cases[0])

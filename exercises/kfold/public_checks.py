@@ -58,19 +58,7 @@ def assert_seeded_shuffle(kfold_indices, seed):
 
 
 def assert_fits_on_training_rows(cv_error, rng):
-    # One fold, and some rows in neither part: nothing but the training rows may shape the fit.
-    train, test, neither = np.r_[0:3, 8:12], np.r_[3:6], np.r_[6:8]
-    case = {"fit": LINEAR, **strategies.regression_data(rng, 12, 2), "folds": [(train, test)]}
-    held_out = dict.fromkeys(["X", "y"], np.r_[test, neither])
-    probes.assert_only_scored(cv_error, case, target="y", scored=test, held_out=held_out)
-
-    # Three folds of two rows, and a model that predicts a million for a test part that it was fitted to.
-    has_seen = "len(rows) == 2 < len(X) and np.isin(rows, X).all()"
-    telltale = f"lambda X, y: lambda rows: np.full(len(rows), 1e6 * ({has_seen}))"
-    data = {"X": np.arange(6.0)[:, None], "y": np.zeros(6), "folds": strategies.make_folds(rng, [2, 2, 2])}
-    case = {"fit": strategies.Formula(telltale), **data}
-    if probes.array_from(cv_error, case, ()) > 100:
-        fail(cv_error, case, say("A fold is scored by a model that was fitted to its test rows."), "leak")
+    probes.assert_folds_held_out(cv_error, {"fit": LINEAR, **strategies.regression_data(rng, 14, 2)})
 
 
 def test_folds(submission):

@@ -11,7 +11,9 @@ problems = st.sampled_from([1.5, 5.0, 12.0]).flatmap(solved)
 
 
 @points(1.5)
-@pytest.mark.parametrize("z", [2.5, -2.5, 0.25, np.array([-3.0, -0.75, 0, 0.5, 0.75, 4]), np.array([1.0])])
+@pytest.mark.parametrize(
+    "z", [2.5, -2.5, 0.25, np.array([-3.0, -0.75, 0, 0.5, 0.75, 4]), np.array([0.5, 1.25])]
+)
 def test_soft_threshold(submission, reference, z):
     """soft_threshold shrinks a number or an array towards 0"""
     for t in (0.75, 0.0):
@@ -39,7 +41,14 @@ def test_own_solver(submission, problem):
 @given(mild=solved(lam=0.5), problem=problems)
 def test_minimiser(submission, reference, mild, problem):
     """Each coefficient is within 10⁻⁴ of the minimiser"""
-    for case, _ in (mild, problem):
+    case, beta = mild
+    faint = {**case, "y": case["y"] - case["X"] @ (beta - 0.003 * np.sign(beta))}  # Small, but not 0.
+    paired = {
+        **case,
+        "X": np.r_[case["X"], -case["X"]],
+        "y": np.r_[case["y"], -case["y"]],
+    }  # Columns sum to 0.
+    for case in (mild[0], problem[0], faint, paired):
         probes.assert_matches(submission.lasso, reference.lasso, case, **ACCURACY)
 
 

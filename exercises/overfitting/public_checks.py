@@ -50,7 +50,13 @@ def polynomial_sweeps(draw):
 
 
 def assert_fits_without_gram(poly_fit, rng):
-    for n, degree, low, high in [(12, 5, -1, 1.5), (7, 6, -1, 1.5), (60, 6, -1, 1.5), (20, 8, 0, 1)]:
+    for n, degree, low, high in [
+        (9, 2, -1, 1.5),
+        (12, 5, -1, 1.5),
+        (7, 6, -1, 1.5),
+        (60, 6, -1, 1.5),
+        (20, 8, 0, 1),
+    ]:
         t = spread_points(rng, n, low, high)
         # The normal equations of shifted or centred powers square a condition number just the same.
         designs = [powers(t - shift, degree) for shift in (0, t.mean(), (t.min() + t.max()) / 2, t.min())]

@@ -54,7 +54,10 @@ def test_features(submission, reference, case):
 @given(case=series())
 def test_features_use_the_past(submission, case):
     """Row t of lag_features depends on neither y[t] nor anything later"""
-    assert_features_look_back(submission.lag_features, {**case, "lags": 3})
+    for lags, window in [(3, 2), (1, 1), (2, 4)]:
+        assert_features_look_back(
+            submission.lag_features, {"y": case["y"][:7], "lags": lags, "window": window}
+        )
 
 
 @points(1)
@@ -63,7 +66,7 @@ def test_features_use_the_past(submission, case):
 def test_backtest_plain(submission, reference, case):
     """With no gap and almost no penalty, backtest predicts by least squares"""
     without_gap = {name: value for name, value in case.items() if name != "gap"}
-    probes.assert_matches(submission.backtest, reference.backtest, {**without_gap, "lam": 1e-9})
+    probes.assert_matches(submission.backtest, reference.backtest, {**without_gap, "lam": 1e-6}, rtol=1e-4)
 
 
 @points(1)
@@ -79,7 +82,7 @@ def test_backtest(submission, reference, case, stepwise):
 
 @points(2)
 @settings(max_examples=1)
-@given(with_gap=backtests(n=13, horizon=3, gap=2), without=backtests(n=11, horizon=3, gap=0))
+@given(with_gap=backtests(n=14, horizon=3, gap=2), without=backtests(n=10, horizon=3, gap=0))
 def test_backtest_uses_training_rows(submission, reference, with_gap, without):
     """Each prediction of backtest depends only on its split's training rows and its own features"""
     for case in (with_gap, without):

@@ -99,5 +99,12 @@ class CheckFailed(AssertionError):
 
     def __init__(self, finding: Finding) -> None:
         where = f"{finding.place.label}  " if finding.place else ""
-        super().__init__("\n".join([f"{where}{finding.message}", *map(str, finding.details)]))
+        lines = [f"{where}{finding.message}", *map(str, finding.details)]
+        lines += [str(finding.picture.caption)] if finding.picture else []
+        lines += (
+            [f"{name}: {text}" for name, text in vars(finding.example).items() if text]
+            if finding.example
+            else []
+        )
+        super().__init__("\n".join(lines))
         self.finding = finding

@@ -67,15 +67,16 @@ def any_rank_systems(draw: st.DrawFn) -> dict[str, Any]:
 def method_systems(draw: st.DrawFn) -> list[dict[str, Any]]:
     """{"A", "b", "lam"} for the method probes: each shape, easy and hard, since code branches on both."""
     rng = draw(generators())
-    kinds = [
-        (8, 6, 1, 5, 0.0), (8, 6, 1, 5, 0.3), (8, 6, 100, 5, 3000.0), (8, 6, 1, 1e5, 0.0), (8, 6, 1, 1e10, 1e-9),
-        (6, 6, 10, 5, 0.0), (6, 6, 10, 1e5, 2.0), (6, 8, 10, 5, 2.0), (6, 8, 1, 1e5, 1e-9), (6, 20, 1, 5, 0.01),
-        (64, 6, 10, 5, 0.0), (64, 6, 10, 5, 2.0),
-    ]  # fmt: skip
+    # Rows, columns, largest singular value, condition number, lam.
+    tall = [(8, 6, 1, 5, 0.0), (8, 6, 100, 5, 3000.0), (8, 6, 1, 1e5, 0.0), (8, 6, 1, 1e10, 1e-9)]
+    very_tall = [(9, 3, 10, 5, 0.3), (64, 6, 10, 5, 0.0), (130, 6, 10, 5, 2.0)]
+    square = [(6, 6, 10, 5, 0.0), (6, 6, 10, 1e5, 2.0)]
+    wide = [(6, 8, 10, 5, 2.0), (6, 8, 1, 1e5, 1e-9), (6, 20, 1, 5, 0.01)]
     cases = []
-    for m, n, scale, kappa, lam in kinds:
+    for m, n, scale, kappa, lam in tall + very_tall + square + wide:
         # Only the last value is small: near rank 1, a Gram matrix looks like any outer product.
-        A = with_singular_values(rng, m, n, scale * np.array([1, 0.8, 0.55, 0.4, 0.3, 1 / kappa]))[0]
+        values = [1, 0.8, 0.55, 0.4, 0.3][: min(m, n) - 1] + [1 / kappa]
+        A = with_singular_values(rng, m, n, scale * np.array(values))[0]
         cases.append({"A": A, "b": A @ rng.standard_normal(n), "lam": lam})
     return cases
 
@@ -99,7 +100,10 @@ def ridge_sweeps(draw: st.DrawFn) -> list[Problem]:
             b = A @ V @ weights + U @ (lam * weights / s)
             kappa = np.sqrt((1 + lam) / ((s[-1] ** 2 if m >= n else 0) + lam))
             problems.append(Problem({"A": A, "b": b, "lam": lam}, V @ weights, float(kappa)))
-    return problems
+    # Almost triangular already: a reflection with the wrong sign cancels here, and nowhere else.
+    A = np.eye(8, 5) * np.geomspace(1, 1 / 300, 5) + 1e-7 * rng.standard_normal((8, 5))
+    x = rng.uniform(0.5, 1.5, 5)
+    return [*problems, Problem({"A": A, "b": A @ x, "lam": 0.0}, x, 300)]
 
 
 def regression_data(rng: np.random.Generator, n: int, p: int) -> dict[str, np.ndarray]:

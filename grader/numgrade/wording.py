@@ -8,9 +8,8 @@ from numgrade.messages import Catalog, say
 
 def describe(finding: Finding, catalog: Catalog) -> str:
     lines = _marked_line(finding.place) if finding.place else []
-    lines += [message.render(catalog) for message in (finding.near_miss, *finding.details) if message]
-    if finding.picture:
-        lines.append(finding.picture.caption.render(catalog))
+    evidence = (finding.near_miss, finding.picture and finding.picture.caption, *finding.details)
+    lines += [message.render(catalog) for message in evidence if message]
     callers = [place for place in finding.trace if place != finding.place]
     lines += [say("Called from %(place)s", place=place.label).render(catalog) for place in reversed(callers)]
     if finding.example:

@@ -40,7 +40,9 @@ def _cause(finding: Finding, known: set[tuple[str, str]]) -> tuple:
     if code == "unstable" and ("normal-equations", function) in known:
         return "normal-equations", function
     if is_wrong_value(finding):
-        return ("leak" if ("leak", function) in known else code), function
+        if ("leak", function) in known:
+            return "leak", function
+        return code, finding.near_miss.text if finding.near_miss else function
     if code == "wrong-result":
         return code, function, finding.message.text
     if code == "error" and finding.place:
@@ -54,9 +56,10 @@ def _merged(code: str, group: list[Finding]) -> Finding:
     cause = min(own, key=_clearest_first)
     for symptom in group:
         if symptom.code == "unstable" != code and not cause.picture:
-            cause = replace(cause, details=cause.details + symptom.details, picture=symptom.picture)
+            cause = replace(cause, picture=symptom.picture)
         elif is_wrong_value(symptom) and not cause.example:
-            cause = replace(cause, example=symptom.example)
+            also = say("The values are wrong too, as this call on other data shows.")
+            cause = replace(cause, details=(*cause.details, also), example=symptom.example)
     return cause
 
 

@@ -72,7 +72,7 @@ class Function:
     @property
     def place(self) -> Place | None:
         line = self.program.definitions.get(self.name)
-        return self.program.place(line) if line else None
+        return self.program.place(line, whole=True) if line else None
 
 
 class Submission:

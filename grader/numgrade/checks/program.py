@@ -1,6 +1,7 @@
 """The student's program: loading it a statement at a time, and finding places in it."""
 
 import ast
+import itertools
 import linecache
 import os
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +17,7 @@ from numgrade.statements import Statement, compile_statement, future_flags, spli
 from numgrade.work import Cell, Work
 
 _CONTEXT = 2  # Lines shown on each side of the marked one.
+_LONGEST_BODY = 25
 _WIDEST = 200
 
 
@@ -34,14 +36,18 @@ class Program:
     passed_over: list[PassedOver] = field(default_factory=list)
     label: Callable[[str], str] = os.path.basename  # What to call a file that is not part of `work`.
 
-    def place(self, at: Line) -> Place | None:
+    def place(self, at: Line, whole: bool = False) -> Place | None:
+        """With `whole`, the excerpt is the function that begins at this line."""
         filename, line = at
         file, number, text = self._source(filename)
         lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         if not text or not 1 <= line <= len(lines):
             return None
-        start = max(1, line - _CONTEXT)
-        excerpt = tuple(printable(text[:_WIDEST]) for text in lines[start - 1 : line + _CONTEXT])
+        start, stop = max(1, line - _CONTEXT), line + _CONTEXT
+        if whole:
+            body = itertools.takewhile(lambda text: text[:1] in " \t)", lines[line : line + _LONGEST_BODY])
+            start, stop = line, line + len(list(body))
+        excerpt = tuple(printable(text[:_WIDEST]) for text in lines[start - 1 : stop])
         return Place(file, line, number, excerpt, start)
 
     def _source(self, filename: str) -> tuple[str, int | None, str]:

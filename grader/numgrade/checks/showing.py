@@ -1,6 +1,8 @@
 """Values as text: arguments exactly, so that a call can be pasted, and results briefly."""
 
+import copy
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -44,6 +46,8 @@ def _literal(value: Any) -> str:
         return (
             "[" + (",\n " if value and isinstance(value[0], tuple) else ", ").join(map(_literal, value)) + "]"
         )
+    if isinstance(value, Iterator):
+        return f"iter({_literal(list(copy.copy(value)))})"
     if isinstance(value, np.generic):
         return _literal(value.item())
     if isinstance(value, float) and not np.isfinite(value):
@@ -64,7 +68,7 @@ def _brief(value: Any) -> str:
             if nested and sum(map(len, parts)) > 60
             else ", ".join(parts)
         )
-        return f"[{inside}]" if isinstance(value, list) else f"({inside})"
+        return f"[{inside}]"  # Lists, tuples and arrays count alike, so they look alike.
     if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
     return f"{value:.8g}" if isinstance(value, float) else repr(value)

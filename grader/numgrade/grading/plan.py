@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import decode_source
 
 import cloudpickle
 
@@ -30,6 +31,7 @@ class Plan:
     limits: Limits
     checks: tuple[Check, ...]
     functions: dict[str, Callable]  # The reference's.
+    source: str  # The reference's.
     near_misses: NearMisses
 
     @property
@@ -59,8 +61,16 @@ def make_plan(exercise: Exercise, seed: int) -> Plan:
     _require_earnable(replay_on_reference(exercise, checks, live_program(functions), answers))
     mistakes = {s.near_miss: s.source for s in known_solutions(exercise) if s.near_miss}
     near_misses = NearMisses(mistakes, {name: answers.questions(name) for name in functions})
+    source = decode_source(exercise.reference.read_bytes())
     return Plan(
-        exercise.name, exercise.functions, exercise.hints, exercise.limits, checks, functions, near_misses
+        exercise.name,
+        exercise.functions,
+        exercise.hints,
+        exercise.limits,
+        checks,
+        functions,
+        source,
+        near_misses,
     )
 
 

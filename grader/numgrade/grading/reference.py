@@ -17,17 +17,17 @@ _MOST_ANSWERS = 5000  # A check that derives its inputs from the student's resul
 class Answers:
     def __init__(self, functions: Mapping[str, Callable]) -> None:
         self._functions = functions
-        self._known: dict[tuple, tuple[str, tuple, Outcome]] = {}
+        self._known: dict[tuple, tuple[str, tuple, Any]] = {}
 
     def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
         callables: list[Callable] = []
         key = (name, pickle.dumps(with_handles(args, callables)), *callables)
-        if key in self._known:
-            return self._known[key][2]
-        outcome = Outcome(self._answer(name, args))
-        if len(self._known) < _MOST_ANSWERS:
-            self._known[key] = name, args, outcome
-        return outcome
+        if key not in self._known:
+            if len(self._known) >= _MOST_ANSWERS:
+                self._known.popitem()
+            self._known[key] = name, copied(args), self._answer(name, args)
+        value = self._known[key][2]
+        return Outcome(copied(value))  # A check may alter it, and the next student needs it as it was.
 
     def questions(self, name: str) -> tuple[tuple, ...]:
         """The arguments that the checks have given to this function so far."""

@@ -2,14 +2,14 @@
 
 import ast
 from dataclasses import replace
+from functools import cache
 
 from numgrade.checks.causes import causes, is_wrong_value
 from numgrade.checks.failures import notes_on
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import load_program, statements_of
-from numgrade.checks.running import run_check
+from numgrade.checks.running import Verdict, run_check
 from numgrade.errors import CourseError
-from numgrade.findings import Finding
 from numgrade.grading.plan import Plan
 from numgrade.grading.scoring import outcomes
 from numgrade.limits import MIB
@@ -30,7 +30,11 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         )
         return needs_attention(plan.max_score, reason)
     try:
-        return _grade(plan, work, sandbox)
+        grade = _grade(plan, work, sandbox)
+        if _ran_out(grade) and _ran_out(_grade(plan, Work.from_source(work.file, plan.source), sandbox)):
+            problem = "the reference itself runs into a limit. Raise the [limits]."
+            raise CourseError.at(f"exercises/{plan.name}/exercise.toml", 1, problem)
+        return grade
     except CourseError as error:
         return needs_attention(
             plan.max_score, say("A check could not judge this work: %(error)s", error=error)
@@ -61,8 +65,8 @@ def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         program = load_program(work, statements, session)
         submission = Submission(plan.signatures, program, plan.limits)
         verdicts = [run_check(check, submission, plan.reference) for check in plan.checks]
-        findings, positions = causes(verdicts, plan.hints)
-        findings = [_with_near_miss(finding, plan, submission) for finding in findings]
+        verdicts = _with_near_misses(verdicts, plan, submission)
+    findings, positions = causes(verdicts, plan.hints)
     checks = tuple(
         CheckResult(
             c.name, Message(c.title), c.points, outcome, (positions[c.name],) if c.name in positions else ()
@@ -74,12 +78,22 @@ def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     return Grade("graded", score, plan.max_score, checks, tuple(findings), notes)
 
 
+def _ran_out(grade: Grade) -> bool:
+    return any(finding.code == "limit" for finding in grade.findings)
+
+
 def _is_experiment(statement: Statement) -> bool:
     return isinstance(statement.node, ast.FunctionDef) and statement.node.name == "experiment"
 
 
-def _with_near_miss(finding: Finding, plan: Plan, submission: Submission) -> Finding:
-    if not (is_wrong_value(finding) and finding.function):
-        return finding
-    function, reference = (getattr(side, finding.function) for side in (submission, plan.reference))
-    return replace(finding, near_miss=plan.near_misses.name(function, reference))
+def _with_near_misses(verdicts: list[Verdict], plan: Plan, submission: Submission) -> list[Verdict]:
+    @cache
+    def near_miss(name: str) -> Message | None:
+        return plan.near_misses.name(getattr(submission, name), getattr(plan.reference, name))
+
+    return [
+        replace(verdict, finding=replace(finding, near_miss=near_miss(finding.function)))
+        if (finding := verdict.finding) and finding.function and is_wrong_value(finding)
+        else verdict
+        for verdict in verdicts
+    ]

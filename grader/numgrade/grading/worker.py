@@ -50,7 +50,8 @@ def prepared_sandbox(terms: Terms) -> Sandbox:
         if terms.version != (ours := (__version__, of_numgrade())):
             theirs = terms.version
             raise UsageError(
-                f"It has numgrade {ours[0]} (code {ours[1][:8]}), not {theirs[0]} (code {theirs[1][:8]})."
+                f"A worker has numgrade {ours[0]} (code {ours[1][:8]}), not {theirs[0]} (code {theirs[1][:8]}). "
+                "All must run the same numgrade, unchanged during the run."
             )
         release()
         _bench.sandbox, _bench.plans = Sandbox(terms.confined, terms.hidden), {}

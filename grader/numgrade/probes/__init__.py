@@ -5,6 +5,7 @@ and a case: the call's arguments as a dict, by parameter name.
 """
 
 from numgrade.probes.contract import assert_inputs_unchanged, assert_rejects
+from numgrade.probes.folds import assert_folds_held_out
 from numgrade.probes.leakage import assert_no_leak, earlier_rows, training_rows, with_own_row
 from numgrade.probes.method import assert_at_most, assert_avoids, assert_no_gram
 from numgrade.probes.scoring import assert_only_scored
@@ -17,6 +18,7 @@ __all__ = [
     "array_from",
     "assert_at_most",
     "assert_avoids",
+    "assert_folds_held_out",
     "assert_inputs_unchanged",
     "assert_matches",
     "assert_no_gram",

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.showing import show_value
 from numgrade.messages import Message, say
-from numgrade.runtime.plain import Opaque
+from numgrade.runtime.plain import Opaque, to_plain
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,15 @@ def difference(
     only: str | None = None,
 ) -> Message | None:
     """The first way in which `got` differs. `parts` names the items of a tuple."""
+    if hasattr(expected, "to_numpy"):
+        expected = to_plain(expected)
     if isinstance(expected, set | frozenset):
         members = list(got) if is_sequence(got) else None
         if members is None or not all(isinstance(member, str | int | float) for member in members):
             return wrong_type(subject, got, say("a set"))
-        return (
-            None if set(members) == expected else say("%(subject)s has the wrong members.", subject=subject)
-        )
+        shown = {"got": show_value(set(members)), "expected": show_value(set(expected))}
+        same = set(members) == expected
+        return None if same else say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **shown)
     if isinstance(expected, dict):
         if not isinstance(got, dict) or set(got) != set(expected):
             return wrong_type(subject, got, say("a dict with the keys %(keys)s", keys=list(expected)))
@@ -149,4 +152,9 @@ def _wrong_values(expected: np.ndarray, got: Any, subject: Message, tolerance: T
         return say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **values)
     if tolerance.accepts(np.sort(expected, axis=None), np.sort(got, axis=None)).all():
         return say("%(subject)s has the right values in the wrong order.", subject=subject)
-    return say("%(subject)s has %(got)s at %(at)s, not %(expected)s.", subject=subject, at=list(at), **values)
+    return say(
+        "%(subject)s is %(got)s at %(at)s, but should be %(expected)s.",
+        subject=subject,
+        at=list(at),
+        **values,
+    )

@@ -71,8 +71,25 @@ def assert_no_leak(
                 raise trial.verdict(name, rows, hit, labels, bool(parts), timeline)
 
 
+def what_moved(name: str, rows: np.ndarray, output: Message | str) -> Message:
+    changed = say("rows %(rows)s of %(name)s", rows=show_rows(rows), name=name)
+    if len(rows) == 1:
+        changed = say("row %(row)s of %(name)s", row=rows[0], name=name)
+    return say(
+        "Changing only %(changed)s moved %(output)s, which must not depend on that.",
+        changed=changed,
+        output=output,
+    )
+
+
 def leak_found(function: Function, caption: Message, data: dict[str, Any]) -> CheckFailed:
-    message = say("In %(name)s, held-out data influence what must not depend on them.", name=function.name)
+    message = say(
+        "The result of %(name)s depends on held-out data, which it must not see.", name=function.name
+    )
+    if data["timeline"]:
+        message = say(
+            "The result of %(name)s uses values that are not yet available at that time.", name=function.name
+        )
     return CheckFailed(
         Finding("leak", message, function.name, function.place, picture=Picture("leak", caption, data))
     )
@@ -130,11 +147,8 @@ class _Trial:
         forbidden = {key: moved[key] & ~mask for key, mask in masks.items()}
         name = max(forbidden, key=lambda key: forbidden[key].sum())
         output = int(forbidden[name].sum(axis=1).argmax())
-        caption = say(
-            "Changing %(changed)s moved %(output)s, which must not depend on that.",
-            changed=f"{name}[{show_rows(np.flatnonzero(forbidden[name][output]))}]",
-            output=labels[output] if named else say("row %(row)s of the result", row=labels[output]),
-        )
+        label = labels[output] if named else say("row %(row)s of the result", row=labels[output])
+        caption = what_moved(name, np.flatnonzero(forbidden[name][output]), label)
         strictest = min(masks.values(), key=np.sum)
         groups = list(dict.fromkeys(row.tobytes() for row in strictest))
         in_folds = not (named or timeline) and 1 < len(groups) < len(strictest)

@@ -3,7 +3,7 @@
 import fnmatch
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,8 @@ def assert_no_gram(
 ) -> None:
     """The result does not come from MᵀM or MMᵀ.
 
-    M is each matrix in the case, or those that `of` names; give it at least 5 rows and columns, better 6.
+    M is each matrix in the case, or those that `of` names; give it 6 rows and columns or more.
+    One with 3 or 4 is recognised too, unless its rows or columns were scaled.
     With `inside_sklearn`, a Gram matrix that scikit-learn forms for the student counts too.
     """
     __tracebackhide__ = True
@@ -59,7 +60,7 @@ def assert_no_gram(
 def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[str]) -> None:
     """The result does not come from any of the library `routines`: patterns such as "*.lstsq" or "sklearn.*"."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, _watch_for(routines))
+    trial = _Trial(as_function(function, case), case, _watch_for(tuple(routines)))
     for sighting in trial.sightings:
         if trial.moves_result(sighting):
             message = say(
@@ -73,7 +74,7 @@ def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[
 def assert_at_most(function: Function | Callable, case: Case, routines: Sequence[str], calls: int) -> None:
     """No more than `calls` calls of the library `routines` go into the result."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, _watch_for(routines))
+    trial = _Trial(as_function(function, case), case, _watch_for(tuple(routines)))
     made = [(sighting, nth) for sighting in trial.sightings for nth in range(min(sighting.count, 20))]
     used = (
         [sighting for sighting, nth in made if trial.moves_result(sighting, nth)] if len(made) > calls else []
@@ -89,7 +90,8 @@ def assert_at_most(function: Function | Callable, case: Case, routines: Sequence
         raise trial.failed("too-much-work", message, used[-1])
 
 
-def _watch_for(routines: Sequence[str]) -> Watch:
+@cache
+def _watch_for(routines: tuple[str, ...]) -> Watch:
     return Watch(routines="|".join(map(fnmatch.translate, routines)))
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.messages import say
-from numgrade.probes.leakage import NOISE, leak_found, show_rows
+from numgrade.probes.leakage import NOISE, leak_found, what_moved
 from numgrade.probes.perturbing import Perturbation
 from numgrade.probes.values import array_from
 
@@ -59,11 +59,8 @@ def assert_only_scored(
         raise wrong_result(function, case, message, function.run(case).value)
 
     name = max(hits, key=lambda name: len(hits[name]))
-    caption = say(
-        "Changing %(changed)s moved %(output)s, which must not depend on that.",
-        changed=f"{name}[{show_rows(hits[name])}]",
-        output=say("the prediction that is compared with %(target)s", target=f"{target}[{row}]"),
-    )
+    output = say("the prediction that is compared with %(target)s", target=f"{target}[{row}]")
+    caption = what_moved(name, hits[name], output)
     inputs = []
     for name, rows in forbidden.items():
         moved[name][hits[name]] = True
@@ -107,27 +104,23 @@ class _Error:
         def bend(i: int, j: int) -> float:
             return self._at(case, i, j) - self._at(case, i) - self._at(case, j) + self._at(case)
 
-        def implied_prediction(i: int) -> float:
-            return np.asarray(case[self._target])[i] / self._step - (
-                self._at(case, i) - self._at(case)
-            ) / bend(row, row)
-
         def interact(name: str) -> bool:
+            # With equal targets it makes no difference which prediction is compared with which.
+            level = np.array(case[self._target], float)
+            level[list(others)] = level[row]
             changes = [
                 self._changed(name, np.array(rows, int)) for rows in ([], [row], others, [row, *others])
             ]
-            neither, one, other, both = map(self._at, changes)
+            neither, one, other, both = (self._at({**change, self._target: level}) for change in changes)
             return abs(both - one - other + neither) > NOISE.rtol * max(neither, one, other, both)
 
         coupling = np.array([bend(row, j) for j in others]) / bend(row, row)
         squared_mean = np.allclose(coupling, 1)
         # Centring the targets by their own mean, which is a leak, looks the same but for the features.
         variance = np.allclose(coupling, -1 / len(others)) and any(map(interact, features))
-        # A column minus a row compares every target with every prediction.
-        all_pairs = np.allclose(coupling, 0) and np.isclose(
-            implied_prediction(row), implied_prediction(others[0])
-        )
-        return bool(squared_mean or variance or all_pairs)
+        # Predictions in another order, or a column minus a row, which pairs every target with every one.
+        mismatched = np.allclose(coupling, 0) and not any(map(interact, features))
+        return bool(squared_mean or variance or mismatched)
 
     def _changed(self, name: str, rows: np.ndarray) -> Case:
         if name not in self._perturbations:

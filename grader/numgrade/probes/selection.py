@@ -60,7 +60,8 @@ def cv_curve(
     ):
         return None
     same_curve = Tolerance().accepts(np.asarray(expected_errors), errors).all()
-    if len(lams) < 3 or (same_curve and np.isclose(choice, expected_lam, atol=0)):
+    same_choice = np.isclose(choice, expected_lam, atol=0)
+    if len(lams) < 3 or (same_curve and same_choice):
         return None
     choices = {"got": f"{choice:.3g}", "expected": f"{expected_lam:.3g}"}
     caption = say(
@@ -69,6 +70,10 @@ def cv_curve(
     )
     if same_curve:
         caption = say("Your CV curve is right, but you chose lam = %(got)s, not %(expected)s.", **choices)
+    if same_choice:
+        caption = say(
+            "Your CV curve differs from the expected one, though both are least at lam = %(got)s.", **choices
+        )
     order = np.argsort(lams)
     data = {
         "lams": np.asarray(lams)[order].tolist(),

@@ -11,9 +11,18 @@ def copied(value: Any) -> Any:
     kind = type(value)
     if kind is np.ndarray:
         return value.copy()
+    if kind is dict:
+        return {key: copied(item) for key, item in value.items()}
     if kind in (list, tuple):
         return kind(map(copied, value))
     return value if kind in (int, float, str) or callable(value) else copy.deepcopy(value)
+
+
+def lock(value: Any) -> None:
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+    for item in value if isinstance(value, list | tuple) else ():
+        lock(item)
 
 
 def unchanged(before: Any, after: Any) -> bool:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from types import CodeType
 from typing import Any, Protocol
 
-from numgrade.runtime.arguments import copied, unchanged
+from numgrade.runtime.arguments import copied, lock, unchanged
 from numgrade.runtime.frames import own_frames
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.plain import to_plain
@@ -46,6 +46,8 @@ class Session:
         own_file = getattr(getattr(function, "__code__", None), "co_filename", "")
         watcher = Watcher(watch, own_file) if watch else None
         handed = copied(args)
+        if watch and watch.read_only:
+            lock(handed)
         try:
             with watcher.tracing() if watcher else nullcontext():
                 value = to_plain(function(*handed))  # A generator does its work only now.

@@ -12,6 +12,8 @@ def spoil_gram(matrix: Any, dose: float) -> None:
         if isinstance(matrix, list | tuple):
             for i, row in enumerate(matrix):
                 row[:] = [v if i == j else v * (1 - dose) for j, v in enumerate(row)]
+        elif hasattr(matrix, "toarray"):  # Sparse.
+            matrix.data *= 1 - dose
         else:
             array = np.asarray(matrix)
             array.flags.writeable = True
@@ -41,7 +43,7 @@ def spoil_result(value: Any, dose: float) -> None:
     """Change what a routine returns, in place. Numbers cannot be, which is why arguments are spoiled too."""
     if isinstance(value, np.ndarray) and value.flags.writeable and value.size:
         if value.dtype.kind == "f":
-            value *= _factors(value.shape, dose)
+            value *= _factors(value.shape, dose / 3)  # The arguments' own factors would cancel in an inverse.
         elif value.dtype.kind in "iu" and dose > 0.1:
             value[...] = (value + 1) % (abs(value).max() + 1)  # Still valid as row numbers.
     elif isinstance(value, list | tuple | dict):

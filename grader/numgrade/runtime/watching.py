@@ -29,6 +29,7 @@ class Watch:
     grams: tuple[Gram, ...] = ()
     routines: str = ""  # A regular expression for their public names.
     inside_sklearn: bool = False  # Whether a Gram matrix that scikit-learn forms counts as the student's.
+    read_only: bool = False  # Writing to an argument then raises, on the line that does it.
     spoil: Sighting | None = None
     dose: float = 0
     nth: int | None = None  # Spoil only this call of the routine on that line.
@@ -91,8 +92,9 @@ class Watcher:
             if event == "return" or frame.f_lineno not in visited:
                 visited.add(frame.f_lineno)
                 variables = frame.f_locals
-                attributes = getattr(variables.get("self"), "__dict__", {})
-                self._look_at([*variables.values(), *attributes.values(), arg], last)
+                holders = [getattr(variables.get("self"), "__dict__", None), *variables.values()]
+                held = [value for holder in holders if type(holder) is dict for value in holder.values()]
+                self._look_at([*variables.values(), *held[:50], arg], last)
             last = (frame.f_code.co_filename, frame.f_lineno)
             return on_line
 

@@ -1,0 +1,43 @@
+"""Leakage in a function that takes `X`, `y` and `folds`, and returns only a CV error."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from numgrade.checks.functions import Case, Function, as_function
+from numgrade.probes.scoring import assert_only_scored
+from numgrade.probes.values import array_from
+
+_ROWS = 14
+# The scored rows are in order, so predictions that are merely put back in row order do not look leaky.
+_TRAIN, _SCORED, _NEITHER, _OTHER = np.r_[0:3, 8:12], np.r_[3:6], np.r_[6:8], np.r_[12:14]
+
+
+def assert_folds_held_out(function: Function | Callable, case: Case, part: Sequence[int] = ()) -> None:
+    """Each fold is scored by a model that its training rows alone have shaped.
+
+    `case` has `X` and `y` with 14 rows, and any other arguments; the probe supplies `folds`.
+    """
+    __tracebackhide__ = True
+    if len(case["y"]) != _ROWS:
+        raise ValueError(f"assert_folds_held_out needs {_ROWS} rows")
+    fold = (_TRAIN, _SCORED)
+    function = as_function(function, {**case, "folds": [fold]})
+
+    def assert_held_out(case: Case, rows: np.ndarray) -> None:
+        __tracebackhide__ = True
+        held_out = {"X": rows.tolist(), "y": rows.tolist()}
+        assert_only_scored(function, case, target="y", scored=_SCORED.tolist(), held_out=held_out, part=part)
+
+    assert_held_out({**case, "folds": [fold]}, np.r_[_SCORED, _NEITHER, _OTHER])
+
+    # A second fold trains on the scored rows, and tests rows of zeros. Without an intercept its own
+    # error is then a constant, and any influence comes from a model or a sum that the folds share.
+    other = (np.r_[_TRAIN, _SCORED], _OTHER)
+    case = {**case, "X": np.where(np.isin(np.arange(_ROWS), _OTHER)[:, None], 0, case["X"])}
+    changed = case["y"] + np.isin(np.arange(_ROWS), _SCORED)
+    errors = [
+        array_from(function, {**case, "y": y, "folds": [other]}, (), part) for y in (case["y"], changed)
+    ]
+    for folds in ([other, fold], [fold, other]) if errors[0] == errors[1] else ():
+        assert_held_out({**case, "folds": folds}, _SCORED)
