@@ -188,3 +188,20 @@ def test_a_limit_that_the_reference_cannot_meet_is_nobodys_zero(plan_of, source_
     plan = dataclasses.replace(plan_of("ridge_qr"), limits=Limits(reply_mib=0.0001))
     result = grade_work(plan, Work.from_source("a.py", source_of("ridge_qr", "householder")), shared_sandbox)
     assert (result.score, "exercise.toml" in str(result.reason)) == (None, True)
+
+
+def test_many_slow_statements_cost_nothing(grade, source_of):
+    result = grade(source_of("ridge_qr") + "import time\n" + "time.sleep(0.3)\n" * 8)
+    assert (result.score, bool(result.notes)) == (10, True)
+
+
+def test_work_that_cannot_be_watched_needs_attention(grade, source_of):
+    result = grade(
+        source_of("ridge_qr").replace("    n = ", "    __import__('sys').settrace(None)\n    n = ")
+    )
+    assert (result.score, "cannot be watched" in str(result.reason)) == (None, True)
+
+
+def test_objects_that_only_look_like_matrices_do_not_upset_the_watcher(grade, source_of):
+    odd = "class Table:\n    columns = toarray = None\n"
+    assert grade(odd + source_of("ridge_qr").replace("    n = ", "    table = Table()\n    n = ")).score == 10

@@ -99,11 +99,12 @@ def test_no_leak(submission, rng):
 
 
 @points(1.5)
-@settings(max_examples=2)
-@given(offset=st.sampled_from([0.07, 0.13, 0.21]), num=st.sampled_from([6, 9]))
-def test_search(submission, reference, offset, num):
+@settings(max_examples=1)
+@given(rng=strategies.generators())
+def test_search(submission, reference, rng):
     """search_lambda widens the grid towards the best value, and stops when it is inside"""
-    for exponent in (0, -3, 4, 1.6):
+    offset = rng.choice([0.07, 0.13, 0.21])
+    for exponent, num in [(0, 9), (-3, 6), (4, 5), (1.6, 6)]:
         case = {"cv_error": error_least_at(round(exponent + offset, 2)), "lo": 0.1, "hi": 50.0, "num": num}
         probes.assert_matches(submission.search_lambda, reference.search_lambda, case, atol=0)
     # On a grid this low, every value is close to lo in the absolute sense.

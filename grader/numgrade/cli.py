@@ -13,7 +13,7 @@ from numgrade.errors import UsageError
 
 if TYPE_CHECKING:
     from numgrade.course.model import Course
-    from numgrade.grading.run import Job
+    from numgrade.grading.job import Job
 
 app = typer.Typer(
     help="An autograder that judges how a numerical answer was computed.\n\n"
@@ -77,7 +77,7 @@ def demo(
 ) -> None:
     """Hand out and grade a small sample class."""
     from numgrade.demo import prepare_demo
-    from numgrade.grading.run import Job
+    from numgrade.grading.job import Job
     from numgrade.sandbox.selftest import can_confine
 
     loaded = _load(course)
@@ -131,7 +131,7 @@ def grade(
     course: CourseDir = None,
 ) -> None:
     """Grade a class. Without -e, on the exercises that anyone handed in."""
-    from numgrade.grading.run import Job
+    from numgrade.grading.job import Job
 
     loaded = _load(course)
     seed, language = loaded.seed if seed is None else seed, str(lang or loaded.language)
@@ -173,7 +173,7 @@ def nbgrader(
     from numgrade.nbgrader.install import install
 
     loaded = _load(course)
-    install(
+    kept = install(
         loaded,
         loaded.exercises(names or ()),
         course_dir,
@@ -181,6 +181,8 @@ def nbgrader(
         str(lang or loaded.language),
         not unconfined,
     )
+    for file in kept:
+        print(f"Kept your edited {file}.")
     print(f"Wrote {assignment}. Next, in {course_dir}: nbgrader generate_assignment {assignment}")
 
 
@@ -238,12 +240,12 @@ def _jobs(asked: int | None) -> int:
 
 def _grade(job: "Job") -> int:
     from numgrade.grading.run import grade_class
-    from numgrade.terminal import print_tally, progress_bar
+    from numgrade.terminal import print_summary, progress_bar
 
     with progress_bar() as progress:
-        tally = grade_class(job, progress)
-    print_tally(tally, job.out)
-    return int(bool(tally.attention))
+        summary = grade_class(job, progress)
+    print_summary(summary, job.out)
+    return int(bool(summary.attention))
 
 
 def main() -> None:

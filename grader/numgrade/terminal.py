@@ -11,7 +11,7 @@ from rich.table import Table
 
 if TYPE_CHECKING:
     from numgrade.course.model import Exercise
-    from numgrade.grading.run import Tally
+    from numgrade.grading.job import Summary
     from numgrade.verify.trials import Trial
 
 _MOST_LISTED = 20
@@ -32,11 +32,13 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
         yield update
 
 
-def print_tally(tally: "Tally", out: Path) -> None:
-    print(f"{tally.students} students: {tally.graded} results written, {tally.unchanged} unchanged.")
-    if tally.attention:
-        print(f"Needs attention ({len(tally.attention)}):")
-        for student, exercise, reason in sorted(tally.attention, key=lambda entry: entry[:2])[:_MOST_LISTED]:
+def print_summary(summary: "Summary", out: Path) -> None:
+    print(f"{summary.students} students: {summary.graded} results written, {summary.unchanged} unchanged.")
+    if summary.attention:
+        print(f"Needs attention ({len(summary.attention)}):")
+        for student, exercise, reason in sorted(summary.attention, key=lambda entry: entry[:2])[
+            :_MOST_LISTED
+        ]:
             print(f"  {student}, {exercise}: {reason}")
     print(f"Open {out.resolve() / 'index.html'}")
 

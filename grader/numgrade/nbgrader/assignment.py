@@ -12,13 +12,13 @@ from nbgrader.coursedir import CourseDirectory
 from numgrade.course.model import Exercise, load_course
 from numgrade.course.templates import environment
 from numgrade.errors import UsageError
+from numgrade.grading.lookup import look_up, widest, without_work
 from numgrade.grading.plan import Plan, make_plan
-from numgrade.grading.unit import grade_work, needs_attention, our_failure
+from numgrade.grading.unit import grade_work
 from numgrade.intake.entries import Entry, list_folder
-from numgrade.intake.finding_work import Found, find_work
+from numgrade.intake.finding_work import Found
 from numgrade.intake.lms import Part
 from numgrade.intake.uploads import Upload
-from numgrade.limits import Limits
 from numgrade.messages import Catalog
 from numgrade.nbgrader.settings import FILE, read_settings
 from numgrade.results.model import Grade
@@ -36,22 +36,13 @@ class Assignment:
 
     def find(self, student: str, folder: Path) -> Found:
         whole = Part(student, "", Entry("", children=partial(list_folder, folder)))
-        limits = Limits(
-            file_mib=max(plan.limits.file_mib for plan in self.plans.values()),
-            archive_mib=max(plan.limits.archive_mib for plan in self.plans.values()),
-        )
-        try:
-            return find_work(Upload(student, "", (whole,), limits), self.exercises)
-        except Exception as error:
-            return Found(stray=our_failure(error))
+        limits = widest(plan.limits for plan in self.plans.values())
+        return look_up(Upload(student, "", (whole,), limits), self.exercises)
 
     def grade(self, exercise: str, found: Found) -> Grade:
-        plan = self.plans[exercise]
         if exercise in found.works:
-            return grade_work(plan, found.works[exercise], self.sandbox)
-        if reason := found.problems.get(exercise, found.stray):
-            return needs_attention(plan.max_score, reason)
-        return Grade("missing", 0, plan.max_score)
+            return grade_work(self.plans[exercise], found.works[exercise], self.sandbox)
+        return without_work(self.plans[exercise], found.problems.get(exercise, found.stray))
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 """What produces the result? Watch a call for suspects, then spoil each and see whether the result moves."""
 
-import fnmatch
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
+from numgrade.errors import GradingFault
 from numgrade.findings import CheckFailed, Finding
 from numgrade.messages import Message, say
 from numgrade.runtime.gram import SMALLEST, grams_of
@@ -60,7 +60,7 @@ def assert_no_gram(
 def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[str]) -> None:
     """The result does not come from any of the library `routines`: patterns such as "*.lstsq" or "sklearn.*"."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, _watch_for(tuple(routines)))
+    trial = _Trial(as_function(function, case), case, Watch(routines=tuple(routines)))
     for sighting in trial.sightings:
         if trial.moves_result(sighting):
             message = say(
@@ -74,7 +74,7 @@ def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[
 def assert_at_most(function: Function | Callable, case: Case, routines: Sequence[str], calls: int) -> None:
     """No more than `calls` calls of the library `routines` go into the result."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, _watch_for(tuple(routines)))
+    trial = _Trial(as_function(function, case), case, Watch(routines=tuple(routines)))
     made = [(sighting, nth) for sighting in trial.sightings for nth in range(min(sighting.count, 20))]
     used = (
         [sighting for sighting, nth in made if trial.moves_result(sighting, nth)] if len(made) > calls else []
@@ -90,16 +90,14 @@ def assert_at_most(function: Function | Callable, case: Case, routines: Sequence
         raise trial.failed("too-much-work", message, used[-1])
 
 
-@cache
-def _watch_for(routines: tuple[str, ...]) -> Watch:
-    return Watch(routines="|".join(map(fnmatch.translate, routines)))
-
-
 class _Trial:
     def __init__(self, function: Function, case: Case, watch: Watch) -> None:
         __tracebackhide__ = True
         self.function, self._case, self._watch = function, case, watch
-        outcome = function.run(case, watch)
+        outcome = function.attempt(case, watch)
+        if failure := outcome.failure:
+            function.run(case)  # Only what also fails unwatched is the student's fault.
+            raise GradingFault(f"{function.name} works, but cannot be watched: {failure.text}")
         self.sightings = outcome.sightings
         self._result = _flat(outcome.value)
 

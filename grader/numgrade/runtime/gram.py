@@ -14,6 +14,7 @@ import numpy as np
 SMALLEST = 3
 _ENOUGH_RATIOS = 4  # Fewer could match by chance. A matrix below 5×5 is known only unscaled, by its entries.
 _CORNER = 7  # Only the top left corner is read, so a Gram matrix with a column appended matches too.
+_SCALARS = {int, float, np.float64, type(None)}
 _TOLERANCE = 1e-4  # Loose enough for one formed in float32.
 
 
@@ -39,6 +40,8 @@ def grams_of(name: str, matrix: np.ndarray) -> list[Gram]:
 
 
 def recognise(value: Any, grams: tuple[Gram, ...]) -> Gram | None:
+    if type(value) in _SCALARS:  # Most variables, on every line that is traced.
+        return None
     try:
         if (corner := _corner(value)) is None:
             return None
@@ -50,7 +53,7 @@ def recognise(value: Any, grams: tuple[Gram, ...]) -> Gram | None:
                 return gram
             if symmetric and np.shape(value) == (gram.size, gram.size) and _same_entries(value, gram):
                 return gram
-    except (TypeError, ValueError, IndexError, ArithmeticError):
+    except Exception:
         pass  # It only looked like a matrix of numbers.
     return None
 

@@ -1,12 +1,14 @@
 """Tracing one call for Gram matrices and library routines, and spoiling one of them on request."""
 
+import functools
 import inspect
 import math
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from sys import gettrace, settrace
 from types import CodeType, FrameType
 from typing import Any
 
@@ -21,13 +23,14 @@ from numgrade.runtime.spoiling import spoil_gram, spoil_result, spoiled_copy
 _SOLVER = re.compile(
     r"(numpy|scipy)\S*\.linalg\.(lapack\.|(?!_)\w*(solve|inv|cho|qr|lu|ldl|svd|eig|lstsq|cond|rank|cg))"
 )
+_WILDCARD = re.compile(r"[*?]|\[.*?\]")
 _MOST_SIGHTINGS = 100
 
 
 @dataclass(frozen=True)
 class Watch:
     grams: tuple[Gram, ...] = ()
-    routines: str = ""  # A regular expression for their public names.
+    routines: tuple[str, ...] = ()  # Shell-style patterns for their public names.
     inside_sklearn: bool = False  # Whether a Gram matrix that scikit-learn forms counts as the student's.
     read_only: bool = False  # Writing to an argument then raises, on the line that does it.
     spoil: Sighting | None = None
@@ -41,7 +44,7 @@ class Watcher:
         self._own_file = own_file  # Counts as the student's even if it is installed like a library.
         self._seen: dict[tuple[Line, str], Sighting] = {}
         self._matrices: dict[int, tuple[Any, tuple[Line, str]]] = {}  # Held, so that no id is used again.
-        self._names: dict[CodeType, str] = {}
+        self._names = _watched_names(watch.routines)
         self._in_routine = False
 
     @property
@@ -50,12 +53,14 @@ class Watcher:
 
     @contextmanager
     def tracing(self) -> Iterator[None]:
-        previous = sys.gettrace()
-        sys.settrace(self._on_call)
+        previous, ours = gettrace(), self._on_call
+        settrace(ours)
         try:
             yield
+            if gettrace() is not ours:
+                raise RuntimeError("tracing was switched off")
         finally:
-            sys.settrace(previous)
+            settrace(previous)
 
     def _on_call(self, frame: FrameType, event: str, arg: Any) -> Callable | None:
         code = frame.f_code
@@ -80,7 +85,7 @@ class Watcher:
             # A wrapper's code is shared by many solvers; the frame of the one that it wraps follows.
             return name if "<locals>" not in frame.f_code.co_qualname and _SOLVER.match(name) else ""
         own_name = f"{frame.f_globals.get('__name__', '').partition('._')[0]}.{frame.f_code.co_qualname}"
-        return name if re.fullmatch(self._watch.routines, own_name) else ""
+        return name if _is_one_of(own_name, self._watch.routines) else ""
 
     def _follow_variables(self, frame: FrameType) -> Callable:
         last = self._own_line(frame.f_back) or (frame.f_code.co_filename, frame.f_lineno)
@@ -103,7 +108,8 @@ class Watcher:
     def _enter_solver(self, frame: FrameType, name: str) -> None:
         callers = [f.f_globals.get("__name__") or "" for f in _stack(frame)]
         if self._watch.inside_sklearn or not any(caller.startswith("sklearn.") for caller in callers):
-            values = [*frame.f_locals.values(), *frame.f_locals.get("args", ())]
+            args = frame.f_locals.get("args")
+            values = [*frame.f_locals.values(), *(args if type(args) is tuple else ())]
             if line := self._own_line(frame):
                 self._look_at(values, line, passed_to=name)
 
@@ -157,6 +163,22 @@ class Watcher:
         return next(
             ((f.f_code.co_filename, f.f_lineno) for f in _stack(frame) if self._is_own(f.f_code)), None
         )
+
+
+@functools.cache
+def _watched_names(routines: tuple[str, ...]) -> dict[CodeType, str]:
+    """What is known so far of the libraries' code: the name of each piece that is watched, else ""."""
+    return {}
+
+
+def _is_one_of(name: str, patterns: tuple[str, ...]) -> bool:
+    # Each child would compile every pattern anew, so first look for a pattern's longest plain part.
+    return any(part in name and fnmatchcase(name, pattern) for part, pattern in _with_plain_parts(patterns))
+
+
+@functools.cache
+def _with_plain_parts(patterns: tuple[str, ...]) -> list[tuple[str, str]]:
+    return [(max(_WILDCARD.split(pattern), key=len), pattern) for pattern in patterns]
 
 
 def _stack(frame: FrameType | None) -> Iterator[FrameType]:

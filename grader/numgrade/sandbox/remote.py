@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import CodeType
 from typing import Self
 
+from numgrade.errors import GradingFault
 from numgrade.limits import Limits
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.watching import Watch
@@ -13,6 +14,7 @@ from numgrade.sandbox.pool import Server
 from numgrade.sandbox.process import Child, Lost
 
 _AFTER_A_LIMIT = 0.1  # What has run into a limit once is given this share of the time from then on.
+_SLOW_START = 3  # Times the limit: once statements have taken this long in all, they get that share too.
 _FOR_IMPORTS = 3  # Times the limit: a library that the server has not loaded takes seconds.
 _FOR_TRACING = 4  # Times the limit: watching slows the student's code, which is not their fault.
 
@@ -23,7 +25,7 @@ class RemoteSession:
         self._limits = limits
         self._child: Child | None = None
         self._survived: list[bytes] = []  # The statements that a new child must run again.
-        self._seconds = 0.0
+        self._calling = self._loading = 0.0  # Seconds so far.
         self._first_limit: dict[str | None, Failure] = {}  # By function; None stands for the statements.
         self._slowest: dict[str | None, float] = {}
 
@@ -42,30 +44,41 @@ class RemoteSession:
 
     def _patience(self, name: str | None) -> float:
         seconds = self._limits.cpu_seconds
-        if name not in self._first_limit:
+        slow_start = name is None and self._loading > _SLOW_START * seconds
+        if name not in self._first_limit and not slow_start:
             return seconds
         return min(seconds, max(_AFTER_A_LIMIT * seconds, 3 * self._slowest.get(name, 0)))
 
     def _ask(self, name: str | None, argument: object, watch: Watch | None, seconds: float) -> Outcome:
-        if self._seconds > self._limits.total_cpu_seconds:
+        if self._calling > self._limits.total_cpu_seconds:
             return Outcome(failure=Failure("limit", "total_cpu_seconds"))
         child = self._running_child()
         try:
             outcome = child.ask(name, argument, watch, seconds)
         except Lost as lost:
             outcome = Outcome(failure=lost.failure)
-        self._seconds += child.last_seconds
+        self._charge(name, child.last_seconds)
         failure = outcome.failure
         if not failure or failure.kind not in ("limit", "crashed"):
-            self._slowest[name] = max(self._slowest.get(name, 0), child.last_seconds)
+            if name:
+                self._slowest[name] = max(self._slowest.get(name, 0), child.last_seconds)
             return outcome
         self.close()
-        # Spoiling a value can make right code loop, which must not count against it.
-        if failure.kind == "limit" and not (watch and watch.spoil):
+        # Watching slows right code and spoiling can make it loop, which must not count against it.
+        if failure.kind == "limit" and not watch:
             first = self._first_limit.setdefault(name, failure)
             if name and failure.text == "cpu_seconds":
                 return Outcome(failure=first)  # It was cut short on its way to the same limit.
         return outcome
+
+    def _charge(self, name: str | None, seconds: float) -> None:
+        """Top-level statements must cost no points, so their time is kept apart from the functions'."""
+        if name:
+            self._calling += seconds
+            return
+        self._loading += seconds
+        if self._loading > self._limits.total_cpu_seconds:
+            raise GradingFault("the statements outside its functions take too long to run")
 
     def _running_child(self) -> Child:
         while not self._child:
@@ -73,7 +86,7 @@ class RemoteSession:
             for statement in self._survived:
                 try:
                     child.ask(None, statement, None, _FOR_IMPORTS * self._limits.cpu_seconds)
-                    self._seconds += child.last_seconds
+                    self._charge(None, child.last_seconds)
                 except Lost:  # It fails only now and then.
                     self._survived.remove(statement)
                     self.close()

@@ -11,11 +11,12 @@ from numgrade.checks.collecting import collect_checks
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import live_program
 from numgrade.checks.running import run_check
+from numgrade.errors import CourseError, GradingFault
 from numgrade.messages import say
 from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, read_bundle
 from numgrade.selfcheck.patience import PatientSession
-from numgrade.selfcheck.report import checklist
+from numgrade.selfcheck.report import cannot_check, checklist
 from numgrade.wording import describe
 
 
@@ -40,7 +41,10 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False) -> None:
     if shell := ipython and ipython.get_ipython():
         program.label = lambda file: (shell.compile.format_code_name(file) or [Path(file).name])[-1]
     submission = Submission(bundle.signatures, program, bundle.limits)
-    verdicts = [run_check(check, submission) for check in checks]
+    try:
+        verdicts = [run_check(check, submission) for check in checks]
+    except (CourseError, GradingFault) as error:
+        raise NotYet(cannot_check(error, bundle.catalog)) from None
     findings = causes(verdicts, bundle.hints)[0]
 
     print(checklist(verdicts, bundle.catalog))

@@ -37,7 +37,7 @@ class PatientSession(Session):
         outcome = self._given_up.get(name) or self._within_limit(
             lambda: Session.call(self, name, args, watch)
         )
-        if outcome.failure and outcome.failure.kind == "limit" and not (watch and watch.spoil):
+        if outcome.failure and outcome.failure.kind == "limit" and not watch:
             self._given_up[name] = outcome
         return outcome
 

@@ -17,11 +17,12 @@ from numgrade.checks.failures import notes_on
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import Program, load_program, statements_of
 from numgrade.checks.running import Verdict, run_check
+from numgrade.errors import CourseError, GradingFault
 from numgrade.messages import say
 from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession
-from numgrade.selfcheck.report import console_report
+from numgrade.selfcheck.report import cannot_check, console_report
 from numgrade.work import Work
 
 
@@ -62,7 +63,10 @@ class _SelfCheck(StandIns):
                 bundle, program, Submission(bundle.signatures, program, bundle.limits)
             )
         exercise = self._exercises[path]
-        verdict = run_check(record(pyfuncitem, SEED), exercise.submission)
+        try:
+            verdict = run_check(record(pyfuncitem, SEED), exercise.submission)
+        except (CourseError, GradingFault) as error:
+            pytest.exit(cannot_check(error, exercise.bundle.catalog), returncode=1)
         exercise.verdicts.append(verdict)
         if verdict.finding:
             pytest.fail(verdict.finding.message.render(exercise.bundle.catalog), pytrace=False)

@@ -33,6 +33,12 @@ def checklist(verdicts: Sequence[Verdict], catalog: Catalog) -> str:
     return "\n".join(line.render(catalog) for line in lines)
 
 
+def cannot_check(error: Exception, catalog: Catalog) -> str:
+    return say(
+        "The self-check cannot judge this work. Show this to your instructor: %(error)s", error=error
+    ).render(catalog)
+
+
 def console_report(
     verdicts: Sequence[Verdict],
     findings: Sequence[Finding],

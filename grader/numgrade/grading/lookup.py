@@ -1,0 +1,34 @@
+"""Looking for a student's work, and what they get where there is none to grade."""
+
+from collections.abc import Iterable, Sequence
+
+from numgrade.course.model import Exercise
+from numgrade.findings import Finding
+from numgrade.grading.plan import Plan
+from numgrade.grading.unit import needs_attention, our_failure
+from numgrade.intake.finding_work import Found, find_work
+from numgrade.intake.uploads import Upload
+from numgrade.limits import Limits
+from numgrade.messages import Message, say
+from numgrade.results.model import Grade
+
+
+def look_up(upload: Upload, exercises: Sequence[Exercise]) -> Found:
+    """Never raises, so that one upload cannot stop the class."""
+    try:
+        return find_work(upload, exercises)
+    except Exception as error:
+        return Found(stray=our_failure(error))
+
+
+def widest(limits: Iterable[Limits]) -> Limits:
+    """An upload is opened before it is known which exercise it holds."""
+    each = list(limits) or [Limits()]
+    return Limits(file_mib=max(x.file_mib for x in each), archive_mib=max(x.archive_mib for x in each))
+
+
+def without_work(plan: Plan, reason: Message | None) -> Grade:
+    if reason:
+        return needs_attention(plan.max_score, reason)
+    finding = Finding("missing", say("Nothing was handed in for %(name)s.", name=plan.name))
+    return Grade("missing", 0.0, plan.max_score, findings=(finding,))
