@@ -47,11 +47,9 @@ def too_large(limit_mib: int) -> Message:
 
 def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
     name = info.filename
-    if not info.flag_bits & _UTF8_NAME and name == info.orig_filename:
-        # macOS writes UTF-8 without saying so, and zipfile then takes it for code page 437.
-        raw = name.encode("cp437")
-    else:
-        raw = name.encode()
+    # macOS writes UTF-8 without saying so, and zipfile then takes it for code page 437.
+    unmarked = not info.flag_bits & _UTF8_NAME and name == info.orig_filename
+    raw = name.encode("cp437" if unmarked else "utf-8")
     if b"/" not in raw:
         raw = raw.replace(b"\\", b"/")  # As PowerShell writes paths.
     if raw.endswith(b"/"):
