@@ -132,7 +132,9 @@ def test_bad_arguments_to_a_callback_are_the_students_error(grade, source_of):
 
 
 def test_noise_in_the_students_own_module_costs_nothing(grade, source_of):
-    modules = {"mine/solver.py": "open('absent')\nwhile True: pass\n" + source_of("ridge_qr")}
+    modules = {
+        "mine/solver.py": "open('absent')\nwhile True: pass\nimport os\nos._exit(1)\n" + source_of("ridge_qr")
+    }
     assert (
         grade("import seaborn_absent, numpy\nfrom mine.solver import ridge_qr", modules=modules).score == 10
     )
@@ -205,3 +207,10 @@ def test_work_that_cannot_be_watched_needs_attention(grade, source_of):
 def test_objects_that_only_look_like_matrices_do_not_upset_the_watcher(grade, source_of):
     odd = "class Table:\n    columns = toarray = None\n"
     assert grade(odd + source_of("ridge_qr").replace("    n = ", "    table = Table()\n    n = ")).score == 10
+
+
+def test_a_relative_import_and_raw_output_work(grade, source_of):
+    mine = source_of("ridge_qr").replace(
+        "    n = ", "    __import__('sys').stdout.buffer.write(b'x')\n    n = "
+    )
+    assert grade("from .mine import ridge_qr", modules={"mine.py": mine}).score == 10

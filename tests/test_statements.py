@@ -50,3 +50,14 @@ def test_any_lines_are_split_in_order(lines):
     numbers = [statement.line for statement in split_statements("\n".join(lines))]
     assert numbers == sorted(numbers)
     assert all(1 <= number <= len(lines) for number in numbers)
+
+
+def test_a_stray_indented_line_spares_the_finished_statement_above():
+    source = "import a\n  print(1)\ndef f():\n    return 1\n  print(2)\ndef g():\n    x = 1\n      return x\n"
+    assert [(s.line, bool(s.node)) for s in split_statements(source)] == [
+        (1, True),
+        (2, False),
+        (3, True),
+        (5, False),
+        (6, False),
+    ]

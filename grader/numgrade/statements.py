@@ -52,6 +52,9 @@ def split_statements(source: str) -> list[Statement]:
             # Python counts the piece's lines from 1, in its message too.
             error = re.sub(r" \(detected at line \d+\)| on line \d+", "", parsed.msg)
             line = min(start + (parsed.lineno or 1), edges[at])
+            if isinstance(parsed, IndentationError) and (above := _finished(lines[start : line - 1])):
+                statements += _statements(ast.increment_lineno(above, start), lines)
+                start = line - 1
             statements.append(Statement(start + 1, "\n".join(lines[start : edges[at]]), None, error, line))
     return statements
 
@@ -70,6 +73,15 @@ def _next_piece(lines: list[str], edges: list[int]) -> tuple[int, ast.Module | S
             break
     assert broken
     return broken
+
+
+def _finished(lines: list[str]) -> ast.Module | None:
+    """The statement above a stray indented line, unless that line could have been part of it."""
+    parsed = _parse(lines)
+    if not isinstance(parsed, ast.Module) or not parsed.body:
+        return None
+    body = getattr(parsed.body[-1], "body", None)
+    return parsed if body is None or isinstance(body[-1], ast.Return) else None
 
 
 def _statements(module: ast.Module, lines: list[str]) -> list[Statement]:

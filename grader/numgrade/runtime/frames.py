@@ -13,7 +13,7 @@ import numpy as np
 from numgrade.runtime.outcome import Line
 
 _LIBRARIES = tuple(
-    f"{folder}{os.sep}"
+    os.path.normcase(f"{folder}{os.sep}")
     for folder in (
         sysconfig.get_path("stdlib"),
         *site.getsitepackages(),
@@ -27,7 +27,9 @@ _LIBRARIES = tuple(
 @cache
 def is_library(filename: str) -> bool:
     generated = ("<frozen", "<string>", "<lapack>", "<decorator")
-    return filename.startswith(_LIBRARIES + generated) or filename.endswith((".pyx", ".pxi", ".pxd"))
+    return os.path.normcase(filename).startswith(_LIBRARIES + generated) or filename.endswith(
+        (".pyx", ".pxi", ".pxd")
+    )
 
 
 def own_frames(error: BaseException) -> tuple[Line, ...]:

@@ -22,33 +22,28 @@ from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.plain import to_plain
 from numgrade.runtime.session import Session
 from numgrade.sandbox.own_modules import import_from
-from numgrade.sandbox.wire import HEADER, Callback, encode_reply, framed, with_proxies
+from numgrade.sandbox.wire import GATE, HEADER, Callback, encode_reply, framed, with_proxies
 
 _OPEN_FILES = 64
 
 
-class _Discard(io.TextIOBase):
+class _Discard(io.RawIOBase):
     """Counts what is printed, and keeps none of it."""
 
-    encoding = "utf-8"
+    def __init__(self, room: int) -> None:
+        self._room = room
 
-    def __init__(self) -> None:
-        self.room = 0
-
-    def write(self, text: str) -> int:
-        self.room -= len(text)
-        if self.room < 0:
-            raise LimitReached("output_mib")
-        return len(text)
+    def writable(self) -> bool:
+        return True
 
     def fileno(self) -> int:
         return 1
 
-    def reconfigure(self, **_: object) -> None:
-        """Scripts call this to print Chinese on Windows."""
-
-    def close(self) -> None:
-        """Later statements still need somewhere to print."""
+    def write(self, data: Any) -> int:
+        self._room -= len(data)
+        if self._room < 0:
+            raise LimitReached("output_mib")
+        return len(data)
 
 
 def set_limits(limits: Limits, mapped_bytes: int) -> None:
@@ -88,16 +83,17 @@ def serve(channel: socket.socket, module_name: str, limits: Limits) -> None:
 
     turn = threading.Lock()  # The student's threads share one channel.
     session = Session(_namespace(module_name))
-    import_from(Path.cwd(), limits.cpu_seconds)
+    import_from(Path.cwd(), proxy(GATE))
     random.seed(0)
     np.random.seed(0)
-    output = _Discard()
     outcome = Outcome()  # The first reply says that the child is ready.
     while True:
         name, argument, watch = exchange(outcome)
-        output.room = limits.output_mib * MIB
-        sys.stdout = sys.stderr = output
-        sys.stdin = io.StringIO()
+        # Anew each time, since the student's code may close or replace them.
+        sys.stdout = sys.stderr = io.TextIOWrapper(
+            io.BufferedWriter(_Discard(limits.output_mib * MIB)), "utf-8", "replace"
+        )
+        sys.stdin = io.TextIOWrapper(io.BytesIO())
         if name is None:
             outcome = session.execute(marshal.loads(argument))
         else:
@@ -107,6 +103,7 @@ def serve(channel: socket.socket, module_name: str, limits: Limits) -> None:
 def _namespace(module_name: str) -> dict[str, Any]:
     module = ModuleType(module_name)
     module.__file__ = str(Path.cwd() / f"{module_name}.py")
+    module.__package__, module.__path__ = module_name, [str(Path.cwd())]  # For `from .mine import`.
     sys.modules[module_name] = module
     sys.argv = [module.__file__]
     builtins.display = print  # type: ignore[attr-defined]  # Notebooks have it without an import.

@@ -39,8 +39,8 @@ class Child:
         except Lost as lost:
             raise GradingFault(f"the sandbox did not start ({lost.failure.text})") from None
 
-    def ask(self, name: str | None, argument: Any, watch: object, seconds: float) -> Outcome:
-        callables: list[Callable] = []
+    def ask(self, name: str | None, argument: Any, watch: object, seconds: float, gate: Callable) -> Outcome:
+        callables = [gate]
         return self._converse((name, with_handles(argument, callables), watch), seconds, callables)
 
     def end(self) -> int:

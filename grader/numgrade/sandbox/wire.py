@@ -14,6 +14,7 @@ from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.plain import ARRAY_TYPES, Opaque
 
 HEADER = struct.Struct("<I")  # Each message begins with its length.
+GATE = 0  # The handle of the callable that every request comes with: see own_modules.
 _DEEPEST = 50
 
 
