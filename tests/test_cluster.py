@@ -34,7 +34,7 @@ def cluster(tmp_path):
         address = json.loads(file.read_text(encoding="utf-8"))["address"]
 
         def add_worker(name, **env):
-            worker = dask("worker", address, "--name", name, "--nthreads", "1", "--no-nanny", **env)
+            worker = dask("worker", address, "--name", name, "--nthreads", "2", "--no-nanny", **env)
             client.wait_for_workers(len(processes) - 1, timeout=60)
             return worker
 

@@ -215,6 +215,14 @@ def test_a_gram_matrix_that_does_not_reach_the_result_is_no_fault(solver):
     assert code_of(probes.assert_no_gram, solver, SYSTEM) is None
 
 
+@pytest.mark.parametrize("lam", [1e3, 1e6, 1e9, 1e12])
+def test_the_triangular_factor_is_no_gram_matrix_under_a_huge_penalty(lam):
+    def ridge(A, b):
+        return by_qr(np.r_[A, np.sqrt(lam) * np.eye(6)], np.r_[b, np.zeros(6)])
+
+    assert code_of(probes.assert_no_gram, ridge, SYSTEM) is None
+
+
 def test_the_finding_names_the_line_and_the_solver():
     finding = finding_of(probes.assert_no_gram, guarded_by_an_assertion, SYSTEM)
     assert finding.place.line == inline.__code__.co_firstlineno + 1

@@ -68,7 +68,7 @@ def method_systems(draw: st.DrawFn) -> list[dict[str, Any]]:
     """{"A", "b", "lam"} for the method probes: each shape, easy and hard, since code branches on both."""
     rng = draw(generators())
     # Rows, columns, largest singular value, condition number, lam.
-    tall = [(8, 6, 1, 5, 0.0), (8, 6, 100, 5, 3000.0), (8, 6, 1, 1e5, 0.0), (8, 6, 1, 1e10, 1e-9)]
+    tall = [(8, 6, 1, 5, 0.0), (8, 6, 100, 5, 150.0), (8, 6, 1, 1e5, 0.0), (8, 6, 1, 1e10, 1e-9)]
     very_tall = [(9, 3, 10, 5, 0.3), (64, 6, 10, 5, 0.0), (130, 6, 10, 5, 2.0)]
     square = [(6, 6, 10, 5, 0.0), (6, 6, 10, 1e5, 2.0)]
     wide = [(6, 8, 10, 5, 2.0), (6, 8, 1, 1e5, 1e-9), (6, 20, 1, 5, 0.01)]

@@ -42,6 +42,8 @@ class _Bench(threading.local):
 
 
 _bench = _Bench()
+# Unpickling imports packages, and two threads that enter one by different modules see it half made.
+_importing = threading.Lock()
 
 
 def prepared_sandbox(terms: Terms) -> Sandbox:
@@ -71,7 +73,8 @@ def grade_unit(terms: Terms, key: str, pickled_plan: bytes, work: Work) -> Grade
     if key not in _bench.plans:
         if len(_bench.plans) > _MOST_PLANS:
             _bench.plans.clear()
-        _bench.plans[key] = pickle.loads(pickled_plan)
+        with _importing:
+            _bench.plans[key] = pickle.loads(pickled_plan)
     return grade_work(_bench.plans[key], work, sandbox)
 
 

@@ -97,11 +97,13 @@ def _matches(M: list, gram: Gram, lower: bool) -> bool:
         found = (M[1][0], M[2][0], M[2][1]) if lower else (M[0][1], M[0][2], M[1][2])
         return all(abs(value - entry) < 1e-9 * abs(entry) for value, entry in zip(found, gram.entries))
     for i, j, k, m, ratio in gram.ratios:
-        if lower:
-            along, across = M[k][i] * M[m][j], M[m][i] * M[k][j]
-        else:
-            along, across = M[i][k] * M[j][m], M[i][m] * M[j][k]
-        if not abs(along - ratio * across) < _TOLERANCE * abs(along):
+        first, second, third, fourth = (
+            (M[k][i], M[m][j], M[m][i], M[k][j]) if lower else (M[i][k], M[j][m], M[i][m], M[j][k])
+        )
+        miss = abs(1 - ratio * third * fourth / (first * second)) if first and second else 1
+        # Under a huge penalty a QR's own R is nearly diagonal, and then nearly a multiple of the Gram
+        # matrix elsewhere: as nearly as it is diagonal. A real one matches far better than that.
+        if not (miss < _TOLERANCE and miss**2 * abs(M[i][i] * M[k][k]) < 1e-6 * first**2):
             return False
     return True
 

@@ -1,0 +1,50 @@
+"""The bundled course as a whole. `make verify` tests its hidden checks."""
+
+import dataclasses
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from numgrade.checks.collecting import collect_checks
+from numgrade.course.model import load_course
+from numgrade.course.paths import BUNDLED
+from numgrade.course.solutions import known_solutions
+from numgrade.findings import ACCUSATIONS
+from numgrade.grading.unit import grade_work
+from numgrade.selfcheck.bundle import SEED
+from numgrade.work import Work
+
+NAMES = load_course(BUNDLED).names
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_exercise_has_two_right_and_four_wrong_solutions(bundled, name):
+    right = [solution.finding is None for solution in known_solutions(bundled[name])]
+    assert right.count(True) >= 2
+    assert right.count(False) >= 4
+
+
+def test_the_self_check_names_the_normal_equations_and_leaks(bundled, plan_of, shared_sandbox):
+    missed = []
+    for name, exercise in bundled.items():
+        public = collect_checks(exercise.folder / "public_checks.py", SEED)
+        plan = dataclasses.replace(plan_of(name), checks=public)
+        for solution in known_solutions(exercise):
+            if solution.finding in ACCUSATIONS:
+                grade = grade_work(plan, Work.from_source("a.py", solution.source), shared_sandbox)
+                if solution.finding not in [finding.code for finding in grade.findings]:
+                    missed.append(f"{name}/{solution.name}")
+    assert missed == []
+
+
+@pytest.mark.parametrize("script", ["score-corpus", "score-messy-class"])
+def test_outside_submissions_get_their_labels(script):
+    if not (SHARED / script).exists():
+        pytest.skip("the outside submissions are not beside this checkout")
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    run = subprocess.run([sys.executable, SHARED / script], env=env, capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stdout

@@ -1,0 +1,83 @@
+"""What the manual promises of the project as a whole."""
+
+import ast
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from numgrade.course.model import load_course
+from numgrade.course.paths import BUNDLED, PACKAGE
+from numgrade.reports.summary import write_summary
+from numgrade.results.store import Store
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_readmes_commands_run(tmp_path, run_numgrade):
+    lines = re.findall(r"^numgrade .*", (ROOT / "README.md").read_text(encoding="utf-8"), re.M)
+    runs = {
+        line.split()[1]: run_numgrade(*shlex.split(line, comments=True)[1:], cwd=tmp_path) for line in lines
+    }
+    # The demo's class has an upload that was cut off, which needs a person.
+    statuses = {"list": 0, "handout": 0, "demo": 0, "grade": 1, "nbgrader": 0}
+    assert {name: run.returncode for name, run in runs.items()} == statuses
+    assert (tmp_path / "results/grades.csv").read_bytes() == (tmp_path / "demo/grades.csv").read_bytes()
+    assert runs["list"].stdout.split("\n")[1].startswith("overfitting")
+
+
+@pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))])
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]+)#?([^)]*)\)", (ROOT / page).read_text(encoding="utf-8")
+    ):
+        file = (ROOT / page).parent / target
+        assert file.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
+
+
+def test_imports_flow_in_the_order_of_the_map():
+    table = (
+        (ROOT / "docs/contributing.md")
+        .read_text(encoding="utf-8")
+        .partition("| package |")[2]
+        .split("\n\n")[0]
+    )
+    order = re.findall(r"`(\w+)`", "".join(row.split("|")[1] for row in table.splitlines()[2:]))
+    for file in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*__.py")):
+        package = file.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("numgrade."):
+                assert order.index(node.module.split(".")[1]) <= order.index(package), f"{file}:{node.lineno}"
+
+
+def test_the_framework_knows_no_exercise_by_name():
+    trees = [ast.parse(file.read_text(encoding="utf-8")) for file in PACKAGE.rglob("*.py")]
+    literals = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    assert not literals & set(load_course(BUNDLED).names)
+
+
+def test_results_of_format_1_open_whole(tmp_path):
+    """tests/stored holds what a release wrote. It is never regenerated."""
+    stored = ROOT / "tests/stored/format-1"
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("grades.csv"))
+    store = Store(tmp_path)
+    write_summary(store, load_course(BUNDLED))
+    assert (tmp_path / "grades.csv").read_bytes().splitlines() == (
+        stored / "grades.csv"
+    ).read_bytes().splitlines()
+    findings = [
+        finding for name in store.students() for r in store.results(name) for finding in r.grade.findings
+    ]
+    assert {finding.picture.kind for finding in findings if finding.picture} == {
+        "digits",
+        "leak",
+        "splits",
+        "curve",
+    }
