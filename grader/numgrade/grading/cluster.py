@@ -41,17 +41,15 @@ class ClusterWorkers:
         self.slots = sum(details["nthreads"] for details in workers.values())
 
         # Defined here, so that it travels whole to a worker that has another numgrade, or none.
-        def examine(confined: bool, version: tuple[str, str]) -> dict[str, bool] | str:
+        def examine(confined: bool, hidden: tuple, version: tuple[str, str]) -> dict[str, bool] | str:
             try:
-                from numgrade.grading.worker import Terms, protections, release
+                from numgrade.grading.worker import Terms, protections
 
-                found = protections(Terms(confined, (), version))
-                release()
-                return found
+                return protections(Terms(confined, hidden, version))
             except Exception as error:
                 return str(error)
 
-        answers = self._client.run(examine, terms.confined, terms.version, on_error="return")
+        answers = self._client.run(examine, terms.confined, terms.hidden, terms.version, on_error="return")
         for address, answer in answers.items():
             if not isinstance(answer, dict):
                 raise UsageError(

@@ -1,7 +1,6 @@
 """Naming a familiar mistake, where the student's results are those of a known wrong solution on every case."""
 
 import io
-import threading
 import warnings
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
@@ -12,8 +11,6 @@ from numgrade.probes.comparing import Tolerance, difference
 from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.plain import to_plain
 from numgrade.runtime.session import Session
-
-_ONE_AT_A_TIME = threading.Lock()  # Imports and redirected output are shared by a Dask worker's threads.
 
 
 @dataclass
@@ -38,7 +35,7 @@ class NearMisses:
         name, questions = reference.name, self.questions[reference.name]
         right = [Outcome(to_plain(reference.program.runner.call(name, args).value)) for args in questions]
         mistakes = {}
-        with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             for text, source in self.sources.items():
                 session = Session({"__name__": "__main__"})
                 session.execute(compile(source, "<near miss>", "exec"))

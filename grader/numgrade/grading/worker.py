@@ -3,7 +3,7 @@
 import atexit
 import pickle
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from numgrade import __version__
@@ -32,53 +32,52 @@ class Terms:
         return cls(confined, hidden, (__version__, of_numgrade()))
 
 
-class _Bench(threading.local):
-    """What a worker keeps from one unit to the next. Each thread of a Dask worker has its own."""
+@dataclass
+class _Bench:
+    """What a worker keeps from one unit to the next."""
 
-    terms: Terms | None = None
+    terms: Terms
     sandbox: Sandbox
     protections: dict[str, bool]
-    plans: dict[str, Plan]
+    plans: dict[str, Plan] = field(default_factory=dict)
 
 
-_bench = _Bench()
-# Unpickling imports packages, and two threads that enter one by different modules see it half made.
-_importing = threading.Lock()
+_bench: _Bench | None = None
+# A Dask worker may have threads, but parsing and importing are not safe in several at once.
+_turn = threading.Lock()
 
 
 def prepared_sandbox(terms: Terms) -> Sandbox:
-    """Raises UsageError if this worker cannot meet the terms."""
-    if _bench.terms != terms:
-        if terms.version != (ours := (__version__, of_numgrade())):
-            theirs = terms.version
-            raise UsageError(
-                f"A worker has numgrade {ours[0]} (code {ours[1][:8]}), not {theirs[0]} (code {theirs[1][:8]}). "
-                "All must run the same numgrade, unchanged during the run."
-            )
-        release()
-        _bench.sandbox, _bench.plans = Sandbox(terms.confined, terms.hidden), {}
-        atexit.register(_bench.sandbox.close)
-        _bench.protections = require_protections(_bench.sandbox)
-        _bench.terms = terms
-    return _bench.sandbox
+    return _prepared(terms).sandbox
 
 
 def protections(terms: Terms) -> dict[str, bool]:
-    prepared_sandbox(terms)
-    return _bench.protections
+    with _turn:
+        return _prepared(terms).protections
 
 
 def grade_unit(terms: Terms, key: str, pickled_plan: bytes, work: Work) -> Grade:
-    sandbox = prepared_sandbox(terms)
-    if key not in _bench.plans:
-        if len(_bench.plans) > _MOST_PLANS:
-            _bench.plans.clear()
-        with _importing:
-            _bench.plans[key] = pickle.loads(pickled_plan)
-    return grade_work(_bench.plans[key], work, sandbox)
+    with _turn:
+        bench = _prepared(terms)
+        if key not in bench.plans:
+            if len(bench.plans) > _MOST_PLANS:
+                bench.plans.clear()
+            bench.plans[key] = pickle.loads(pickled_plan)
+        return grade_work(bench.plans[key], work, bench.sandbox)
 
 
-def release() -> None:
-    _bench.terms = None
-    if hasattr(_bench, "sandbox"):
+def _prepared(terms: Terms) -> _Bench:
+    """Raises UsageError if this worker cannot meet the terms."""
+    global _bench
+    if _bench and _bench.terms == terms:
+        return _bench
+    if terms.version != (ours := (__version__, of_numgrade())):
+        have, want = (f"{number} (code {code[:8]})" for number, code in (ours, terms.version))
+        cure = "All must run the same numgrade, unchanged during the run."
+        raise UsageError(f"A worker has numgrade {have}, not {want}. {cure}")
+    if _bench:
         _bench.sandbox.close()
+    sandbox = Sandbox(terms.confined, terms.hidden)
+    atexit.register(sandbox.close)
+    _bench = _Bench(terms, sandbox, require_protections(sandbox))
+    return _bench
