@@ -39,7 +39,9 @@ def scaling(root: Path, first: Cost) -> None:
     again = grade(root / "class", "first")
     measured = f"{again.seconds:.1f} s against {first.seconds:.1f} s"
     row("a second run with nothing changed", measured, f"{again.seconds / first.seconds:.0%}", "≤ 15%")
-    one, two = (grade(root / "class", f"jobs{jobs}", "--jobs", jobs).seconds for jobs in (1, 2))
+    # Single runs vary by a tenth, which is more than the margin here: take turns, and compare medians.
+    pairs = [[grade(root / "class", f"jobs{n}-{i}", "--jobs", n).seconds for n in (1, 2)] for i in range(3)]
+    one, two = map(statistics.median, zip(*pairs))
     row("2 jobs against 1", f"{two:.1f} s against {one:.1f} s", f"{one / two:.2f}×", "≥ 1.7×")
     large = grade(write_class(root / "large", 10 * STUDENTS), "large-out")
     measured = f"{large.seconds:.0f} s against {first.seconds:.1f} s"

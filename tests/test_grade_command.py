@@ -1,6 +1,7 @@
 """`numgrade grade` as an instructor runs it."""
 
 import errno
+import os
 import shutil
 import signal
 import subprocess
@@ -184,3 +185,15 @@ def test_unconfined_is_recorded(small_class, tmp_path, run_numgrade):
     assert '"network":false' in (tmp_path / "out" / "results.json").read_text(encoding="utf-8").replace(
         " ", ""
     )
+
+
+def test_a_system_that_cannot_confine_refuses_to_grade_but_verifies(
+    small_class, tmp_path, write_class, run_numgrade
+):
+    lacking = write_class(tmp_path / "lacking", {"pyseccomp.py": "raise RuntimeError('no libseccomp')"})
+    env = {**os.environ, "PYTHONPATH": str(lacking)}
+    refused = run_numgrade("grade", small_class, "--out", tmp_path / "out", env=env)
+    assert refused.returncode == 2
+    assert "cannot be confined" in refused.stderr and "--unconfined" in refused.stderr
+    assert not (tmp_path / "out" / "grades.csv").exists()
+    assert run_numgrade("verify", "-e", "ridge_qr", "--seeds", 1, env=env).returncode == 0

@@ -33,7 +33,9 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def print_summary(summary: "Summary", out: Path) -> None:
-    print(f"{summary.students} students: {summary.graded} results written, {summary.unchanged} unchanged.")
+    print(
+        f"{_counted(summary.students, 'student')}: {_counted(summary.graded, 'result')} written, {summary.unchanged} unchanged."
+    )
     if summary.attention:
         print(f"Needs attention ({len(summary.attention)}):")
         for student, exercise, reason in sorted(summary.attention, key=lambda entry: entry[:2])[
@@ -58,8 +60,14 @@ def print_trials(trials: Iterable[tuple["Exercise", "Trial"]], seeds: int) -> in
     status = 0
     for exercise, trial in trials:
         verdict = "FAILED" if trial.problems else "ok"
-        print(f"{verdict:6} {exercise.name}: {trial.graded} gradings on {seeds} seeds", flush=True)
+        print(
+            f"{verdict:6} {exercise.name}: {trial.graded} gradings on {_counted(seeds, 'seed')}", flush=True
+        )
         for problem in trial.problems[:_MOST_LISTED]:
             print(f"  {problem}")
         status |= bool(trial.problems)
     return status
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
