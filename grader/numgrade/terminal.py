@@ -33,9 +33,8 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 
 def print_summary(summary: "Summary", out: Path) -> None:
-    print(
-        f"{_counted(summary.students, 'student')}: {_counted(summary.graded, 'result')} written, {summary.unchanged} unchanged."
-    )
+    students, results = _counted(summary.students, "student"), _counted(summary.graded, "result")
+    print(f"{students}: {results} written, {summary.unchanged} unchanged.")
     if summary.attention:
         print(f"Needs attention ({len(summary.attention)}):")
         for student, exercise, reason in sorted(summary.attention, key=lambda entry: entry[:2])[
