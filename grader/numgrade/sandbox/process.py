@@ -1,6 +1,7 @@
 """The grader's end of one child: a request goes out, and the child is watched until its reply is in."""
 
 import pickle
+import select
 import signal
 import time
 from collections.abc import Callable, Mapping
@@ -115,7 +116,12 @@ class Child:
             # The grader's own CPU time counts, since a loop may spend most of its time in callbacks.
             cpu = sum(process.cpu_times()[:2]) + time.thread_time()
             self._first_look = self._first_look or cpu
-            self._asleep += _LOOK_EVERY * (process.status() == psutil.STATUS_SLEEPING)
+            # A child that has written to us is asleep only because we have not answered yet.
+            if (
+                process.status() == psutil.STATUS_SLEEPING
+                and not select.select([self._channel], [], [], 0)[0]
+            ):
+                self._asleep += _LOOK_EVERY
             self.last_seconds = max(cpu - self._first_look, self._asleep)
             memory = process.memory_info()
             exceeded = {
