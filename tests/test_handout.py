@@ -2,6 +2,7 @@
 
 import ast
 import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -123,3 +124,10 @@ def test_a_mistake_in_one_exercise_leaves_nothing_half_written(own, tmp_path):
     with pytest.raises(CourseError, match="experiment.py.j2:2"):
         write_handout([KFOLD, own], tmp_path / "out", "en", "py")
     assert not (tmp_path / "out").exists()
+
+
+def test_the_readme_names_the_packages_that_an_exercise_imports():
+    course = load_course(Path(__file__).parents[1] / "examples" / "course")
+    readmes = {e.name: handout_files(e, "en", "py")["README.md"].decode() for e in course.exercises()}
+    assert "hypothesis pandas\n" in readmes["target_encoding"]
+    assert "hypothesis\n" in readmes["variance"]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.messages import printable
+from numgrade.runtime.plain import to_plain
 
 _LONGEST_VALUE = 1200
 
@@ -21,7 +22,7 @@ def show_call(name: str, args: tuple) -> str:
 
 
 def show_value(value: Any) -> str:
-    text = printable(_brief(value))
+    text = printable(_brief(to_plain(value) if hasattr(value, "to_numpy") else value))
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + " …"
 
 

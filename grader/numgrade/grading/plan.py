@@ -111,7 +111,8 @@ def replay_on_reference(
     for verdict in verdicts:
         if finding := verdict.finding:
             place = f"{exercise.reference}:{finding.place.line if finding.place else 1}"
-            cure = "Correct one of the two."
+            cure = f"{finding.picture.caption} " if finding.picture else ""
+            cure += "Correct one of the two."
             if finding.code == "error":
                 cure += " Where the call should raise, use probes.assert_rejects."
             raise verdict.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")

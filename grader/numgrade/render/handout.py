@@ -1,5 +1,6 @@
 """The folder that students get: a stub, a README and the self-check, for each exercise."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -38,6 +39,7 @@ def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes
         statement=statement(exercise, lang),
         notebook=format == "notebook",
         has_experiment=bool(experiment),
+        more_packages=_more_packages(render_module(exercise, lang) + _public_checks(exercise)),
     )
     files = {file: text.encode() for file, text in texts.items()}
     return files | {"selfcheck.zip": selfcheck_zip([exercise], lang)}
@@ -65,6 +67,12 @@ def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: s
     ledger.write(files)
     for name in set(superseded) - set(files):
         (out / name).unlink()
+
+
+def _more_packages(source: str) -> list[str]:
+    """What students must install for this exercise, beyond what every self-check needs."""
+    packages = {"pandas": "pandas", "sklearn": "scikit-learn"}
+    return [name for module, name in packages.items() if re.search(rf"(?m)^(import|from) {module}\b", source)]
 
 
 def _files_in(folder: Path, prefix: str = "") -> Iterator[str]:
