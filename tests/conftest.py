@@ -1,8 +1,10 @@
 import functools
 import json
+import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -15,6 +17,9 @@ from numgrade.grading.unit import grade_work
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import can_confine
 from numgrade.work import Work
+
+# As in an activated environment: nbgrader looks for alembic on the PATH.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 settings.register_profile("tests", derandomize=True, deadline=None, database=None)
 settings.load_profile("tests")

@@ -203,8 +203,7 @@ WORKING = {
 
 @pytest.fixture(scope="module")
 def terms():
-    yield worker.Terms.of_this_numgrade(can_confine(), ())
-    worker.release()
+    return worker.Terms.of_this_numgrade(can_confine(), ())
 
 
 @pytest.fixture

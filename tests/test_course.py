@@ -1,7 +1,6 @@
 """The bundled course as a whole. `make verify` tests its hidden checks."""
 
 import dataclasses
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -45,6 +44,5 @@ def test_the_self_check_names_the_normal_equations_and_leaks(bundled, plan_of, s
 def test_outside_submissions_get_their_labels(script):
     if not (SHARED / script).exists():
         pytest.skip("the outside submissions are not beside this checkout")
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    run = subprocess.run([sys.executable, SHARED / script], env=env, capture_output=True, encoding="utf-8")
+    run = subprocess.run([sys.executable, SHARED / script], capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stdout
