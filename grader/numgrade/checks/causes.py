@@ -55,7 +55,7 @@ def _merged(code: str, group: list[Finding]) -> Finding:
     own = [finding for finding in group if finding.code == code]
     cause = min(own, key=_clearest_first)
     for symptom in group:
-        if symptom.code == "unstable" != code and not cause.picture:
+        if code == "normal-equations" and symptom.code == "unstable" and not cause.picture:
             cause = replace(cause, picture=symptom.picture)
         elif is_wrong_value(symptom) and not cause.example:
             also = say("The values are wrong too, as this call on other data shows.")
@@ -70,4 +70,4 @@ def _clearest_first(finding: Finding) -> tuple:
 
 def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
     hint = hints.get(f"{finding.function}.{finding.code}") or hints.get(finding.code)
-    return replace(finding, hint=finding.hint or (Message(hint) if hint else _HINTS.get(finding.code)))
+    return replace(finding, hint=Message(hint) if hint else _HINTS.get(finding.code))

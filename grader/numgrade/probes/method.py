@@ -108,11 +108,10 @@ class _Trial:
             )
             # Raising, or giving up with None, NaN or zeros, is how a diagnostic reacts: no evidence.
             result = _flat(outcome.value)
-            if (
-                not outcome.failure
-                and result.any()
-                and 1e-12 < self._change(result) > _ABOVE_ROUNDING * self._rounding
-            ):
+            if outcome.failure or not result.any():
+                continue
+            change = self._change(result)
+            if change > 1e-12 and change > _ABOVE_ROUNDING * self._rounding:
                 return True
         return False
 
@@ -141,8 +140,6 @@ class _Trial:
 def _flat(value: Any) -> np.ndarray:
     if isinstance(value, list | tuple):
         return np.concatenate([np.zeros(0), *map(_flat, value)])
-    return (
-        np.real(value).astype(float).ravel()
-        if isinstance(value, np.ndarray)
-        else np.array([value] if isinstance(value, int | float) else [], float)
-    )
+    if isinstance(value, np.ndarray):
+        return np.real(value).astype(float).ravel()
+    return np.array([value] if isinstance(value, int | float) else [], float)
