@@ -13,6 +13,7 @@ lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 verify: .venv/.installed
 	$(BIN)/numgrade verify --seeds 2

@@ -10,7 +10,7 @@ import nbformat
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution, known_solutions
-from numgrade.render.stubs import render_notebook
+from numgrade.course.stubs import render_notebook
 
 CORE = ["ridge_qr", "time_series_cv", "fold_preprocessing", "choose_lambda"]
 EXERCISES = {exercise.name: exercise for exercise in load_course(BUNDLED).exercises(CORE)}

@@ -14,9 +14,9 @@ from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
+from numgrade.model.work import Work
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import can_confine
-from numgrade.work import Work
 
 # As in an activated environment: nbgrader looks for alembic on the PATH.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

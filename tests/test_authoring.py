@@ -15,9 +15,9 @@ from numgrade.course import scaffold
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.scaffold import add_exercise, start_course
-from numgrade.errors import UsageError
-from numgrade.findings import CODES
 from numgrade.grading.plan import make_plan
+from numgrade.model.errors import UsageError
+from numgrade.model.findings import CODES
 
 ROOT = Path(__file__).parents[1]
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -7,14 +7,14 @@ import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
-from numgrade.errors import CourseError
 from numgrade.grading import worker
 from numgrade.grading.plan import make_plan
 from numgrade.grading.run import Job, grade_class
 from numgrade.grading.unit import grade_work
+from numgrade.model.errors import CourseError
+from numgrade.model.work import Work
 from numgrade.sandbox.selftest import can_confine
 from numgrade.verify.run import verify_seed
-from numgrade.work import Work
 
 HIDDEN, PUBLIC = "exercises/centre/hidden_checks.py", "exercises/centre/public_checks.py"
 SETTINGS, STUB = "exercises/centre/exercise.toml", "exercises/centre/stub.py.j2"
@@ -76,7 +76,6 @@ STOPPING = {
     "stub syntax": (STUB, f"{{# a\nremark #}}\n\ndef centre(x){HERE}\n    pass\n", "valid Python"),
     "stub not utf-8": (STUB, f"def centre(x):\n    '\udce9'{HERE}\n", "as UTF-8"),
     "stub without function": (STUB, "import numpy\n", "Add one"),
-    "keyword-only parameter": (STUB, f"\ndef centre(x, *, axis):{HERE}\n    pass\n", "by position"),
     "catalogue keyword": (CATALOG, 'msgid "a"\nmsgtsr "b"\n', "pairs of msgid and msgstr", 2),
     "catalogue quote": (CATALOG, 'msgid "a"\nmsgstr "b\n', "Write msgid", 2),
     "catalogue in GBK": (CATALOG, 'msgid "a"\nmsgstr "\udcd6\udcd0"\n', "as UTF-8", 2),

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from numgrade.course.model import load_course
-from numgrade.messages import say
-from numgrade.reports.summary import write_summary
-from numgrade.results.model import Grade, Result, Run
-from numgrade.results.store import Store
+from numgrade.grading.store import Store
+from numgrade.marks.summary import write_summary
+from numgrade.model.grades import Grade, Result, Run
+from numgrade.model.messages import say
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect

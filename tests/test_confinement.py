@@ -10,8 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from numgrade.errors import UsageError
-from numgrade.limits import Limits
+from numgrade.model.errors import UsageError
+from numgrade.model.limits import Limits
 from numgrade.sandbox import readable, selftest
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession

@@ -11,10 +11,10 @@ from numgrade.checks.collecting import collect_checks
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
-from numgrade.findings import ACCUSATIONS
 from numgrade.grading.unit import grade_work
+from numgrade.model.findings import ACCUSATIONS
+from numgrade.model.work import Work
 from numgrade.selfcheck.bundle import SEED
-from numgrade.work import Work
 
 NAMES = load_course(BUNDLED).names
 SHARED = Path(__file__).parents[2] / "shared"

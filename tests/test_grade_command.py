@@ -13,9 +13,9 @@ import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
+from numgrade.grading import store
 from numgrade.grading.job import Job
 from numgrade.grading.run import grade_class
-from numgrade.results import store
 
 SLOW = "import time; time.sleep(0.15)\n"
 

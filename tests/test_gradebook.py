@@ -5,11 +5,11 @@ import io
 
 import pytest
 
-from numgrade.errors import UsageError
-from numgrade.messages import say
-from numgrade.reports.gradebook import fill_gradebook
-from numgrade.results.model import Grade, Result, Run
-from numgrade.results.store import Store
+from numgrade.grading.store import Store
+from numgrade.lms.gradebook import fill_gradebook
+from numgrade.model.errors import UsageError
+from numgrade.model.grades import Grade, Result, Run
+from numgrade.model.messages import say
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Week 3 (501)", "Current Score (2026)"],

@@ -7,13 +7,13 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from numgrade.course.experiments import render_experiment
+from numgrade.course.handout import handout_files, write_handout
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
-from numgrade.errors import CourseError, UsageError
-from numgrade.messages import LANGUAGES
-from numgrade.render.experiments import render_experiment
-from numgrade.render.handout import handout_files, write_handout
-from numgrade.render.stubs import render_module, render_notebook
+from numgrade.course.stubs import render_module, render_notebook
+from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.messages import LANGUAGES
 
 EXERCISES = load_course(BUNDLED).exercises()
 RIDGE, KFOLD = load_course(BUNDLED).exercises(["ridge_qr", "kfold"])

@@ -13,10 +13,10 @@ import pytest
 from nbclient import NotebookClient
 from packaging.requirements import Requirement
 
+from numgrade.course.handout import write_handout
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
-from numgrade.render.handout import write_handout
 
 RIDGE, FOLDS = load_course(BUNDLED).exercises(["ridge_qr", "fold_preprocessing"])
 MISTAKES = [(RIDGE, "normal_equations", "normal-equations"), (FOLDS, "scales_before_split", "leak")]

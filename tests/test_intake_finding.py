@@ -14,12 +14,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from numgrade.course.handout import handout_files
 from numgrade.course.model import load_course
-from numgrade.errors import UsageError
 from numgrade.intake.finding_work import Found, find_work
 from numgrade.intake.uploads import open_class
-from numgrade.limits import MIB, Limits
-from numgrade.render.handout import handout_files
+from numgrade.model.errors import UsageError
+from numgrade.model.limits import MIB, Limits
 
 EXERCISES = load_course().exercises()
 SOLVED = "import numpy as np\nTOL = 1\n\ndef ridge_qr(A, b, lam):\n    return np.ones(TOL)\n"

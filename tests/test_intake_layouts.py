@@ -7,10 +7,10 @@ import zipfile
 import pytest
 
 from numgrade.course.model import load_course
-from numgrade.errors import UsageError
 from numgrade.intake.finding_work import find_work
 from numgrade.intake.uploads import open_class
-from numgrade.limits import Limits
+from numgrade.model.errors import UsageError
+from numgrade.model.limits import Limits
 
 EXERCISES = load_course().exercises()
 NAMES = [exercise.name for exercise in EXERCISES]

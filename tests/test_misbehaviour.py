@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from numgrade.grading.unit import grade_work
-from numgrade.limits import Limits
-from numgrade.work import Cell, Work
+from numgrade.model.limits import Limits
+from numgrade.model.work import Cell, Work
 
 QUICK = Limits(cpu_seconds=0.4, memory_mib=300, output_mib=1, scratch_mib=1, threads=8)
 

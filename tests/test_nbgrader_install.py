@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
+from numgrade.course.kit import selfcheck_zip
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
-from numgrade.errors import UsageError
+from numgrade.model.errors import UsageError
 from numgrade.nbgrader.install import install
 from numgrade.nbgrader.settings import read_settings
-from numgrade.render.kit import selfcheck_zip
 
 COURSE = load_course(BUNDLED)
 RIDGE, KFOLD = COURSE.exercises(["ridge_qr", "kfold"])

@@ -5,11 +5,11 @@ import os
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+from numgrade.course.kit import selfcheck_zip
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
-from numgrade.messages import LANGUAGES
-from numgrade.render.kit import selfcheck_zip
-from numgrade.render.stubs import render_notebook
+from numgrade.course.stubs import render_notebook
+from numgrade.model.messages import LANGUAGES
 
 EXERCISES = load_course(BUNDLED).exercises()
 

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from numgrade.course.catalogs import load_catalog
-from numgrade.findings import Picture
-from numgrade.messages import say
-from numgrade.pictures import backend, curve, digits, leak, splits, svg
-from numgrade.pictures.sheet import BLUE, FAULT, GREY, ORANGE, WIDTH, Label, Lines, Marks, Sheet
+from numgrade.model.findings import Picture
+from numgrade.model.messages import say
+from numgrade.probes.pictures import backend, curve, digits, leak, splits, svg
+from numgrade.probes.pictures.sheet import BLUE, FAULT, GREY, ORANGE, WIDTH, Label, Lines, Marks, Sheet
 
 EPS = 2.0**-52
 PAST = [[int(row < output) for row in range(6)] for output in range(6)]
@@ -93,8 +93,8 @@ def test_labels_stay_text():
 def test_matplotlib_is_imported_only_to_draw_and_pyplot_never():
     program = f"""
 import sys
-from numgrade.findings import Picture
-from numgrade.pictures import svg
+from numgrade.model.findings import Picture
+from numgrade.probes.pictures import svg
 assert "matplotlib" not in sys.modules
 svg(Picture("digits", None, {SAMPLES["digits"]}), {{}})
 assert "matplotlib" in sys.modules and "matplotlib.pyplot" not in sys.modules

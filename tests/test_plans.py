@@ -11,7 +11,7 @@ import pytest
 
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
-from numgrade.work import Work
+from numgrade.model.work import Work
 
 DRAW = """
 from numgrade.course.model import load_course

@@ -7,7 +7,7 @@ import scipy.linalg
 import scipy.sparse.linalg
 
 from numgrade import probes, strategies
-from numgrade.findings import CheckFailed
+from numgrade.model.findings import CheckFailed
 
 rng = np.random.default_rng(0)
 DATA = strategies.regression_data(rng, 12, 2)

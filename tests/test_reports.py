@@ -11,12 +11,12 @@ import pytest
 from bs4 import BeautifulSoup
 
 from numgrade.course.model import load_course
-from numgrade.findings import CODES, Example, Finding, Note, Picture, Place
-from numgrade.messages import say
-from numgrade.reports.feedback import write_page
-from numgrade.reports.summary import write_summary
-from numgrade.results.model import CheckResult, Grade, Result, Run
-from numgrade.results.store import Store
+from numgrade.grading.store import Store
+from numgrade.marks.feedback import write_page
+from numgrade.marks.summary import write_summary
+from numgrade.model.findings import CODES, Example, Finding, Note, Picture, Place
+from numgrade.model.grades import CheckResult, Grade, Result, Run
+from numgrade.model.messages import say
 
 SEED = 918273645
 PLACE = Place("qr.ipynb", 3, 2, ("", "    G = A.T @ A", "    return solve(G, b)", ""), 1)

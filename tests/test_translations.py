@@ -10,7 +10,7 @@ from numgrade.course.catalogs import load_catalog, read_catalog
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED, PACKAGE
 from numgrade.course.solutions import known_solutions
-from numgrade.messages import LANGUAGES
+from numgrade.model.messages import LANGUAGES
 
 CHINESE = LANGUAGES[1:]
 JINJA = Environment(extensions=["jinja2.ext.i18n"], trim_blocks=True, lstrip_blocks=True)

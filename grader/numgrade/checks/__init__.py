@@ -2,6 +2,6 @@
 
 from numgrade.checks.functions import Case, Function, Submission
 from numgrade.checks.marking import fail, passes, points
-from numgrade.messages import say
+from numgrade.model.messages import say
 
 __all__ = ["Case", "Function", "Submission", "fail", "passes", "points", "say"]

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from numgrade.checks.running import Verdict
-from numgrade.findings import CODES, Example, Finding
-from numgrade.messages import Message, say
+from numgrade.model.findings import CODES, Example, Finding
+from numgrade.model.messages import Message, say
 
 _HINTS = {
     "missing": say(

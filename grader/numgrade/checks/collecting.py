@@ -16,7 +16,7 @@ from numgrade.checks.importing import import_file
 from numgrade.checks.marking import Marks
 from numgrade.checks.model import Check, authors_mistake, home_of, mistake_in
 from numgrade.checks.unfit import require_fit_cases, require_fit_file, require_fit_test
-from numgrade.errors import CourseError
+from numgrade.model.errors import CourseError
 
 _UNUSED_PLUGINS = """
 cacheprovider terminal faulthandler logging warnings unraisableexception threadexception doctest junitxml stepwise

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from numgrade.checks.program import PassedOver, Program
-from numgrade.findings import Example, Finding, Note
-from numgrade.limits import Limits
-from numgrade.messages import Message, say
+from numgrade.model.findings import Example, Finding, Note
+from numgrade.model.limits import Limits
+from numgrade.model.messages import Message, say
 from numgrade.runtime.outcome import Failure
 
 _MOST_NOTES = 10

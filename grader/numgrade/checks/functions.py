@@ -8,10 +8,9 @@ from typing import Any
 from numgrade.checks.failures import explain
 from numgrade.checks.program import Program, live_program
 from numgrade.checks.showing import show_call
-from numgrade.findings import CheckFailed, Finding, Place
-from numgrade.limits import Limits
-from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.watching import Watch
+from numgrade.model.findings import CheckFailed, Finding, Place
+from numgrade.model.limits import Limits
+from numgrade.runtime.outcome import Failure, Outcome, Watch
 
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]
@@ -50,7 +49,7 @@ class Function:
         outcome = self.program.runner.call(self.name, self.arguments(case), watch)
         self.has_returned |= not outcome.failure
         changed = [name for i, name in enumerate(self.parameters) if i in outcome.changed]
-        if changed and not self.mutation and not (watch and watch.spoil):
+        if changed and not self.mutation and not (watch and watch.meddles):
             self.mutation = case, changed[0]
         return outcome
 

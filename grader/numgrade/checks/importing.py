@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from numgrade.checks.model import COURSE_MODULE, authors_mistake
-from numgrade.errors import CourseError
+from numgrade.model.errors import CourseError
 
 
 def import_file(

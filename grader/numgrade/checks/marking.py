@@ -7,8 +7,8 @@ from typing import NoReturn, TypeVar
 
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.showing import show_value
-from numgrade.findings import CODES, CheckFailed, Example, Finding, Picture
-from numgrade.messages import Message, printable
+from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
+from numgrade.model.messages import Message, printable
 
 F = TypeVar("F", bound=Callable)
 

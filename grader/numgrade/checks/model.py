@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from numgrade.errors import CourseError
+from numgrade.model.errors import CourseError
 
 FIXTURES = ("submission", "reference")
 COURSE_MODULE = "numgrade_course_"  # A course's file is imported under this prefix.

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
-from numgrade.findings import Place
-from numgrade.messages import printable
+from numgrade.model.findings import Place
+from numgrade.model.messages import printable
+from numgrade.model.work import Cell, Work
 from numgrade.runtime.outcome import Failure, Line
 from numgrade.runtime.session import Caller, Runner, Session
-from numgrade.statements import Statement, compile_statement, future_flags, split_statements
-from numgrade.work import Cell, Work
+from numgrade.runtime.statements import Statement, compile_statement, future_flags, split_statements
 
 _CONTEXT = 2  # Lines shown on each side of the marked one.
 _LONGEST_BODY = 25

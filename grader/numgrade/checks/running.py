@@ -8,9 +8,9 @@ import numpy as np
 
 from numgrade.checks.functions import Function, Submission
 from numgrade.checks.model import FIXTURES, Check, authors_mistake, home_of
-from numgrade.errors import CourseError, GradingFault
-from numgrade.findings import CheckFailed, Finding
-from numgrade.messages import Message, printable, say
+from numgrade.model.errors import CourseError, GradingFault
+from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.messages import Message, printable, say
 from numgrade.runtime.arguments import copied
 
 _CURE = (

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.messages import printable
+from numgrade.model.messages import printable
 from numgrade.runtime.plain import to_plain
 
 _LONGEST_VALUE = 1200

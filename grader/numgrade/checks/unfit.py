@@ -9,7 +9,7 @@ import pytest
 from hypothesis import strategies as st
 
 from numgrade.checks.model import Check, mistake_in
-from numgrade.errors import CourseError
+from numgrade.model.errors import CourseError
 
 # A student's exception stays in the student's process, so these never see it.
 _CATCHERS = {"raises", "assert_raises", "assert_raises_regex"}

@@ -6,8 +6,8 @@ from pathlib import Path
 from babel.messages.pofile import PoFileError, read_po
 
 from numgrade.course.paths import PACKAGE
-from numgrade.errors import CourseError
-from numgrade.messages import Catalog
+from numgrade.model.errors import CourseError
+from numgrade.model.messages import Catalog
 
 
 def load_catalog(lang: str, *exercise_folders: Path) -> Catalog:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from numgrade.course.catalogs import load_catalog
 from numgrade.course.paths import BUNDLED
-from numgrade.course.settings import read_course_settings, read_exercise_settings
+from numgrade.course.settings import Written, read_course_settings, read_exercise_settings
 from numgrade.course.templates import environment, render
 from numgrade.course.translations import require_sound_translations
-from numgrade.errors import CourseError, UsageError
-from numgrade.limits import Limits
-from numgrade.messages import Catalog
+from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.limits import Limits
+from numgrade.model.messages import Catalog
+from numgrade.runtime.statements import bound_by, is_placeholder
 
 # What a handout holds or imports, beside the standard library.
 _MODULES = "conftest experiment hypothesis matplotlib numgrade numpy pandas pytest scipy sklearn"
@@ -29,6 +30,19 @@ class Exercise:
     hints: dict[str, str]
     limits: Limits
     functions: dict[str, tuple[str, ...]]  # The stub's functions, each with its parameters.
+    classes: dict[str, dict[str, tuple[str, ...]]]  # Its classes, each with its methods' parameters.
+    variables: tuple[str, ...]  # What it sets to the placeholder `...`.
+    written: dict[str, Written]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All that the student's code must define."""
+        return (*self.functions, *self.classes, *self.variables)
+
+    @property
+    def files(self) -> Path | None:
+        """The folder of data and modules that the course supplies."""
+        return folder if (folder := self.folder / "files").is_dir() else None
 
     @property
     def folder(self) -> Path:
@@ -89,27 +103,38 @@ def _load_exercise(root: Path, name: str) -> Exercise:
             f"{folder}: {name} already means something to Python or pytest. Rename the exercise."
         )
     stub = render(environment(root, {}), f"exercises/{name}/stub.py.j2")
-    functions = _signatures(stub, folder / "stub.py.j2")
-    settings = read_exercise_settings(folder / "exercise.toml", list(functions))
+    functions, classes, variables = _definitions(stub, folder / "stub.py.j2")
+    settings = read_exercise_settings(folder / "exercise.toml", [*functions, *classes, *variables])
     require_sound_translations(folder)
-    return Exercise(name, root, settings.title, settings.order, settings.hints, settings.limits, functions)
+    asked = functions, classes, tuple(v for v in variables if v not in settings.written), settings.written
+    return Exercise(name, root, settings.title, settings.order, settings.hints, settings.limits, *asked)
 
 
-def _signatures(stub: str, file: Path) -> dict[str, tuple[str, ...]]:
+def _definitions(stub: str, file: Path) -> tuple[dict, dict, list[str]]:
+    """The stub's functions, classes and variables."""
     try:
-        definitions = [node for node in ast.parse(stub).body if isinstance(node, ast.FunctionDef)]
+        body = ast.parse(stub).body
     except SyntaxError as error:
         problem = f"{error.msg}. The stub must render to valid Python."
         raise CourseError.at(file, _line_in(file, stub, error.lineno or 1), problem) from None
-    for node in definitions:
-        if node.args.kwonlyargs or node.args.vararg or node.args.kwarg:
-            problem = f"{node.name} is called by position. Name each parameter, and use no *."
-            raise CourseError.at(file, _line_in(file, stub, node.lineno), problem)
-    if not definitions:
-        raise CourseError.at(
-            file, 1, "the stub defines no function. Add one that raises NotImplementedError."
-        )
-    return {node.name: tuple(a.arg for a in node.args.posonlyargs + node.args.args) for node in definitions}
+    functions = _signatures(body)
+    classes = {node.name: _signatures(node.body, skip=1) for node in body if isinstance(node, ast.ClassDef)}
+    variables = [name for node in body if is_placeholder(node) for name in bound_by(node)]
+    if not (functions or classes or variables):
+        cure = "Add a function that raises NotImplementedError, a class, or a line such as answer = ..."
+        raise CourseError.at(file, 1, f"the stub defines no function, class or variable. {cure}")
+    return functions, classes, variables
+
+
+def _signatures(body: list[ast.stmt], skip: int = 0) -> dict[str, tuple[str, ...]]:
+    """The parameters that are given by position, after `skip` for a method's own object."""
+    signatures = {}
+    for node in body:
+        if isinstance(node, ast.FunctionDef):
+            static = "staticmethod" in map(ast.unparse, node.decorator_list)
+            names = tuple(a.arg for a in node.args.posonlyargs + node.args.args)
+            signatures[node.name] = names if static else names[skip:]
+    return signatures
 
 
 def _line_in(template: Path, rendered: str, line: int) -> int:

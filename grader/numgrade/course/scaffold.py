@@ -9,7 +9,7 @@ from pathlib import Path
 from numgrade.course.model import Course, Exercise, is_course, is_reserved, load_course
 from numgrade.course.paths import BUNDLED, PACKAGE
 from numgrade.course.templates import environment, render
-from numgrade.errors import UsageError
+from numgrade.model.errors import UsageError
 
 # Too many to try, yet exact as numbers in JSON.
 _SEEDS = range(10**15, 2**53)

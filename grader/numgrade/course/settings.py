@@ -10,18 +10,27 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from numgrade.errors import CourseError
-from numgrade.findings import CODES
-from numgrade.limits import Limits
+from numgrade.model.errors import CourseError
+from numgrade.model.findings import CODES
+from numgrade.model.limits import Limits
+from numgrade.model.messages import LANGUAGES
 
 T = TypeVar("T")
 
 
 class CourseSettings(msgspec.Struct, forbid_unknown_fields=True):
     seed: int = 0
-    language: Literal["en", "zh-Hans", "zh-Hant"] = "en"
+    language: Literal[LANGUAGES] = "en"  # type: ignore[valid-type]
     # The sample class: for each student, the known solutions that they hand in, as "exercise/solution".
     demo: dict[str, list[str]] = {}
+
+
+@dataclass(frozen=True)
+class Written:
+    """A question whose answer a person marks."""
+
+    question: str
+    points: float
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class ExerciseSettings:
     # By finding code, or by "function.code" where the functions need different hints.
     hints: dict[str, str] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
+    written: dict[str, Written] = field(default_factory=dict)
 
 
 def read_course_settings(file: Path) -> CourseSettings:

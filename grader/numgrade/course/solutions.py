@@ -6,9 +6,9 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from numgrade.course.model import Exercise
-from numgrade.errors import CourseError
-from numgrade.findings import CODES
-from numgrade.statements import Statement, split_statements
+from numgrade.model.errors import CourseError
+from numgrade.model.findings import CODES
+from numgrade.runtime.statements import Statement, split_statements
 
 _DECLARATIONS = {"FINDING", "NEAR_MISS"}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import jinja2
 
 from numgrade.course.paths import BUNDLED
-from numgrade.errors import CourseError
-from numgrade.messages import Catalog, Message
+from numgrade.model.errors import CourseError
+from numgrade.model.messages import Catalog, Message
 
 
 class _Folders(jinja2.FileSystemLoader):

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from numgrade.course.catalogs import read_catalog
-from numgrade.errors import CourseError
-from numgrade.messages import LANGUAGES
+from numgrade.model.errors import CourseError
+from numgrade.model.messages import LANGUAGES
 
 _LINE = re.compile(r'\s*(#.*|(msg\S+\s+)?".*")?\s*')
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Self
 
-from numgrade.errors import UsageError
 from numgrade.grading import worker
+from numgrade.model.errors import UsageError
 
 _CONNECT_SECONDS = 10
 _WITHOUT_WORKERS_SECONDS = 60

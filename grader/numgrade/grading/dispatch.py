@@ -8,12 +8,12 @@ from typing import Any, Protocol
 import cloudpickle
 
 from numgrade.course.model import Exercise
-from numgrade.errors import UsageError
 from numgrade.grading import worker
 from numgrade.grading.plan import Plan, make_plan
 from numgrade.grading.unit import needs_attention, our_failure
-from numgrade.results.model import Grade
-from numgrade.work import Work
+from numgrade.model.errors import UsageError
+from numgrade.model.grades import Grade
+from numgrade.model.work import Work
 
 # Enough that no worker waits, and few enough that memory does not grow with the class.
 _QUEUED_PER_WORKER = 4

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from numgrade.course.model import Course
-from numgrade.messages import Message
+from numgrade.model.messages import Message
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from numgrade.course.model import Exercise
-from numgrade.findings import Finding
 from numgrade.grading.plan import Plan
 from numgrade.grading.unit import needs_attention, our_failure
 from numgrade.intake.finding_work import Found, find_work
 from numgrade.intake.uploads import Upload
-from numgrade.limits import Limits
-from numgrade.messages import Message, say
-from numgrade.results.model import Grade
+from numgrade.model.findings import Finding
+from numgrade.model.grades import Grade
+from numgrade.model.limits import Limits
+from numgrade.model.messages import Message, say
 
 
 def look_up(upload: Upload, exercises: Sequence[Exercise]) -> Found:

@@ -10,15 +10,15 @@ import cloudpickle
 from numgrade.checks.functions import Submission
 from numgrade.checks.importing import import_file
 from numgrade.checks.model import Check, mistake_in
+from numgrade.checks.near_misses import NearMisses
 from numgrade.checks.program import Program, live_program
 from numgrade.checks.running import Verdict, run_check
+from numgrade.checks.scoring import outcomes
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
-from numgrade.errors import CourseError
-from numgrade.grading.near_misses import NearMisses
 from numgrade.grading.reference import Answers
-from numgrade.grading.scoring import outcomes
-from numgrade.limits import Limits
+from numgrade.model.errors import CourseError
+from numgrade.model.limits import Limits
 
 
 @dataclass(frozen=True)

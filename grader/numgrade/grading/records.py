@@ -8,11 +8,11 @@ from numgrade.grading import fingerprints
 from numgrade.grading.dispatch import Dispatch
 from numgrade.grading.job import Job, Summary
 from numgrade.grading.lookup import without_work
+from numgrade.grading.store import Store
 from numgrade.intake.uploads import Upload
-from numgrade.messages import Message
-from numgrade.results.model import Grade, Result
-from numgrade.results.store import Store
-from numgrade.work import Work
+from numgrade.model.grades import Grade, Result
+from numgrade.model.messages import Message
+from numgrade.model.work import Work
 
 
 class Records:

@@ -7,8 +7,7 @@ from typing import Any
 
 from numgrade.checks.model import authors_mistake
 from numgrade.runtime.arguments import copied
-from numgrade.runtime.outcome import Outcome
-from numgrade.runtime.watching import Watch
+from numgrade.runtime.outcome import Outcome, Watch
 from numgrade.sandbox.wire import with_handles
 
 _MOST_ANSWERS = 5000  # A check that derives its inputs from the student's results never repeats one.

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from numgrade.course.model import Exercise
-from numgrade.errors import UsageError
 from numgrade.grading.cluster import ClusterWorkers
 from numgrade.grading.dispatch import Dispatch, Workers
 from numgrade.grading.job import Job, Summary
 from numgrade.grading.local import LocalWorkers
 from numgrade.grading.lookup import look_up, widest
-from numgrade.grading.publishing import publish
 from numgrade.grading.records import Records
+from numgrade.grading.store import claim
 from numgrade.grading.worker import Terms
 from numgrade.intake.uploads import Upload, open_class
-from numgrade.results.store import claim
+from numgrade.marks.publishing import publish
+from numgrade.model.errors import UsageError
 
 # Told how many students are under way or done, and how many there are.
 Progress = Callable[[int, int], None]

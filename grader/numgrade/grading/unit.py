@@ -9,17 +9,17 @@ from numgrade.checks.failures import notes_on
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import load_program, statements_of
 from numgrade.checks.running import Verdict, run_check
-from numgrade.errors import CourseError
+from numgrade.checks.scoring import outcomes
 from numgrade.grading.plan import Plan
-from numgrade.grading.scoring import outcomes
-from numgrade.limits import MIB
-from numgrade.messages import Message, say
-from numgrade.results.model import CheckResult, Grade
+from numgrade.model.errors import CourseError
+from numgrade.model.grades import CheckResult, Grade
+from numgrade.model.limits import MIB
+from numgrade.model.messages import Message, say
+from numgrade.model.work import Work
+from numgrade.runtime.statements import Statement
 from numgrade.sandbox.libraries import needs_full
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
-from numgrade.statements import Statement
-from numgrade.work import Work
 
 
 def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:

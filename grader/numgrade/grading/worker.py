@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from numgrade import __version__
-from numgrade.errors import UsageError
 from numgrade.grading.fingerprints import of_numgrade
 from numgrade.grading.plan import Plan
 from numgrade.grading.unit import grade_work
-from numgrade.results.model import Grade
+from numgrade.model.errors import UsageError
+from numgrade.model.grades import Grade
+from numgrade.model.work import Work
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
-from numgrade.work import Work
 
 _MOST_PLANS = 50
 

@@ -14,8 +14,8 @@ from functools import partial
 from typing import IO, Any
 
 from numgrade.intake.entries import Entry, Unreadable, readable_name
-from numgrade.limits import MIB
-from numgrade.messages import Message, say
+from numgrade.model.limits import MIB
+from numgrade.model.messages import Message, say
 
 _DECOMPRESS: dict[str, Callable[..., Any]] = {
     "gz": gzip.open,

@@ -8,8 +8,8 @@ from numgrade.intake.archives import list_archive, too_large
 from numgrade.intake.entries import Entry, Unreadable, refuse
 from numgrade.intake.names import Kind, is_litter, kind_of
 from numgrade.intake.uploads import Upload
-from numgrade.limits import MIB
-from numgrade.messages import Message, printable, say
+from numgrade.model.limits import MIB
+from numgrade.model.messages import Message, printable, say
 
 MOST_ENTRIES = 10_000
 MOST_FOLDER_LEVELS = 100

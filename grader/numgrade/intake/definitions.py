@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from numgrade.intake.sources import Source
-from numgrade.limits import MIB
-from numgrade.statements import Statement, split_statements
+from numgrade.model.limits import MIB
+from numgrade.runtime.statements import Statement, split_statements
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NoReturn
 
-from numgrade.limits import MIB
-from numgrade.messages import Message, say
+from numgrade.model.limits import MIB
+from numgrade.model.messages import Message, say
 
 NOT_A_FILE = say("it is a link or a device, not a plain file")
 

@@ -12,8 +12,8 @@ from numgrade.intake.names import Kind, named_for
 from numgrade.intake.readings import Reading, read_attempts
 from numgrade.intake.uploads import Upload
 from numgrade.intake.versions import Version, distinct_versions
-from numgrade.messages import Message, say
-from numgrade.work import Work
+from numgrade.model.messages import Message, say
+from numgrade.model.work import Work
 
 _CODE = (Kind.NOTEBOOK, Kind.SCRIPT)
 _CONTAINERS = (Kind.ARCHIVE, Kind.OTHER_ARCHIVE)

@@ -8,7 +8,7 @@ from importlib.machinery import PathFinder
 from numgrade.intake.contents import File
 from numgrade.intake.names import Kind, split_name, without_copy_mark
 from numgrade.intake.sources import Source
-from numgrade.work import Cell
+from numgrade.model.work import Cell
 
 # Patterns, not a syntax tree: most files are never parsed here, and one module too many does no harm.
 _IMPORT = re.compile(

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from numgrade.intake.magics import cell_to_python, file_written
-from numgrade.work import Cell
+from numgrade.model.work import Cell
 
 _PROSE = ("markdown", "raw", "heading", "html", "text", "plaintext")
 

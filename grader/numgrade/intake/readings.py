@@ -12,8 +12,8 @@ from numgrade.intake.names import Kind, named_for, split_name, without_exercises
 from numgrade.intake.sources import Source, read_source
 from numgrade.intake.uploads import Upload
 from numgrade.intake.versions import Version
-from numgrade.limits import MIB
-from numgrade.messages import Message, say
+from numgrade.model.limits import MIB
+from numgrade.model.messages import Message, say
 
 MOST_CANDIDATES = 200
 

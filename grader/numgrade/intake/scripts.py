@@ -4,7 +4,7 @@ import re
 
 from numgrade.intake.magics import cell_to_python, ipython_call, lines_to_python, wraps_code
 from numgrade.intake.notebooks import written_modules
-from numgrade.work import Cell
+from numgrade.model.work import Cell
 
 # Colab exports a cell with a cell magic as comments, and Jupyter as one call with the cell in a string.
 _COLAB_CELL = re.compile(r"^(# Commented out IPython magic.*\n)(# %%.*(?:\n#.*)*+)", re.M)

@@ -11,9 +11,9 @@ from numgrade.intake.entries import Unreadable
 from numgrade.intake.names import Kind
 from numgrade.intake.notebooks import code_cells, written_modules
 from numgrade.intake.scripts import script_cell
-from numgrade.limits import Limits
-from numgrade.messages import say
-from numgrade.work import Cell
+from numgrade.model.limits import Limits
+from numgrade.model.messages import say
+from numgrade.model.work import Cell
 
 _NOT_PYTHON = say("it is not a Python file or a notebook")
 # A web page, rich text, a PDF, a zip (so a Word file too) or a Git LFS pointer, saved under another name.

@@ -7,13 +7,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from numgrade.errors import UsageError
 from numgrade.intake.archives import list_zip
 from numgrade.intake.entries import Entry, Unreadable, list_folder
 from numgrade.intake.lms import Part, lms_parts
 from numgrade.intake.names import Kind, is_litter, kind_of, split_name, without_exercises
-from numgrade.limits import Limits
-from numgrade.messages import printable
+from numgrade.model.errors import UsageError
+from numgrade.model.limits import Limits
+from numgrade.model.messages import printable
 
 _EXPECTED = "Give a folder with a folder per student, or a Canvas, Moodle or Blackboard download."
 _CLASS_FOLDER = re.compile(r"submitted|submissions", re.I)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from numgrade.intake.definitions import Definition, definitions, graded_code, imported_names, statements_of
 from numgrade.intake.sources import Source
-from numgrade.statements import Statement
-from numgrade.work import Work
+from numgrade.model.work import Work
+from numgrade.runtime.statements import Statement
 
 
 @dataclass(frozen=True, eq=False)

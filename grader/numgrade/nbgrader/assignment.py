@@ -11,7 +11,6 @@ from nbgrader.coursedir import CourseDirectory
 
 from numgrade.course.model import Exercise, load_course
 from numgrade.course.templates import environment
-from numgrade.errors import UsageError
 from numgrade.grading.lookup import look_up, widest, without_work
 from numgrade.grading.plan import Plan, make_plan
 from numgrade.grading.unit import grade_work
@@ -19,9 +18,10 @@ from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.finding_work import Found
 from numgrade.intake.lms import Part
 from numgrade.intake.uploads import Upload
-from numgrade.messages import Catalog
+from numgrade.model.errors import UsageError
+from numgrade.model.grades import Grade
+from numgrade.model.messages import Catalog
 from numgrade.nbgrader.settings import FILE, read_settings
-from numgrade.results.model import Grade
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
 

@@ -18,8 +18,8 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors as stock
 from nbgrader.coursedir import CourseDirectory
 
-from numgrade.errors import UsageError
 from numgrade.intake.finding_work import Found
+from numgrade.model.errors import UsageError
 from numgrade.nbgrader.assignment import Assignment, open_assignment
 from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
 from numgrade.nbgrader.gradebook import marked_cells, withhold

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
-from numgrade.errors import UsageError
+from numgrade.model.errors import UsageError
 
 _PREFIX = "numgrade-"
 

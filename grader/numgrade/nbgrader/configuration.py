@@ -9,7 +9,7 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from numgrade.course.model import Course
 from numgrade.course.templates import environment, render
-from numgrade.errors import UsageError
+from numgrade.model.errors import UsageError
 
 FILE = "nbgrader_config.py"
 _OURS = {

@@ -8,16 +8,16 @@ from pathlib import Path
 import nbformat
 from nbgrader.coursedir import CourseDirectory
 
+from numgrade.course.kit import selfcheck_zip
+from numgrade.course.ledger import Ledger
 from numgrade.course.model import Course, Exercise, is_course
 from numgrade.course.paths import BUNDLED
-from numgrade.errors import UsageError
 from numgrade.grading.plan import make_plan
+from numgrade.model.errors import UsageError
 from numgrade.nbgrader import configuration
 from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
 from numgrade.nbgrader.settings import Settings, read_settings, write_settings
 from numgrade.nbgrader.source import source_notebook
-from numgrade.render.kit import selfcheck_zip
-from numgrade.render.ledger import Ledger
 
 
 def install(

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 from nbgrader.utils import is_grade, is_solution, is_task
 
-from numgrade.messages import Catalog, say
+from numgrade.model.messages import Catalog, say
 from numgrade.nbgrader.cells import exercise_of
 
 _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell}

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from numgrade.course.paths import BUNDLED
-from numgrade.errors import UsageError
-from numgrade.files import write_whole
+from numgrade.model.errors import UsageError
+from numgrade.model.files import write_whole
 
 FILE = "numgrade.json"
 

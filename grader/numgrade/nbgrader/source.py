@@ -7,9 +7,9 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 from traitlets.config import Config
 
 from numgrade.course.model import Exercise
+from numgrade.course.stubs import render_notebook
+from numgrade.course.texts import fill
 from numgrade.nbgrader.cells import grade_id
-from numgrade.render.stubs import render_notebook
-from numgrade.render.texts import fill
 
 _PLACEHOLDER = re.compile(r"^( +)raise NotImplementedError\b.*$", re.M)
 

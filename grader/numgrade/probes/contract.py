@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import fail
-from numgrade.findings import CheckFailed, Example, Finding
-from numgrade.messages import say
-from numgrade.runtime.watching import Watch
+from numgrade.model.findings import CheckFailed, Example, Finding
+from numgrade.model.messages import say
+from numgrade.runtime.arguments import ReadOnly
 
 
 def assert_rejects(function: Function | Callable, case: Case, error: type[Exception] = ValueError) -> None:
@@ -39,7 +39,7 @@ def assert_inputs_unchanged(function: Function | Callable, case: Case) -> None:
     if function.mutation:
         altered, argument = function.mutation
         message = say("%(name)s changes its argument %(argument)s.", name=function.name, argument=argument)
-        failure = function.attempt(altered, Watch(read_only=True)).failure
+        failure = function.attempt(altered, ReadOnly()).failure
         written = failure.frames[-1:] if failure and "read-only" in failure.text else ()
         place = next(map(function.program.place, written), None) or function.place
         example = Example(function.show(altered))

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.comparing import Tolerance, numbers, result_of, wrong_length
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
-from numgrade.findings import CheckFailed, Finding, Picture
-from numgrade.messages import Message, say
-from numgrade.probes.comparing import Tolerance, numbers, result_of, wrong_length
+from numgrade.model.findings import CheckFailed, Finding, Picture
+from numgrade.model.messages import Message, say
 from numgrade.probes.perturbing import Perturbation
 
 # Rounding moves a leak-free result by 1e-15 or so, and the faintest leaks that we know by 1e-3.

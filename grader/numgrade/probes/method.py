@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.errors import GradingFault
-from numgrade.findings import CheckFailed, Finding
-from numgrade.messages import Message, say
+from numgrade.model.errors import GradingFault
+from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.messages import Message, say
 from numgrade.runtime.gram import SMALLEST, grams_of
 from numgrade.runtime.outcome import Sighting
-from numgrade.runtime.watching import Watch
+from numgrade.runtime.watching import Suspects
 
 # The large dose outlasts iterative refinement; the small one slips past the student's own assertions.
 _DOSES = (0.5, 1e-9)
@@ -43,7 +43,7 @@ def assert_no_gram(
         raise ValueError(
             f"assert_no_gram needs a dense matrix of rank 2 or more, with at least {SMALLEST} rows and columns"
         )
-    trial = _Trial(as_function(function, case), case, Watch(grams=grams, inside_sklearn=inside_sklearn))
+    trial = _Trial(as_function(function, case), case, Suspects(grams=grams, inside_sklearn=inside_sklearn))
     for sighting in trial.sightings:
         if trial.moves_result(sighting):
             names = {"name": trial.function.name, "matrix": sighting.what}
@@ -60,7 +60,7 @@ def assert_no_gram(
 def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[str]) -> None:
     """The result does not come from any of the library `routines`: patterns such as "*.lstsq" or "sklearn.*"."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, Watch(routines=tuple(routines)))
+    trial = _Trial(as_function(function, case), case, Suspects(routines=tuple(routines)))
     for sighting in trial.sightings:
         if trial.moves_result(sighting):
             message = say(
@@ -74,7 +74,7 @@ def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[
 def assert_at_most(function: Function | Callable, case: Case, routines: Sequence[str], calls: int) -> None:
     """No more than `calls` calls of the library `routines` go into the result."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, Watch(routines=tuple(routines)))
+    trial = _Trial(as_function(function, case), case, Suspects(routines=tuple(routines)))
     made = [(sighting, nth) for sighting in trial.sightings for nth in range(min(sighting.count, 20))]
     used = (
         [sighting for sighting, nth in made if trial.moves_result(sighting, nth)] if len(made) > calls else []
@@ -91,7 +91,7 @@ def assert_at_most(function: Function | Callable, case: Case, routines: Sequence
 
 
 class _Trial:
-    def __init__(self, function: Function, case: Case, watch: Watch) -> None:
+    def __init__(self, function: Function, case: Case, watch: Suspects) -> None:
         __tracebackhide__ = True
         self.function, self._case, self._watch = function, case, watch
         outcome = function.attempt(case, watch)

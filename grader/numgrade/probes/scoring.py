@@ -11,7 +11,7 @@ import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
-from numgrade.messages import say
+from numgrade.model.messages import say
 from numgrade.probes.leakage import NOISE, leak_found, what_moved
 from numgrade.probes.perturbing import Perturbation
 from numgrade.probes.values import array_from

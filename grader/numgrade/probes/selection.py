@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.comparing import Tolerance, is_sequence, numbers, result_of, wrong_type
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
-from numgrade.findings import Picture
-from numgrade.messages import Message, say
-from numgrade.probes.comparing import Tolerance, is_sequence, numbers, result_of, wrong_type
+from numgrade.model.findings import Picture
+from numgrade.model.messages import Message, say
 from numgrade.probes.leakage import show_rows
 
 Splits = list[tuple[list[int], list[int]]]

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.comparing import Tolerance, difference, numbers, result_of, wrong_shape
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
-from numgrade.findings import CheckFailed, Finding, Picture
-from numgrade.messages import say
-from numgrade.probes.comparing import Tolerance, difference, numbers, result_of, wrong_shape
+from numgrade.model.findings import CheckFailed, Finding, Picture
+from numgrade.model.messages import say
 
 EPS = 2.0**-52
 # Rounding never costs this much on the easiest problem, not even in float32: the formula is wrong.

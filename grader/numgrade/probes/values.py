@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
-from numgrade.findings import Picture
-from numgrade.messages import say
-from numgrade.probes.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
+from numgrade.model.findings import Picture
+from numgrade.model.messages import say
 
 # From the case, what was expected and what came back.
 Illustration = Callable[[Case, Any, Any], Picture | None]

@@ -1,9 +1,13 @@
 """A function's arguments: copying them, and noticing that a call altered them."""
 
 import copy
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
+
+from numgrade.runtime.outcome import Sighting, Watch
 
 
 def copied(value: Any) -> Any:
@@ -16,6 +20,14 @@ def copied(value: Any) -> Any:
     if kind in (list, tuple):
         return kind(map(copied, value))
     return value if kind in (int, float, str) or callable(value) else copy.deepcopy(value)
+
+
+class ReadOnly(Watch):
+    """Writing to an argument then raises, on the line that does it."""
+
+    def around(self, function: Callable, arguments: tuple) -> AbstractContextManager[list[Sighting]]:
+        lock(arguments)
+        return nullcontext([])
 
 
 def lock(value: Any) -> None:

@@ -1,5 +1,7 @@
 """What comes of running a piece of the student's code."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,12 +19,28 @@ class Failure:
 
 @dataclass(frozen=True)
 class Sighting:
-    """A Gram matrix or a watched routine, seen while `line` ran. Only a suspect, until it is spoiled."""
+    """What a watch saw while `line` ran, such as a Gram matrix or a call of a library routine."""
 
     line: Line
     what: str  # The matrix's name, such as AᵀA, or the routine's.
     passed_to: str = ""
     count: int = 1  # Calls of the routine, a stack of matrices counting one each.
+
+
+class Watch:
+    """An instrument that is sent along with a call, and runs beside the student's code.
+
+    One attempt may enter it several times, as for a `fit` and then a `predict`.
+    """
+
+    @property
+    def meddles(self) -> bool:
+        """Whether it changes what the code does, so that the call shows nothing about the code itself."""
+        return False
+
+    def around(self, function: Callable, arguments: tuple) -> AbstractContextManager[list[Sighting]]:
+        """Surrounds the call. What the list holds at the end comes back in the outcome."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)

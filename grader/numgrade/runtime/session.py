@@ -5,11 +5,10 @@ from contextlib import nullcontext
 from types import CodeType
 from typing import Any, Protocol
 
-from numgrade.runtime.arguments import copied, lock, unchanged
+from numgrade.runtime.arguments import copied, unchanged
 from numgrade.runtime.frames import own_frames
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Watch
 from numgrade.runtime.plain import to_plain
-from numgrade.runtime.watching import Watch, Watcher
 
 
 class Caller(Protocol):
@@ -43,20 +42,16 @@ class Session:
         function = self.namespace.get(name)
         if not callable(function):
             return Outcome(failure=Failure("absent"))
-        own_file = getattr(getattr(function, "__code__", None), "co_filename", "")
-        watcher = Watcher(watch, own_file) if watch else None
         handed = copied(args)
-        if watch and watch.read_only:
-            lock(handed)
         try:
-            with watcher.tracing() if watcher else nullcontext():
+            with watch.around(function, handed) if watch else nullcontext(()) as seen:
                 value = to_plain(function(*handed))  # A generator does its work only now.
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             return Outcome(failure=failure_of(error))
         changed = tuple(i for i, pair in enumerate(zip(args, handed)) if not unchanged(*pair))
-        return Outcome(value, None, changed, watcher.sightings if watcher else ())
+        return Outcome(value, None, changed, tuple(seen))
 
 
 def failure_of(error: BaseException) -> Failure:

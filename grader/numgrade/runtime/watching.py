@@ -16,7 +16,7 @@ import numpy as np
 
 from numgrade.runtime.frames import is_library, public_name
 from numgrade.runtime.gram import Gram, recognise
-from numgrade.runtime.outcome import Line, Sighting
+from numgrade.runtime.outcome import Line, Sighting, Watch
 from numgrade.runtime.spoiling import spoil_gram, spoil_result, spoiled_copy
 
 # Solvers and factorisations, whose arguments show a Gram matrix that no variable holds.
@@ -28,18 +28,29 @@ _MOST_SIGHTINGS = 100
 
 
 @dataclass(frozen=True)
-class Watch:
+class Suspects(Watch):
     grams: tuple[Gram, ...] = ()
     routines: tuple[str, ...] = ()  # Shell-style patterns for their public names.
     inside_sklearn: bool = False  # Whether a Gram matrix that scikit-learn forms counts as the student's.
-    read_only: bool = False  # Writing to an argument then raises, on the line that does it.
     spoil: Sighting | None = None
     dose: float = 0
     nth: int | None = None  # Spoil only this call of the routine on that line.
 
+    @property
+    def meddles(self) -> bool:
+        return self.spoil is not None
+
+    @contextmanager
+    def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
+        watcher = Watcher(self, getattr(getattr(function, "__code__", None), "co_filename", ""))
+        seen: list[Sighting] = []
+        with watcher.tracing():
+            yield seen
+        seen += watcher.sightings
+
 
 class Watcher:
-    def __init__(self, watch: Watch, own_file: str) -> None:
+    def __init__(self, watch: Suspects, own_file: str) -> None:
         self._watch = watch
         self._own_file = own_file  # Counts as the student's even if it is installed like a library.
         self._seen: dict[tuple[Line, str], Sighting] = {}

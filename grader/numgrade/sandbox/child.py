@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.limits import MIB, Limits
+from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.plain import to_plain
 from numgrade.runtime.session import Session

@@ -5,6 +5,7 @@ loaded more on demand would make a grade depend on who was graded before.
 """
 
 import importlib
+import pkgutil
 import re
 import warnings
 from collections.abc import Iterable
@@ -33,8 +34,12 @@ def needs_full(sources: Iterable[str]) -> bool:
 def preload(full: bool) -> None:
     import numpy as np
 
+    from numgrade import runtime
     from numgrade.runtime.lapack import expose_lapack
 
+    # A confined child cannot read numgrade, and a request may name any of the runtime's watches.
+    for module in pkgutil.iter_modules(runtime.__path__, f"{runtime.__name__}."):
+        importlib.import_module(module.name)
     for name in (_BASIC + _FULL * full).split():
         importlib.import_module(name)
     expose_lapack()

@@ -11,8 +11,8 @@ from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Self
 
-from numgrade.errors import GradingFault
-from numgrade.limits import Limits
+from numgrade.model.errors import GradingFault
+from numgrade.model.limits import Limits
 from numgrade.sandbox import scratch
 
 # All that a server, and so a student, learns of the instructor's environment.

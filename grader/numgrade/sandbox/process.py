@@ -9,8 +9,8 @@ from typing import Any
 
 import psutil
 
-from numgrade.errors import GradingFault
-from numgrade.limits import MIB, Limits
+from numgrade.model.errors import GradingFault
+from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox import scratch
 from numgrade.sandbox.pool import Server

@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from types import CodeType
 from typing import Self
 
-from numgrade.errors import GradingFault
-from numgrade.limits import Limits
-from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.watching import Watch
+from numgrade.model.errors import GradingFault
+from numgrade.model.limits import Limits
+from numgrade.runtime.outcome import Failure, Outcome, Watch
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.process import Child, Lost
 

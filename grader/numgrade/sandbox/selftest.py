@@ -6,8 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from numgrade.errors import GradingFault, UsageError
-from numgrade.limits import Limits
+from numgrade.model.errors import GradingFault, UsageError
+from numgrade.model.limits import Limits
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
 

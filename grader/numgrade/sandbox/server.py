@@ -18,7 +18,7 @@ from pathlib import Path
 
 import psutil
 
-from numgrade.limits import Limits
+from numgrade.model.limits import Limits
 from numgrade.sandbox import child
 from numgrade.sandbox.libraries import preload
 from numgrade.sandbox.scratch import empty, remove

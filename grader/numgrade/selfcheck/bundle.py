@@ -5,7 +5,7 @@ import zipfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from numgrade.limits import Limits
+from numgrade.model.limits import Limits
 
 ARCHIVE = "selfcheck.zip"
 SEED = "self-check"  # Grading seeds are numbers, so the hidden checks never draw these cases.

@@ -11,13 +11,13 @@ from numgrade.checks.collecting import collect_checks
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import live_program
 from numgrade.checks.running import run_check
-from numgrade.errors import CourseError, GradingFault
-from numgrade.messages import say
+from numgrade.model.errors import CourseError, GradingFault
+from numgrade.model.messages import say
+from numgrade.model.wording import describe
 from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, read_bundle
 from numgrade.selfcheck.patience import PatientSession
 from numgrade.selfcheck.report import cannot_check, checklist
-from numgrade.wording import describe
 
 
 class NotYet(Exception):
@@ -51,7 +51,7 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False) -> None:
     for finding in findings:
         print(f"\n{describe(finding, bundle.catalog)}")
         if finding.picture and ipython and shell and importlib.util.find_spec("matplotlib"):
-            from numgrade.pictures import svg
+            from numgrade.probes.pictures import svg
 
             ipython.display.display({"image/svg+xml": svg(finding.picture, bundle.catalog)}, raw=True)
     if strict and findings:

@@ -10,9 +10,8 @@ from contextlib import redirect_stdout
 from types import CodeType
 from typing import Any
 
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Watch
 from numgrade.runtime.session import Session
-from numgrade.runtime.watching import Watch
 
 SLOWER = 3  # This is wall time on any laptop, and must not fail what the grader would pass.
 

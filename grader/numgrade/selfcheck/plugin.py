@@ -17,13 +17,13 @@ from numgrade.checks.failures import notes_on
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import Program, load_program, statements_of
 from numgrade.checks.running import Verdict, run_check
-from numgrade.errors import CourseError, GradingFault
-from numgrade.messages import say
+from numgrade.model.errors import CourseError, GradingFault
+from numgrade.model.messages import say
+from numgrade.model.work import Work
 from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession
 from numgrade.selfcheck.report import cannot_check, console_report
-from numgrade.work import Work
 
 
 def pytest_configure(config: pytest.Config) -> None:

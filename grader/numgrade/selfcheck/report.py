@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from numgrade.checks.running import Verdict
-from numgrade.findings import Finding, Note
-from numgrade.messages import Catalog, Message, say
-from numgrade.wording import describe, describe_note
+from numgrade.model.findings import Finding, Note
+from numgrade.model.messages import Catalog, Message, say
+from numgrade.model.wording import describe, describe_note
 
 _SPELLED = {
     "ᵀ": "^T",

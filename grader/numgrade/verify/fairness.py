@@ -11,9 +11,8 @@ from numgrade.checks.program import Program
 from numgrade.checks.running import run_check
 from numgrade.course.model import Exercise
 from numgrade.grading.plan import Plan, cases_seed
-from numgrade.runtime.outcome import Outcome
+from numgrade.runtime.outcome import Outcome, Watch
 from numgrade.runtime.session import Session
-from numgrade.runtime.watching import Watch
 from numgrade.sandbox.wire import with_handles
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from numgrade import __version__
 from numgrade.course.model import Course, Exercise
-from numgrade.messages import Message
-from numgrade.reports.feedback import write_page
-from numgrade.reports.summary import write_summary
-from numgrade.results.model import Grade, Result, Run
-from numgrade.results.store import Store
+from numgrade.grading.store import Store
+from numgrade.marks.feedback import write_page
+from numgrade.marks.summary import write_summary
+from numgrade.model.grades import Grade, Result, Run
+from numgrade.model.messages import Message
 
 
 def try_pages(course: Course, exercise: Exercise, grades: Mapping[str, Grade]) -> None:

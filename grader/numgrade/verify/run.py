@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from numgrade.course.model import Course, Exercise
-from numgrade.errors import CourseError, UsageError
 from numgrade.grading.local import LocalWorkers
 from numgrade.grading.worker import Terms
+from numgrade.model.errors import CourseError, UsageError
 from numgrade.sandbox.selftest import can_confine
 from numgrade.verify.secrecy import leaked_secrets
 from numgrade.verify.trials import Trial, try_exercise

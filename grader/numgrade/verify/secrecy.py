@@ -8,10 +8,10 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from numgrade.course.handout import handout_files
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
-from numgrade.messages import LANGUAGES
-from numgrade.render.handout import handout_files
+from numgrade.model.messages import LANGUAGES
 
 _SHORTEST = 24  # Characters of code. Anything shorter appears by chance.
 _GUESSABLE_SEED = 10_000

@@ -9,18 +9,18 @@ from numgrade.checks.program import live_program
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution, known_solutions
-from numgrade.findings import ACCUSATIONS
+from numgrade.course.stubs import render_module
 from numgrade.grading.plan import Plan, make_plan, replay_on_reference
 from numgrade.grading.reference import Answers
 from numgrade.grading.unit import grade_work
 from numgrade.grading.worker import Terms, prepared_sandbox
-from numgrade.render.stubs import render_module
-from numgrade.results.model import Grade
+from numgrade.model.findings import ACCUSATIONS
+from numgrade.model.grades import Grade
+from numgrade.model.work import Work
 from numgrade.sandbox.pool import Sandbox
 from numgrade.selfcheck.bundle import SEED
 from numgrade.verify.fairness import unrepeatable_checks
 from numgrade.verify.pages import try_pages
-from numgrade.work import Work
 
 # Results that show no work at all.
 _CONSTANTS = ["None", "0", "1.0", "np.inf", "[]", "set()", "np.array([])", "args[0]", "0 * args[0]"]

@@ -1,0 +1,160 @@
+"""Comparing a result with what was expected: first its type, then its shape, then its values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.showing import show_value
+from numgrade.model.messages import Message, say
+from numgrade.runtime.plain import Opaque, to_plain
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """An entry may be off by `rtol` of itself plus `atol`, which is by default `rtol` of the largest entry."""
+
+    rtol: float = 1e-6
+    atol: float | None = None
+
+    def accepts(self, expected: np.ndarray, got: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            size = np.abs(expected)
+            largest = size.max(initial=0, where=np.isfinite(size))
+            slack = self.rtol * size + (self.rtol * max(largest, 1e-6) if self.atol is None else self.atol)
+            near = (np.abs(got - expected) <= slack) & np.isfinite(expected)
+        return near if near.all() else near | (got == expected) | (np.isnan(got) & np.isnan(expected))
+
+
+def result_of(name: str) -> Message:
+    return say("The result of %(name)s", name=name)
+
+
+def numbers(value: Any) -> np.ndarray | None:
+    """`value` as an array of floats, or None if it is not a rectangle of real numbers."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    if array.dtype.kind == "c" and not array.imag.any():
+        array = array.real
+    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
+
+
+def is_sequence(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def difference(
+    expected: Any,
+    got: Any,
+    subject: Message,
+    tolerance: Tolerance,
+    parts: Sequence[str] = (),
+    only: str | None = None,
+) -> Message | None:
+    """The first way in which `got` differs. `parts` names the items of a tuple."""
+    if hasattr(expected, "to_numpy"):
+        expected = to_plain(expected)
+    if isinstance(expected, set | frozenset):
+        members = list(got) if is_sequence(got) else None
+        if members is None or not all(isinstance(member, str | int | float) for member in members):
+            return wrong_type(subject, got, say("a set"))
+        shown = {"got": show_value(set(members)), "expected": show_value(set(expected))}
+        same = set(members) == expected
+        return None if same else say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **shown)
+    if isinstance(expected, dict):
+        if not isinstance(got, dict) or set(got) != set(expected):
+            return wrong_type(subject, got, say("a dict with the keys %(keys)s", keys=list(expected)))
+        return difference(
+            tuple(expected.values()),
+            [got[k] for k in expected],
+            subject,
+            tolerance,
+            list(map(repr, expected)),
+        )
+    if expected is None or isinstance(expected, str):
+        same = type(got) is type(expected) and got == expected
+        return (
+            None
+            if same
+            else say("%(subject)s is not %(expected)s.", subject=subject, expected=repr(expected))
+        )
+    wanted = None if isinstance(expected, tuple) else numbers(expected)
+    if wanted is not None:
+        return wrong_shape(got, wanted.shape, subject) or _wrong_values(
+            wanted, numbers(got), subject, tolerance
+        )
+    if problem := wrong_length(got, len(expected), subject):
+        return problem
+    for i, pair in enumerate(zip(expected, got)):
+        part = say("%(subject)s, item %(part)s,", subject=subject, part=parts[i] if parts else i)
+        if (not only or parts[i] == only) and (problem := difference(*pair, part, tolerance)):
+            return problem
+    return None
+
+
+def wrong_type(subject: Message, got: Any, expected: Message) -> Message:
+    if got is None:
+        return say("%(subject)s is None. Is a return statement missing?", subject=subject)
+    kind = got.type_name if isinstance(got, Opaque) else type(got).__name__
+    return say(
+        "%(subject)s should be %(expected)s, not this %(type)s.",
+        subject=subject,
+        expected=expected,
+        type=kind,
+    )
+
+
+def wrong_length(got: Any, length: int, subject: Message) -> Message | None:
+    if not is_sequence(got):
+        return wrong_type(subject, got, say("a sequence of %(n)s items", n=length))
+    if len(got) != length:
+        return say(
+            "%(subject)s has length %(got)s, not %(expected)s.",
+            subject=subject,
+            got=len(got),
+            expected=length,
+        )
+    return None
+
+
+def wrong_shape(got: Any, shape: tuple[int, ...], subject: Message) -> Message | None:
+    array = numbers(got)
+    wanted = say("an array of numbers with shape %(shape)s", shape=shape) if shape else say("a single number")
+    if array is None:
+        return wrong_type(subject, got, wanted)
+    if array.shape == shape:
+        return None
+    if len(shape) == 1 and array.shape == (*shape, 1):
+        return say(
+            "%(subject)s is a column of shape %(got)s, where shape %(expected)s is asked.",
+            subject=subject,
+            got=array.shape,
+            expected=shape,
+        )
+    return say(
+        "%(subject)s has shape %(got)s, but should be %(expected)s.",
+        subject=subject,
+        got=array.shape,
+        expected=wanted,
+    )
+
+
+def _wrong_values(expected: np.ndarray, got: Any, subject: Message, tolerance: Tolerance) -> Message | None:
+    right = tolerance.accepts(expected, got)
+    if right.all():
+        return None
+    at = tuple(int(i) for i in np.argwhere(~right)[0])
+    values = {"got": f"{got[at]:.8g}", "expected": f"{expected[at]:.8g}"}
+    if not expected.ndim:
+        return say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **values)
+    if tolerance.accepts(np.sort(expected, axis=None), np.sort(got, axis=None)).all():
+        return say("%(subject)s has the right values in the wrong order.", subject=subject)
+    return say(
+        "%(subject)s is %(got)s at %(at)s, but should be %(expected)s.",
+        subject=subject,
+        at=list(at),
+        **values,
+    )

@@ -1,0 +1,67 @@
+"""results.json: every result, flat and in the run's language, written as it is read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, repeat
+from pathlib import Path
+
+from msgspec.json import encode
+
+from numgrade.model.files import replacing
+from numgrade.model.findings import Finding, Place
+from numgrade.model.grades import Result, Run
+from numgrade.model.messages import Catalog
+from numgrade.model.wording import describe
+
+
+@contextmanager
+def results_file(path: Path, run: Run, catalog: Catalog) -> Iterator[Callable[[Result], object]]:
+    """Gives a function that appends one result, on a line of its own."""
+    head = {"format": run.format, "seed": run.seed, "version": run.version, "protections": run.protections}
+    separators = chain([b"\n"], repeat(b",\n"))
+    with replacing(path) as file:
+        file.write(encode(head | {"results": []}).removesuffix(b"]}"))
+        yield lambda result: file.write(next(separators) + encode(_result(result, catalog)))
+        file.write(b"\n]}\n")
+
+
+def _result(result: Result, catalog: Catalog) -> dict[str, object]:
+    grade = result.grade
+    return {
+        "student": result.student,
+        "exercise": result.exercise,
+        "status": grade.status,
+        "score": grade.score,
+        "max_score": grade.max_score,
+        "reason": grade.reason and grade.reason.render(catalog),
+        "file": result.file,
+        "seed": result.seed,
+        "confined": result.confined,
+        "checks": [
+            {
+                "name": check.name,
+                "title": check.title.render(catalog),
+                "points": check.points,
+                "outcome": check.outcome,
+                "findings": check.findings,
+            }
+            for check in grade.checks
+        ],
+        "findings": [_finding(finding, catalog) for finding in grade.findings],
+        "notes": [{"message": note.message.render(catalog), **_place(note.place)} for note in grade.notes],
+    }
+
+
+def _finding(finding: Finding, catalog: Catalog) -> dict[str, object]:
+    return {
+        "code": finding.code,
+        "message": finding.message.render(catalog),
+        "function": finding.function,
+        **_place(finding.place),
+        "near_miss": finding.near_miss and finding.near_miss.render(catalog),
+        "text": describe(finding, catalog),
+    }
+
+
+def _place(place: Place | None) -> dict[str, object]:
+    return {"file": place and place.file, "cell": place and place.cell, "line": place and place.line}

@@ -1,0 +1,111 @@
+"""What a failed check tells the student: what happened, where, and the evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from numgrade.model.messages import Message, say
+
+# Why each kind of finding matters. The order is that of the feedback: most basic first.
+WHY = {
+    "missing": say("There is nothing to check until the function is written."),
+    "error": say("A function that stops with an error returns nothing that could earn points."),
+    "limit": say("The checks use small data, so a right solution stays far below every limit."),
+    "forbidden-call": say("The exercise asks you to build what this routine does for you."),
+    "normal-equations": say(
+        "Forming a Gram matrix squares the condition number, which doubles the digits lost."
+    ),
+    "leak": say("A model that has seen held-out data looks better in validation than it will be in use."),
+    "unstable": say("The data allow more correct digits than this; the method loses the rest."),
+    "wrong-result": say("Code that builds on this function relies on exactly what the statement promises."),
+    "too-much-work": say("The costly step can be done once and then reused."),
+    "mutates-input": say("The caller still needs those values, and now has different ones without knowing."),
+}
+CODES = tuple(WHY)
+ACCUSATIONS = frozenset({"normal-equations", "leak"})
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the student's code, with the lines around it. In a notebook, lines count within the cell."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    excerpt: tuple[str, ...] = ()
+    excerpt_start: int = 1
+
+    @property
+    def label(self) -> Message:
+        if self.cell is None:
+            return say("%(file)s:%(line)s", file=self.file, line=self.line)
+        return say("%(file)s, cell %(cell)s, line %(line)s", file=self.file, cell=self.cell, line=self.line)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A failing case. `call` is Python that can be pasted; the others are empty where they do not apply."""
+
+    call: str
+    expected: str = ""
+    got: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The numbers behind a picture, from the student's own runs. The caption says the same in words.
+
+    digits  kappa, error: one entry per problem; an error is relative, and None where it is not finite
+    leak    inputs: [{name, allowed, moved}], two 0/1 matrices of outputs by input rows;
+            outputs: a label per output; timeline: whether rows are in time order; folds: each output's fold or []
+    splits  n; got, expected: lists of [train rows, test rows]
+    curve   lams, in rising order; got, expected: the errors, None where not finite; got_lam, expected_lam
+    """
+
+    kind: Literal["digits", "leak", "splits", "curve"]
+    caption: Message
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    message: Message
+    function: str = ""
+    place: Place | None = None
+    details: tuple[Message, ...] = ()
+    example: Example | None = None
+    trace: tuple[Place, ...] = ()  # The student's own frames, outermost first.
+    picture: Picture | None = None
+    near_miss: Message | None = None
+    hint: Message | None = None
+    printed: str = ""  # The end of what the student's code printed during the failing call.
+
+    @property
+    def why(self) -> Message:
+        return WHY[self.code]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A statement outside the graded functions that was passed over. It costs nothing."""
+
+    message: Message
+    place: Place
+
+
+class CheckFailed(AssertionError):
+    """Raised by a probe. Under plain pytest it reads as the finding itself."""
+
+    def __init__(self, finding: Finding) -> None:
+        where = f"{finding.place.label}  " if finding.place else ""
+        lines = [f"{where}{finding.message}", *map(str, finding.details)]
+        lines += [str(finding.picture.caption)] if finding.picture else []
+        lines += (
+            [f"{name}: {text}" for name, text in vars(finding.example).items() if text]
+            if finding.example
+            else []
+        )
+        super().__init__("\n".join(lines))
+        self.finding = finding

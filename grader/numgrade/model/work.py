@@ -1,0 +1,30 @@
+"""A student's work on one exercise, as text."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A notebook's code cell, or the whole of a `.py` file.
+
+    `text` is what the student wrote. `code` is the same as plain Python, line for line.
+    `number` counts all of a notebook's cells from 1, and is None in a `.py` file.
+    """
+
+    text: str
+    code: str
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Work:
+    file: str
+    cells: tuple[Cell, ...]
+    # The student's own importable files, by their path relative to this one: {"mine.py": source}.
+    modules: dict[str, str] = field(default_factory=dict)
+    data: dict[str, bytes] = field(default_factory=dict)  # The other uploaded files that its code may read.
+    written: dict[str, str] = field(default_factory=dict)  # The answers that a person marks, by part.
+
+    @classmethod
+    def from_source(cls, file: str, source: str) -> "Work":
+        return cls(file, (Cell(source, source),))

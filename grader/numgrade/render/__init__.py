@@ -1,1 +1,0 @@
-"""What students get: stubs, notebooks and handouts, rendered from a course."""

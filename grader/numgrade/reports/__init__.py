@@ -1,1 +1,0 @@
-"""The files that people read, assembled from the stored results."""

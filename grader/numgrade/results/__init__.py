@@ -1,1 +1,0 @@
-"""What grading found, and the folder that keeps it."""

@@ -1,0 +1,135 @@
+"""Cutting source into top-level statements, so that a broken one takes no other with it."""
+
+import __future__
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import CodeType
+
+# A line at the margin that can only continue the statement above it.
+_CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
+# The errors that more lines could still cure.
+_UNFINISHED = re.compile(r"never closed|triple-quoted|unexpected EOF")
+# Lines at the margin that one statement may span, in a file that has an error somewhere.
+_LONGEST = 200
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`node`'s line numbers are those of the whole source. One that does not parse has an `error` instead."""
+
+    line: int
+    text: str
+    node: ast.stmt | None = None
+    error: str = ""
+    error_line: int = 0
+
+    @property
+    def binds(self) -> set[str]:
+        """The global names that running it would define."""
+        if self.node is None:
+            return {a or b for a, b in re.findall(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", self.text, re.M)}
+        return set(bound_by(self.node))
+
+
+def split_statements(source: str) -> list[Statement]:
+    lines = re.split(r"\r\n|\r|\n", source)
+    if isinstance(whole := _parse(lines), ast.Module):
+        return _statements(whole, lines)
+    edges = sorted({0, len(lines), *(i for i, line in enumerate(lines) if not _CONTINUES.match(line))})
+    statements: list[Statement] = []
+    at = 0
+    while at < len(edges) - 1:
+        start = edges[at]
+        spanned, parsed = _next_piece(lines, edges[at : at + _LONGEST])
+        at += spanned
+        if isinstance(parsed, ast.Module):
+            statements += _statements(ast.increment_lineno(parsed, start), lines)
+        else:
+            # Python counts the piece's lines from 1, in its message too.
+            error = re.sub(r" \(detected at line \d+\)| on line \d+", "", parsed.msg)
+            line = min(start + (parsed.lineno or 1), edges[at])
+            if isinstance(parsed, IndentationError) and (above := _finished(lines[start : line - 1])):
+                statements += _statements(ast.increment_lineno(above, start), lines)
+                start = line - 1
+            statements.append(Statement(start + 1, "\n".join(lines[start : edges[at]]), None, error, line))
+    return statements
+
+
+def _next_piece(lines: list[str], edges: list[int]) -> tuple[int, ast.Module | SyntaxError]:
+    """The shortest piece from the first edge that parses, else the broken one; and the edges it spans."""
+    broken = None
+    for spanned, stop in enumerate(edges[1:], 1):
+        parsed = _parse(lines[edges[0] : stop])
+        if isinstance(parsed, ast.Module):
+            return spanned, parsed
+        if lines[edges[spanned - 1]].startswith("@") and stop != edges[-1]:
+            continue
+        broken = broken or (spanned, parsed)
+        if not _UNFINISHED.search(parsed.msg):
+            break
+    assert broken
+    return broken
+
+
+def _finished(lines: list[str]) -> ast.Module | None:
+    """The statement above a stray indented line, unless that line could have been part of it."""
+    parsed = _parse(lines)
+    if not isinstance(parsed, ast.Module) or not parsed.body:
+        return None
+    body = getattr(parsed.body[-1], "body", None)
+    return parsed if body is None or isinstance(body[-1], ast.Return) else None
+
+
+def _statements(module: ast.Module, lines: list[str]) -> list[Statement]:
+    statements = []
+    for node in module.body:
+        first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
+        statements.append(Statement(first, "\n".join(lines[first - 1 : node.end_lineno]), node))
+    return statements
+
+
+def _parse(lines: list[str]) -> ast.Module | SyntaxError:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse("\n".join(lines))
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError) as error:
+        return SyntaxError(str(error) or "too deeply nested")
+
+
+def bound_by(node: ast.AST) -> Iterator[str]:
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        else:
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def is_placeholder(node: ast.AST | None) -> bool:
+    """Whether it is `answer = ...`, as a stub asks for a variable."""
+    value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+    return isinstance(value, ast.Constant) and value.value is ...
+
+
+def future_flags(statements: list[Statement]) -> int:
+    """`from __future__ import annotations` has to reach statements that are compiled apart from it."""
+    lazy = any(isinstance(s.node, ast.ImportFrom) and s.node.module == "__future__" for s in statements)
+    return __future__.annotations.compiler_flag if lazy else 0
+
+
+def compile_statement(node: ast.stmt, filename: str, flags: int) -> CodeType:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True, optimize=0)
