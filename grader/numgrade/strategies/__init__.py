@@ -1,129 +1,42 @@
-"""Hypothesis strategies for numerical checks, and the builders behind them.
-
-Draw shapes, scales and a seed, and build the arrays from those: drawing every entry gives mostly
-rank-deficient matrices. Well-conditioned data are rounded, so that a failing case is short to read.
-"""
-
-from collections.abc import Sequence
-from typing import Any, Literal
-
-import numpy as np
-from hypothesis import strategies as st
+"""Cases for numerical checks: Hypothesis strategies, builders of arrays, and families of hard cases."""
 
 from numgrade.checks.formula import Formula
-from numgrade.probes.stability import Problem
+from numgrade.strategies.builders import (
+    clear_of_zero,
+    drawn,
+    easy_system,
+    generators,
+    make_folds,
+    regression_data,
+    with_singular_values,
+)
+from numgrade.strategies.families import (
+    awkward_lists,
+    coincidences,
+    near_twins,
+    rescaled,
+    shapes,
+    special_matrices,
+)
+from numgrade.strategies.linear import any_rank_systems, method_systems, ridge_sweeps, systems
 
 __all__ = [
     "Formula",
     "any_rank_systems",
+    "awkward_lists",
+    "clear_of_zero",
+    "coincidences",
+    "drawn",
+    "easy_system",
     "generators",
     "make_folds",
     "method_systems",
+    "near_twins",
     "regression_data",
+    "rescaled",
     "ridge_sweeps",
+    "shapes",
+    "special_matrices",
     "systems",
     "with_singular_values",
 ]
-
-Folds = list[tuple[np.ndarray, np.ndarray]]
-Shape = Literal["tall", "square", "wide"]
-
-
-def generators() -> st.SearchStrategy[np.random.Generator]:
-    """numpy random generators, for use inside `st.composite` or `.map`."""
-    # Hypothesis begins with all its choices at 0, a case that would be the same under every seed.
-    return st.integers(0, 2**32 - 1).filter(lambda seed: seed != 0).map(np.random.default_rng)
-
-
-def with_singular_values(
-    rng: np.random.Generator, m: int, n: int, values: Any
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A random m×n matrix with these singular values, and its left and right singular vectors as columns."""
-    U, V = (np.linalg.qr(rng.standard_normal((size, len(values))))[0] for size in (m, n))
-    return (U * values) @ V.T, U, V
-
-
-@st.composite
-def systems(draw: st.DrawFn, shapes: Sequence[Shape] = ("tall", "square", "wide")) -> dict[str, Any]:
-    """{"A", "b"}: small, of full rank and well conditioned, at a scale of 0.01, 1 or 100."""
-    short, extra, rng = draw(st.integers(2, 5)), draw(st.integers(1, 4)), draw(generators())
-    sizes = {"tall": (short + extra, short), "square": (short, short), "wide": (short, short + extra)}
-    m, n = sizes[draw(st.sampled_from(shapes))]
-    A = with_singular_values(rng, m, n, np.linspace(6, 1.5, short))[0].round(1)
-    scale = draw(st.sampled_from([1, 1, 0.01, 100]))
-    return {"A": (A * scale).round(3), "b": rng.choice([-1, 1], m) * rng.uniform(0.5, 4, m).round(1)}
-
-
-@st.composite
-def any_rank_systems(draw: st.DrawFn) -> dict[str, Any]:
-    """{"A", "b"} of any shape, where A may repeat a column and a row, and so lack full rank."""
-    A, b = draw(systems()).values()
-    if draw(st.booleans()):
-        A, b = np.c_[A, A[:, 0]][[*range(len(b)), 0]], np.r_[b, 1.0]
-    return {"A": A, "b": b}
-
-
-@st.composite
-def method_systems(draw: st.DrawFn) -> list[dict[str, Any]]:
-    """{"A", "b", "lam"} for the method probes: each shape, easy and hard, since code branches on both."""
-    rng = draw(generators())
-    # Rows, columns, largest singular value, condition number, lam.
-    tall = [(8, 6, 1, 5, 0.0), (8, 6, 100, 5, 150.0), (8, 6, 1, 1e5, 0.0), (8, 6, 1, 1e10, 1e-9)]
-    very_tall = [(9, 3, 10, 5, 0.3), (64, 6, 10, 5, 0.0), (130, 6, 10, 5, 2.0)]
-    square = [(6, 6, 10, 5, 0.0), (6, 6, 10, 1e5, 2.0)]
-    wide = [(6, 8, 10, 5, 2.0), (6, 8, 1, 1e5, 1e-9), (6, 20, 1, 5, 0.01)]
-    cases = []
-    for m, n, scale, kappa, lam in tall + very_tall + square + wide:
-        # Only the last value is small: near rank 1, a Gram matrix looks like any outer product.
-        values = [1, 0.8, 0.55, 0.4, 0.3][: min(m, n) - 1] + [1 / kappa]
-        A = with_singular_values(rng, m, n, scale * np.array(values))[0]
-        cases.append({"A": A, "b": A @ rng.standard_normal(n), "lam": lam})
-    return cases
-
-
-@st.composite
-def ridge_sweeps(draw: st.DrawFn) -> list[Problem]:
-    """Ridge problems {"A", "b", "lam"} of each shape, from κ = 200 to 1e10. The answer is chosen first."""
-    rng = draw(generators())
-    problems = []
-    for spread in (3e2, 1e4, 1e6, 1e8, 1e10):
-        for m, n, lam in [
-            (12, 5, 0.0),
-            (12, 5, spread**-2),
-            (6, 6, 0.0),
-            (6, 6, spread**-2),
-            (5, 8, spread**-2),
-        ]:
-            s = np.geomspace(1, 1 / spread, min(m, n))
-            A, U, V = with_singular_values(rng, m, n, s)
-            weights = rng.choice([-1, 1], len(s)) * rng.uniform(0.5, 1.5, len(s))
-            b = A @ V @ weights + U @ (lam * weights / s)
-            kappa = np.sqrt((1 + lam) / ((s[-1] ** 2 if m >= n else 0) + lam))
-            problems.append(Problem({"A": A, "b": b, "lam": lam}, V @ weights, float(kappa)))
-    # Almost triangular already: a reflection with the wrong sign cancels here, and nowhere else.
-    A = np.eye(8, 5) * np.geomspace(1, 1 / 300, 5) + 1e-7 * rng.standard_normal((8, 5))
-    x = rng.uniform(0.5, 1.5, 5)
-    return [*problems, Problem({"A": A, "b": A @ x, "lam": 0.0}, x, 300)]
-
-
-def regression_data(rng: np.random.Generator, n: int, p: int) -> dict[str, np.ndarray]:
-    """{"X", "y"}: columns with different means and scales, and a noisy linear target with a mean of its own."""
-    signal = rng.standard_normal((n, p))
-    X = signal * rng.uniform(0.5, 3, p) + rng.uniform(-3, 3, p)
-    y = signal @ (rng.uniform(0.5, 2, p) * (-1) ** np.arange(p)) + rng.standard_normal(n) + 4
-    return {"X": X.round(2), "y": y.round(2)}
-
-
-def make_folds(
-    rng: np.random.Generator, sizes: Sequence[int], shuffled: bool = True, unused: int = 0
-) -> Folds:
-    """Folds whose test parts have these sizes and cover each row once. Each training part omits `unused` rows."""
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    rows = np.argsort(rng.random(len(owners))) if shuffled else np.arange(len(owners))
-    return [
-        (
-            np.delete(rows[owners != fold], rng.choice(len(rows) - size, unused, replace=False)),
-            rows[owners == fold],
-        )
-        for fold, size in enumerate(sizes)
-    ]
