@@ -37,6 +37,11 @@ class Place:
     excerpt_start: int = 1
 
     @property
+    def text(self) -> str:
+        """The marked line itself."""
+        return "".join(self.excerpt[self.line - self.excerpt_start :][:1]).strip()
+
+    @property
     def label(self) -> Message:
         if self.cell is None:
             return say("%(file)s:%(line)s", file=self.file, line=self.line)
@@ -81,6 +86,7 @@ class Finding:
     near_miss: Message | None = None
     hint: Message | None = None
     printed: str = ""  # The end of what the student's code printed during the failing call.
+    also: tuple[Place, ...] = ()  # Up to two further lines that take part in the mistake at `place`.
 
     @property
     def why(self) -> Message:
@@ -101,6 +107,7 @@ class CheckFailed(AssertionError):
     def __init__(self, finding: Finding) -> None:
         where = f"{finding.place.label}  " if finding.place else ""
         lines = [f"{where}{finding.message}", *map(str, finding.details)]
+        lines += [f"{place.label}  {place.text}" for place in finding.also]
         lines += [str(finding.picture.caption)] if finding.picture else []
         lines += (
             [f"{name}: {text}" for name, text in vars(finding.example).items() if text]

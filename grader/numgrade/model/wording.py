@@ -2,14 +2,16 @@
 
 import textwrap
 
-from numgrade.model.findings import Example, Finding, Note, Place
+from numgrade.model.findings import Example, Finding, Note
 from numgrade.model.messages import Catalog, say
 
 
 def describe(finding: Finding, catalog: Catalog) -> str:
-    lines = _marked_line(finding.place) if finding.place else []
+    lines = [f"> {finding.place.text}"] if finding.place and finding.place.text else []
     evidence = (finding.near_miss, finding.picture and finding.picture.caption, *finding.details)
     lines += [message.render(catalog) for message in evidence if message]
+    for place in finding.also:
+        lines += [say("Also involved: %(place)s", place=place.label).render(catalog), f"> {place.text}"]
     callers = [place for place in finding.trace if place != finding.place]
     lines += [say("Called from %(place)s", place=place.label).render(catalog) for place in reversed(callers)]
     if finding.example:
@@ -24,12 +26,6 @@ def describe(finding: Finding, catalog: Catalog) -> str:
 
 def describe_note(note: Note, catalog: Catalog) -> str:
     return f"{note.place.label.render(catalog)}  {note.message.render(catalog)}"
-
-
-def _marked_line(place: Place) -> list[str]:
-    return [
-        f"> {line.strip()}" for n, line in enumerate(place.excerpt, place.excerpt_start) if n == place.line
-    ]
 
 
 def _example(example: Example, catalog: Catalog) -> list[str]:

@@ -10,6 +10,7 @@ from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
+from numgrade.probes.locating import Leak, located
 from numgrade.probes.perturbing import Perturbation
 
 # Rounding moves a leak-free result by 1e-15 or so, and the faintest leaks that we know by 1e-3.
@@ -82,7 +83,7 @@ def what_moved(name: str, rows: np.ndarray, output: Message | str) -> Message:
     )
 
 
-def leak_found(function: Function, caption: Message, data: dict[str, Any]) -> CheckFailed:
+def leak_found(function: Function, leak: Leak, caption: Message, data: dict[str, Any]) -> CheckFailed:
     message = say(
         "The result of %(name)s depends on held-out data, which it must not see.", name=function.name
     )
@@ -90,9 +91,8 @@ def leak_found(function: Function, caption: Message, data: dict[str, Any]) -> Ch
         message = say(
             "The result of %(name)s uses values that are not yet available at that time.", name=function.name
         )
-    return CheckFailed(
-        Finding("leak", message, function.name, function.place, picture=Picture("leak", caption, data))
-    )
+    finding = Finding("leak", message, function.name, picture=Picture("leak", caption, data))
+    return CheckFailed(located(finding, function, leak))
 
 
 def show_rows(rows: Any) -> str:
@@ -148,7 +148,8 @@ class _Trial:
         name = max(forbidden, key=lambda key: forbidden[key].sum())
         output = int(forbidden[name].sum(axis=1).argmax())
         label = labels[output] if named else say("row %(row)s of the result", row=labels[output])
-        caption = what_moved(name, np.flatnonzero(forbidden[name][output]), label)
+        rows = np.flatnonzero(forbidden[name][output])
+        caption = what_moved(name, rows, label)
         strictest = min(masks.values(), key=np.sum)
         groups = list(dict.fromkeys(row.tobytes() for row in strictest))
         in_folds = not (named or timeline) and 1 < len(groups) < len(strictest)
@@ -161,7 +162,16 @@ class _Trial:
             "timeline": timeline,
             "folds": [groups.index(row.tobytes()) for row in strictest] if in_folds else [],
         }
-        return leak_found(self._function, caption, data)
+        barred = ~masks[name][:, rows].any(axis=1)
+        leak = Leak(
+            [(self._case, {**self._case, name: self._perturbations[name].on(rows)})],
+            name,
+            rows.tolist(),
+            lambda _, after: bool(self._differs(after[0])[barred].any()),
+            _fold_holding_out(self._case, self._judged[output]) if in_folds else None,
+            timeline,
+        )
+        return leak_found(self._function, leak, caption, data)
 
     def _result(self, case: Case) -> Any:
         __tracebackhide__ = True
@@ -175,6 +185,10 @@ class _Trial:
         if old is not None and new is not None and old.shape == new.shape:
             return np.asarray(~NOISE.accepts(old, new).reshape(self._count, -1)[self._judged].all(axis=1))
         return np.array([_item_differs(self._before[i], after[i]) for i in self._judged])
+
+
+def _fold_holding_out(case: Case, row: int) -> int | None:
+    return next((i for i, (_, test) in enumerate(case.get("folds", ())) if row in test), None)
 
 
 def _item_differs(before: Any, after: Any) -> bool:

@@ -5,6 +5,8 @@ So its slope there reveals the prediction, which no other held-out value may mov
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.messages import say
 from numgrade.probes.leakage import NOISE, leak_found, what_moved
+from numgrade.probes.locating import Leak
 from numgrade.probes.perturbing import Perturbation
 from numgrade.probes.values import array_from
 
@@ -72,9 +75,8 @@ def assert_only_scored(
                 "moved": [moved[name].astype(int).tolist()],
             }
         )
-    raise leak_found(
-        function, caption, {"inputs": inputs, "outputs": [str(row)], "timeline": False, "folds": []}
-    )
+    data = {"inputs": inputs, "outputs": [str(row)], "timeline": False, "folds": []}
+    raise leak_found(function, error.leak(row, name, hits[name]), caption, data)
 
 
 class _Error:
@@ -93,7 +95,18 @@ class _Error:
 
     def moves(self, row: int, name: str, rows: np.ndarray) -> bool:
         case = self._changed(name, rows)
-        here, there = self._at(case), self._at(case, row)
+        return self._has_other_slope(row, self._at(case), self._at(case, row))
+
+    def leak(self, row: int, name: str, rows: np.ndarray) -> Leak:
+        def moved(_: list[Any], after: list[Any]) -> bool:
+            here, there = (float(reduce(getitem, self._part, result)) for result in after)
+            return self._has_other_slope(row, here, there)
+
+        plain, changed = self._case, self._changed(name, rows)
+        pairs = [(plain, changed), (self._stepped(plain, row), self._stepped(changed, row))]
+        return Leak(pairs, name, rows.tolist(), moved)
+
+    def _has_other_slope(self, row: int, here: float, there: float) -> bool:
         slope = self._slopes[row]
         return abs(there - here - slope) > NOISE.rtol * max(abs(here), abs(there), abs(slope))
 
@@ -128,8 +141,11 @@ class _Error:
         return {**self._case, name: self._perturbations[name].on(rows)}
 
     def _at(self, case: Case, *stepped: int) -> float:
-        """The error, with one step added to the target for each time that a row is named."""
+        return float(array_from(self._function, self._stepped(case, *stepped), (), self._part))
+
+    def _stepped(self, case: Case, *stepped: int) -> Case:
+        """The case, with one step added to the target for each time that a row is named."""
         targets: Any = case[self._target] + self._step * np.bincount(
             np.array(stepped, int), minlength=len(case[self._target])
         )
-        return float(array_from(self._function, {**case, self._target: targets}, (), self._part))
+        return {**case, self._target: targets}
