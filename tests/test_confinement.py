@@ -10,9 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
-from numgrade.sandbox import readable, selftest
+from numgrade.sandbox import libraries, readable
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
 
@@ -129,15 +128,11 @@ def test_nothing_is_left_behind(confined_sandbox):
     with Sandbox(confined=True) as sandbox:
         before = set(psutil.Process().children(recursive=True))
         attempt(sandbox, "import threading; threading.Thread(target=threading.Event().wait).start()")
-        scratch = sandbox.server().scratch
+        scratch = sandbox.server().scratch.root
     assert set(psutil.Process().children(recursive=True)) <= before
     assert not scratch.exists()
 
 
-def test_the_start_up_test_can_tell(confined_sandbox):
-    assert all(selftest.require_protections(confined_sandbox).values())
-    with Sandbox(confined=False) as sandbox:
-        assert not any(selftest.require_protections(sandbox).values())
-        sandbox.confined = True  # As on a kernel that accepts the rules and ignores them.
-        with pytest.raises(UsageError, match=r"not blocked: read.*--unconfined"):
-            selftest.require_protections(sandbox)
+def test_scikit_learn_still_keeps_the_thread_pools_that_it_found():
+    """If this fails, scikit-learn has moved the private function that sandbox/libraries.py calls."""
+    assert libraries.find_thread_pools() is libraries.find_thread_pools()

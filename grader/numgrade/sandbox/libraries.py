@@ -50,8 +50,14 @@ def preload(full: bool) -> None:
     if full:
         from sklearn.linear_model import Ridge
         from sklearn.model_selection import cross_val_score
-        from sklearn.utils.parallel import _get_threadpool_controller
 
         cross_val_score(Ridge(), X, X[:, 0], cv=2, scoring="neg_mean_squared_error")
-        _get_threadpool_controller()  # It reads /proc/self, which a child cannot.
+        find_thread_pools()
     warnings.simplefilter("ignore")
+
+
+def find_thread_pools() -> object:
+    """scikit-learn looks for them once, in /proc/self, which a child cannot read. It has no public way to ask."""
+    from sklearn.utils.parallel import _get_threadpool_controller
+
+    return _get_threadpool_controller()

@@ -4,8 +4,8 @@ import os
 import socket
 import subprocess
 import sys
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
 from pathlib import Path
@@ -13,7 +13,8 @@ from typing import Self
 
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import Limits
-from numgrade.sandbox import scratch
+from numgrade.sandbox.confinement import Layers
+from numgrade.sandbox.scratch import Scratch
 
 # All that a server, and so a student, learns of the instructor's environment.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -27,59 +28,82 @@ _ONE_THREAD = (
 
 
 class Server:
-    def __init__(self, confined: bool, hidden: tuple[Path, ...], full: bool) -> None:
-        self.scratch = Path(tempfile.mkdtemp(prefix="numgrade-")).resolve()
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "numgrade.sandbox.server", str(theirs.fileno())],
-                pass_fds=[theirs.fileno()],
-                env=_environment(),
-                cwd="/",
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C is the grader's to handle.
-            )
-        self._control = Connection(ours.detach())
-        self._control.send((self.scratch, confined, hidden, full))
-        self._ready = False
+    """A failure of the machine, such as a full temporary folder, raises GradingFault."""
+
+    def __init__(self, hidden: tuple[Path, ...], full: bool) -> None:
+        with _as_fault():
+            self.scratch = Scratch.create()
+            ours, theirs = socket.socketpair()
+            with theirs:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", "numgrade.sandbox.server", str(theirs.fileno())],
+                    pass_fds=[theirs.fileno()],
+                    env=_environment(),
+                    cwd="/",
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    start_new_session=True,  # Ctrl-C is the grader's to handle.
+                )
+            self._control = Connection(ours.detach())
+            self._control.send((self.scratch, hidden, full))
+        self._layers: Layers | None = None
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def layers(self) -> Layers:
+        """Waits until the server is ready."""
+        if self._layers is None:
+            with _as_fault():
+                answer = self._control.recv()
+            if isinstance(answer, str):
+                raise GradingFault(answer)
+            self._layers = answer
+        return self._layers
+
     def start_child(
-        self, module_name: str, limits: Limits, modules: Mapping[str, str]
+        self, module_name: str, limits: Limits, uploads: Mapping[str, bytes], supplied: Path | None
     ) -> tuple[int, socket.socket]:
-        if not self._ready and (problem := self._control.recv()):
-            raise GradingFault(problem)
-        self._ready = True
-        scratch.fill(self.scratch, modules)
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._control.send((module_name, limits))
-            send_handle(self._control, theirs.fileno(), self._process.pid)
-            return self._control.recv(), ours
+        """Its working folder holds the `uploads`, by relative path, and what is in the folder `supplied`."""
+        layers = self.layers
+        with _as_fault():
+            self.scratch.fill(uploads, supplied, layers.user, layers.guard_files)
+            ours, theirs = socket.socketpair()
+            with theirs:
+                self._control.send((module_name, limits))
+                send_handle(self._control, theirs.fileno(), self._process.pid)
+                return self._control.recv(), ours
 
     def end_child(self) -> int:
-        """Kill it, empty its scratch folder, and give its exit status."""
-        self._control.send(None)
-        return self._control.recv()
+        """Kill it, empty its working folder, and give its exit status."""
+        with _as_fault():
+            full = self.scratch.disk_is_full()
+            self._control.send(None)
+            status = self._control.recv()
+        if full:  # The student's code may have failed to write, and have said nothing.
+            raise GradingFault(f"the temporary folder {self.scratch.root.parent} is full")
+        return status
 
     def close(self) -> None:
         self._control.close()
-        if not self._ready:
+        if self._layers is None:
             self._process.kill()
         self._process.wait()
-        scratch.remove(self.scratch)
+        self.scratch.remove()
 
 
 class Sandbox:
-    """Runs one submission at a time. The `hidden` paths stay unreadable even among installed packages."""
+    """Runs one submission at a time, under every layer of confinement that this machine has.
+
+    `confined` says whether the start-up test must find every protection in place. The `hidden` paths stay
+    unreadable even among installed packages.
+    """
 
     def __init__(self, confined: bool, hidden: tuple[Path, ...] = ()) -> None:
         self.confined = confined
-        self._hidden = tuple(path.resolve() for path in hidden)
+        self.hidden = tuple(path.resolve() for path in hidden)
         self._servers: dict[bool, Server] = {}
 
     def server(self, full: bool = False) -> Server:
@@ -87,7 +111,7 @@ class Sandbox:
         if full in self._servers and not self._servers[full].alive:
             self._servers.pop(full).close()
         if full not in self._servers:
-            self._servers[full] = Server(self.confined, self._hidden, full)
+            self._servers[full] = Server(self.hidden, full)
         return self._servers[full]
 
     def close(self) -> None:
@@ -99,6 +123,16 @@ class Sandbox:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+@contextmanager
+def _as_fault() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, ConnectionError):
+        raise GradingFault("the sandbox's server has ended") from None
+    except OSError as error:
+        raise GradingFault(f"the machine failed: {error}") from None
 
 
 def _environment() -> dict[str, str]:

@@ -12,7 +12,6 @@ import psutil
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.sandbox import scratch
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.wire import HEADER, BadReply, Callback, decode_reply, framed, with_handles
 
@@ -29,7 +28,8 @@ class Lost(Exception):
 class Child:
     def __init__(self, server: Server, module_name: str, limits: Limits, modules: Mapping[str, str]) -> None:
         self._server, self._limits = server, limits
-        self._pid, self._channel = server.start_child(module_name, limits, modules)
+        uploads = {name: source.encode(errors="replace") for name, source in modules.items()}
+        self._pid, self._channel = server.start_child(module_name, limits, uploads, None)
         self._channel.settimeout(_LOOK_EVERY)
         self._buffer = bytearray()
         self._next_look = time.monotonic() + _LOOK_EVERY
@@ -129,7 +129,7 @@ class Child:
                 "threads": process.num_threads() > limits.threads,
                 # Only where the kernel does not enforce it; the allowance is for the libraries.
                 "memory_mib": memory.rss > (limits.memory_mib + 512) * MIB,
-                "scratch_mib": scratch.exceeds(self._server.scratch, self._pid, limits.scratch_mib * MIB),
+                "scratch_mib": self._server.scratch.exceeds(self._pid, limits.scratch_mib * MIB),
             }
         for name in filter(exceeded.get, exceeded):
             self.end()

@@ -5,6 +5,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 _SYSTEM = (
@@ -22,28 +23,44 @@ def package_folders() -> set[Path]:
 
 
 def readable_paths(hidden: Iterable[Path]) -> Iterator[Path]:
-    candidates = [*map(Path, _SYSTEM.split()), Path(sys.base_prefix, "lib"), *package_folders()]
-    roots = {path.resolve() for path in candidates if path.exists()}
-    # Any copy of numgrade carries references, also one that another Python has installed.
-    copies = [
-        copy
-        for root in roots
-        for pattern in ("numgrade", "*-packages/numgrade", "python*/*-packages/numgrade")
-        for copy in root.glob(pattern)
-    ]
-    secrets = {path.resolve() for path in (*hidden, *copies, Path(__file__).parents[1])}
-    for root in roots:
+    secrets = _secrets(hidden)
+    for root in _roots():
         yield from _without(root, secrets)
 
 
-def _without(path: Path, secrets: set[Path]) -> Iterator[Path]:
-    """Landlock can only allow, so a folder that holds a secret is allowed entry by entry."""
-    if path in secrets:
+def secret_paths(hidden: Iterable[Path], scratch: Path) -> list[Path]:
+    """The secrets that exist, less what a child needs: a course may hold the virtual environment."""
+    secrets, needed = _secrets(hidden), {*_roots(), scratch}
+    histories = {folder / ".git" for secret in secrets for folder in secret.parents}
+    return [part for path in sorted(secrets | histories) if path.exists() for part in _without(path, needed)]
+
+
+@cache
+def _roots() -> set[Path]:
+    candidates = [*map(Path, _SYSTEM.split()), Path(sys.base_prefix, "lib"), *package_folders()]
+    return {path.resolve() for path in candidates if path.exists()}
+
+
+def _secrets(hidden: Iterable[Path]) -> set[Path]:
+    return {path.resolve() for path in (*hidden, *_copies_of_numgrade())}
+
+
+@cache
+def _copies_of_numgrade() -> list[Path]:
+    """Any copy carries references, also one that another Python has installed."""
+    patterns = ("numgrade", "*-packages/numgrade", "python*/*-packages/numgrade")
+    others = [copy for root in _roots() for pattern in patterns for copy in root.glob(pattern)]
+    return [Path(__file__).parents[1], *others]
+
+
+def _without(path: Path, holes: set[Path]) -> Iterator[Path]:
+    """A rule covers a whole folder, so one with a hole in it is given entry by entry."""
+    if path in holes:
         return
-    inside = {secret for secret in secrets if secret.is_relative_to(path)}
+    inside = {hole for hole in holes if hole.is_relative_to(path)}
     if not inside:
         yield path
         return
     for entry in path.iterdir():
-        if not entry.is_symlink():  # A link's target is allowed on its own merits, or not at all.
+        if not entry.is_symlink():  # A link's target is judged on its own merits.
             yield from _without(entry, inside)
