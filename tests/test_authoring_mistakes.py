@@ -50,6 +50,7 @@ def hidden(*parts):
 
 
 MARKED = "@points(1)" + HERE
+PART = 'title = "T"\n[written.a]\nquestion = "Why?"\npoints = 1\n'
 FIXTURE = "@pytest.fixture\ndef thing(submission):\n    {}\n"
 
 # These stop grade too. Each is a file, what it holds, and words of the cure.
@@ -66,6 +67,12 @@ STOPPING = {
         f'title = "T"\n[hints]\ncenter.leak = "x"{HERE}\n',
         "Use one of: centre",
     ),
+    "written without name": (SETTINGS, f'title = "T"\n[written]\nquestion = "Why?"{HERE}\n', "[written.why]"),
+    "written name": (SETTINGS, f'title = "T"\n[written.part-1]{HERE}\n', "letters, digits"),
+    "written as function": (SETTINGS, f'title = "T"\n[written.centre]{HERE}\n', "another name"),
+    "written without question": (SETTINGS, f'title = "T"\n[written.why]{HERE}\npoints = 1\n', "Add question"),
+    "written key": (SETTINGS, f"{PART}[written.b]\nmarks = 1{HERE}\n", "Use one of: question"),
+    "written points": (SETTINGS, f'{PART}[written.b]\nquestion = "?"\npoints = 0{HERE}\n', "positive number"),
     "seed in quotes": ("course.toml", f'language = "en"\nseed = "abc"{HERE}\n', "Correct that setting"),
     "undefined in template": (
         STUB,

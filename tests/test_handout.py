@@ -2,18 +2,22 @@
 
 import ast
 import shutil
+import subprocess
+import sys
+import tracemalloc
 from pathlib import Path
 
 import nbformat
 import pytest
 
-from numgrade.course.experiments import render_experiment
 from numgrade.course.handout import handout_files, write_handout
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
-from numgrade.course.stubs import render_module, render_notebook
+from numgrade.course.points import stated_points
+from numgrade.course.stubs import notebook_text, render_experiment, render_module, render_notebook
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.messages import LANGUAGES
+from numgrade.runtime.statements import bound_by
 
 EXERCISES = load_course(BUNDLED).exercises()
 RIDGE, KFOLD = load_course(BUNDLED).exercises(["ridge_qr", "kfold"])
@@ -41,8 +45,10 @@ def test_the_module_and_the_notebook_hold_the_same_stub(lang):
         notebook = render_notebook(exercise, lang)
         nbformat.validate(notebook)
         stub = "\n".join(cell.source for cell in notebook.cells if cell.id.startswith("stub-"))
-        assert definitions(stub) == definitions(render_module(exercise, lang))
-        assert all(f"def {name}(" in stub for name in exercise.functions)
+        assert definitions(stub + "".join(f"\n{part} = ''" for part in exercise.written)) == definitions(
+            render_module(exercise, lang)
+        )
+        assert {name for node in ast.parse(stub).body for name in bound_by(node)} >= set(exercise.names)
 
 
 @pytest.mark.parametrize(
@@ -131,3 +137,128 @@ def test_the_readme_names_the_packages_that_an_exercise_imports():
     readmes = {e.name: handout_files(e, "en", "py")["README.md"].decode() for e in course.exercises()}
     assert "hypothesis pandas\n" in readmes["target_encoding"]
     assert "hypothesis\n" in readmes["variance"]
+
+
+MIXED = """\
+import numpy as np
+
+
+class Model:
+    def fit(self, X):
+        raise NotImplementedError
+
+
+# Two numbers.
+low = ...
+# The other.
+high = ...
+
+why = ...
+
+choice = ...
+"""
+QUESTIONS = '''title = "100% mixed"
+[hints]
+Model.fit.leak = "Which rows?"
+low.wrong-result = "Which end?"
+[written.why]
+question = """Why "so"?
+
+Say it in 50% of a page."""
+points = 2
+[written.last]
+question = "And then?"
+points = 0.5
+'''
+
+
+@pytest.fixture
+def mixed(own):
+    (own.folder / "stub.py.j2").write_text(MIXED, encoding="utf-8")
+    (own.folder / "exercise.toml").write_text(QUESTIONS, encoding="utf-8")
+    return load_course(own.root).exercises()[0]
+
+
+def test_a_notebook_has_a_cell_for_each_class_group_of_variables_and_written_part(mixed):
+    text = notebook_text(mixed, "zh-Hans")
+    notebook = nbformat.reads(text, 4)
+    nbformat.validate(notebook)
+    assert text == nbformat.writes(notebook) + "\n"
+    cells = {cell.id: cell for cell in notebook.cells}
+    order = "stub-1 stub-2 question-why written-why stub-3 question-last written-last"
+    assert list(cells)[1:8] == order.split()
+    assert cells["stub-2"].source == "# Two numbers.\nlow = ...\n# The other.\nhigh = ..."
+    assert 'Why "so"?\n\nSay it in 50% of a page.' in cells["question-why"].source
+    assert cells["written-why"].source == "<!-- answer: why -->\n*在此作答。* <!-- replace this line -->"
+    assert cells["written-why"].metadata == {"numgrade": {"written": "why"}}
+
+
+def test_a_script_has_an_empty_string_below_each_question(mixed):
+    script = render_module(mixed, "en")
+    assert '# Why "so"?\n#\n# Say it in 50% of a page.\n' in script
+    namespace = {}
+    exec(script, namespace)
+    assert [namespace[name] for name in ("why", "last", "choice")] == ["", "", ...]
+    assert mixed.variables == ("low", "high", "choice")
+    assert set(mixed.hints) == {"Model.fit.leak", "low.wrong-result"}
+
+
+def test_a_finished_class_that_the_reference_lacks_is_not_asked_for(own):
+    own.reference.write_text("class Model: ...\n", encoding="utf-8")
+    stub = "class Help(Exception):\n    pass\nclass Model:\n    pass\n"
+    (own.folder / "stub.py.j2").write_text(stub, encoding="utf-8")
+    assert load_course(own.root).exercises()[0].names == ("Model",)
+
+
+def test_the_top_page_lists_what_the_folder_holds_in_teaching_order(tmp_path):
+    write_handout([KFOLD], tmp_path, "en", "py")
+    write_handout([RIDGE], tmp_path, "zh-Hans", "py")
+    lines = (tmp_path / "README.md").read_text(encoding="utf-8").splitlines()
+    assert lines[-2].startswith("1. [用 QR") and "(ridge_qr/README.md)" in lines[-2]
+    assert lines[-1].startswith("2. ") and "(kfold/README.md)" in lines[-1]
+
+
+def test_supplied_files_lie_beside_the_stub_and_are_never_held_whole(own, tmp_path):
+    (own.folder / "files/more/__pycache__").mkdir(parents=True)
+    (own.folder / "files/more/__pycache__/old.pyc").write_bytes(b"")
+    (own.folder / "files/more/tools.py").write_text("SIZE = 1\n", encoding="utf-8")
+    write_handout([own], tmp_path / "out", "en", "notebook")
+    (tmp_path / "large").write_bytes(b"1,2\n" * 5_000_000)
+    (own.folder / "files/data.csv").symlink_to(tmp_path / "large")
+    tracemalloc.start()
+    write_handout([own], tmp_path / "out", "en", "notebook")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    files = snapshot(tmp_path / "out/ridge_qr")
+    assert set(files) == {"README.md", "selfcheck.zip", "ridge_qr.ipynb", "data.csv", "more/tools.py"}
+    assert len(files["data.csv"]) == 20_000_000 > 2 * peak
+
+
+@pytest.mark.parametrize("name", ["ridge_qr.py", "readme.md", "conftest.py", "test_ridge_qr.py", "random.py"])
+def test_a_supplied_file_may_not_take_the_place_of_another(own, name):
+    (own.folder / "files").mkdir()
+    (own.folder / "files" / name).write_bytes(b"")
+    with pytest.raises(CourseError, match=f"{name} has .* Rename it"):
+        handout_files(own, "en", "py")
+
+
+@pytest.mark.parametrize(
+    ("checks", "points"),
+    [
+        ("@points(1)\ndef test_a(): ...\n@given(x)\n@points(0.5, needs=[test_a])\ndef test_b(): ...", 4),
+        ("@points(WORTH)\ndef test_a(): ...", None),
+        ("@points(1)\ndef test_a(): ...\ntest_b = like_the_others()", None),
+        ("from shared import *\n@points(1)\ndef test_a(): ...", None),
+        ("@points(1)\ndef test_a(): ...\ndef test_b(): ...", None),
+    ],
+)
+def test_points_are_read_from_the_text_only_where_it_is_plain(mixed, checks, points):
+    (mixed.folder / "hidden_checks.py").write_text(checks, encoding="utf-8")
+    assert stated_points(mixed) == points
+
+
+def test_list_imports_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "numgrade", "list", "--course", BUNDLED]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert [line.split()[1] for line in done.stdout.splitlines()[1:]] == ["10"] * len(EXERCISES)
+    assert not {"numpy", "pytest", "nbformat", "babel"} & set(done.stderr.split())

@@ -16,16 +16,29 @@ class Format(StrEnum):
     NOTEBOOK = "notebook"
 
 
+class Kind(StrEnum):
+    FUNCTION = "function"
+    CLASS = "class"
+    VARIABLES = "variables"
+    WRITTEN = "written"
+
+
 @app.command("list")
 def list_exercises(course: CourseDir = None) -> None:
-    """Show the exercises in teaching order, with their functions and points."""
-    from numgrade.cli.terminal import print_exercises
-    from numgrade.grading.plan import make_plan
+    """Show the exercises in teaching order, with their points and what they ask for."""
+    from numgrade.course.points import stated_points
 
     loaded = load(course)
-    print_exercises(
-        [(exercise, make_plan(exercise, loaded.seed).max_score) for exercise in loaded.exercises()]
-    )
+    rows = [("exercise", "points", "asks for")]
+    for exercise in loaded.outline():
+        if (points := stated_points(exercise)) is None:
+            from numgrade.grading.plan import make_plan
+
+            points = make_plan(exercise, loaded.seed).max_score
+        rows.append((exercise.name, f"{points:g}", ", ".join([*exercise.names, *exercise.written])))
+    width = max(len(row[0]) for row in rows)
+    for name, worth, asked in rows:
+        print(f"{name:{width}}  {worth:>6}  {asked}")
 
 
 @app.command()
@@ -55,10 +68,13 @@ def init(
 @app.command()
 def new(
     name: str,
+    kind: Annotated[
+        Kind, typer.Option(help="What students write; variables come with a data file.")
+    ] = Kind.FUNCTION,
     course: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: this folder.")] = None,
 ) -> None:
     """Add a small working exercise to your course, to be edited."""
     from numgrade.course.scaffold import add_exercise
 
-    print(*add_exercise(course, name), sep="\n")
+    print(*add_exercise(course, name, str(kind)), sep="\n")
     print(f"Edit these files. Then, in the course's folder: numgrade verify -e {name}")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
 
 if TYPE_CHECKING:
     from numgrade.course.model import Exercise
@@ -42,16 +41,6 @@ def print_summary(summary: "Summary", out: Path) -> None:
         ]:
             print(f"  {student}, {exercise}: {reason}")
     print(f"Open {out.resolve() / 'index.html'}")
-
-
-def print_exercises(exercises: Iterable[tuple["Exercise", float]]) -> None:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("exercise", no_wrap=True)
-    table.add_column("points", justify="right")
-    table.add_column("functions", overflow="fold")
-    for exercise, points in exercises:
-        table.add_row(exercise.name, f"{points:g}", ", ".join(exercise.functions))
-    Console().print(table)
 
 
 def print_trials(trials: Iterable[tuple["Exercise", "Trial"]], seeds: int) -> int:

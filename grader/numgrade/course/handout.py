@@ -1,45 +1,44 @@
-"""The folder that students get: a stub, a README and the self-check, for each exercise."""
+"""The folder that students get: a stub, a README, the self-check and the course's files, for each exercise."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-import nbformat
-
-from numgrade.course.experiments import render_experiment
+from numgrade.course.catalogs import load_catalog
 from numgrade.course.kit import selfcheck_zip
 from numgrade.course.ledger import LEDGER, Ledger
-from numgrade.course.model import Exercise
-from numgrade.course.stubs import render_module, render_notebook
+from numgrade.course.model import Exercise, files_in, is_reserved, load_course
+from numgrade.course.stubs import notebook_text, render_experiment, render_module
+from numgrade.course.templates import environment, render
 from numgrade.course.texts import fill, statement
 from numgrade.model.errors import CourseError, UsageError
 
-# What looking at a handout, or trying its self-check, leaves behind. It is neither in the way nor removed.
-_LITTER = {"__pycache__", ".pytest_cache", ".hypothesis", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db"}
+_README = "README.md"
 
 
 def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes]:
-    """The files of one exercise's folder, by name. `format` is "py" or "notebook"."""
+    """What we write into an exercise's folder, beside its supplied files. `format` is "py" or "notebook"."""
     name = exercise.name
-    experiment = render_experiment(exercise, lang)
+    _require_fit_files(exercise)
+    module, experiment = render_module(exercise, lang), render_experiment(exercise, lang)
     if format == "notebook":
-        texts = {f"{name}.ipynb": nbformat.writes(render_notebook(exercise, lang)) + "\n"}
+        texts = {f"{name}.ipynb": notebook_text(exercise, lang)}
     else:
         texts = {
-            f"{name}.py": render_module(exercise, lang),
+            f"{name}.py": module,
             f"test_{name}.py": _public_checks(exercise),
             "conftest.py": fill("handout/conftest.py.j2", exercise, lang),
         }
         if experiment:
             texts["experiment.py"] = fill("handout/experiment.py.j2", exercise, lang, experiment=experiment)
-    texts["README.md"] = fill(
+    texts[_README] = fill(
         "handout/README.md.j2",
         exercise,
         lang,
         statement=statement(exercise, lang),
         notebook=format == "notebook",
         has_experiment=bool(experiment),
-        more_packages=_more_packages(render_module(exercise, lang) + _public_checks(exercise)),
+        more_packages=_more_packages(module + _public_checks(exercise)),
     )
     files = {file: text.encode() for file, text in texts.items()}
     return files | {"selfcheck.zip": selfcheck_zip([exercise], lang)}
@@ -49,40 +48,61 @@ def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: s
     """Write `out/<name>/` for each exercise. Only what an earlier handout left untouched is replaced."""
     if any(folder.exists() and not folder.is_dir() for folder in (out, *out.parents)):
         raise UsageError(f"{out} cannot be a folder, since a file is in its place. Choose another.")
-    files = {
+    if not exercises:
+        raise UsageError("The course has no exercises yet. Add one with numgrade new NAME.")
+    files: dict[str, bytes | Path] = {
         f"{exercise.name}/{name}": content
         for exercise in exercises
-        for name, content in handout_files(exercise, lang, format).items()
+        for name, content in {**handout_files(exercise, lang, format), **exercise.supplied}.items()
     }
     ledger = Ledger.read(out)
-    rewritten = {exercise.name for exercise in exercises}
-    superseded = []
-    for name in _files_in(out):
-        if not ledger.lists(name):
-            raise UsageError(f"{out} holds {name}, which is no part of a handout. Choose an empty folder.")
-        if name.partition("/")[0] in rewritten:
-            if not ledger.untouched(name):
-                raise UsageError(f"{out / name} has been edited. Move it away, or choose an empty folder.")
-            superseded.append(name)
+    present = list(_written_before(ledger))
+    files[_README] = _contents(exercises, {name.partition("/")[0] for name in present}, lang).encode()
+    rewritten = {name.partition("/")[0] for name in files}
+    superseded = [name for name in present if name.partition("/")[0] in rewritten]
+    for name in superseded:
+        if not ledger.untouched(name):
+            raise UsageError(f"{out / name} has been edited. Move it away, or choose an empty folder.")
     ledger.write(files)
     for name in set(superseded) - set(files):
         (out / name).unlink()
+
+
+def _written_before(ledger: Ledger) -> Iterator[str]:
+    out = ledger.folder
+    for name, file in files_in(out):
+        if name in ledger.names:
+            yield name
+        elif name != LEDGER and not file.match(".*.draft"):
+            raise UsageError(f"{out} holds {name}, which is no part of a handout. Choose an empty folder.")
+
+
+def _contents(exercises: Sequence[Exercise], folders: Collection[str], lang: str) -> str:
+    """Folders sort by name, so a page gives the teaching order: of those from earlier runs too."""
+    course = load_course(exercises[0].root)
+    names = {exercise.name for exercise in exercises}
+    listed = course.outline([name for name in course.names if name in names or name in folders])
+    catalog = load_catalog(lang, *(exercise.folder for exercise in listed))
+    titles = {exercise.name: catalog.get(exercise.title, exercise.title) for exercise in listed}
+    return render(environment(course.root, catalog), "handout/contents.md.j2", titles=titles, lang=lang)
+
+
+def _require_fit_files(exercise: Exercise) -> None:
+    name = exercise.name
+    ours = {each.lower() for each in (f"{name}.py", f"{name}.ipynb", _README, "selfcheck.zip")}
+    for path, file in exercise.supplied.items():
+        if not file.is_file():
+            raise CourseError(f"{file} is a link to nothing, or no plain file. Mend or remove it.")
+        if path.lower() in ours:
+            raise CourseError(f"{file} has the name of a file that the handout writes. Rename it.")
+        if path.endswith(".py") and is_reserved(path.removesuffix(".py")):
+            raise CourseError(f"{file} has a name that means something to Python or pytest. Rename it.")
 
 
 def _more_packages(source: str) -> list[str]:
     """What students must install for this exercise, beyond what every self-check needs."""
     packages = {"pandas": "pandas", "sklearn": "scikit-learn"}
     return [name for module, name in packages.items() if re.search(rf"(?m)^(import|from) {module}\b", source)]
-
-
-def _files_in(folder: Path, prefix: str = "") -> Iterator[str]:
-    for path in sorted(folder.iterdir()) if folder.exists() else ():
-        if path.name == LEDGER or path.name in _LITTER or path.match(".*.draft"):
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from _files_in(path, f"{prefix}{path.name}/")
-        else:
-            yield prefix + path.name
 
 
 def _public_checks(exercise: Exercise) -> str:

@@ -1,10 +1,15 @@
 """A list of the files that we wrote into a folder, which tells them from anyone else's."""
 
 import hashlib
+import io
+import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import BinaryIO
 
-from numgrade.model.files import write_whole
+from numgrade.model.files import replacing, write_whole
 
 LEDGER = ".numgrade-files"
 
@@ -19,21 +24,29 @@ class Ledger:
         file = folder / LEDGER
         return cls(folder, frozenset(file.read_text(encoding="utf-8").splitlines() if file.exists() else ()))
 
-    def lists(self, name: str) -> bool:
-        return any(entry.partition(" ")[2] == name for entry in self.entries)
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(entry.partition(" ")[2] for entry in self.entries)
 
     def untouched(self, name: str) -> bool:
         """Whether the file is just as we once wrote it."""
         file = self.folder / name
-        return file.is_file() and _entry(name, file.read_bytes()) in self.entries
+        return file.is_file() and _entry(name, file) in self.entries
 
-    def write(self, files: dict[str, bytes]) -> None:
+    def write(self, files: Mapping[str, bytes | Path]) -> None:
+        """A path is a file to copy, which may be too large to hold in memory."""
         # The ledger goes first, so that a run cut short leaves only files that the next one knows.
         entries = self.entries | {_entry(name, content) for name, content in files.items()}
         write_whole(self.folder / LEDGER, "".join(f"{entry}\n" for entry in sorted(entries)).encode())
         for name, content in files.items():
-            write_whole(self.folder / name, content)
+            with _open(content) as source, replacing(self.folder / name) as target:
+                shutil.copyfileobj(source, target)
 
 
-def _entry(name: str, content: bytes) -> str:
-    return f"{hashlib.sha256(content).hexdigest()} {name}"
+def _entry(name: str, content: bytes | Path) -> str:
+    with _open(content) as stream:
+        return f"{hashlib.file_digest(stream, 'sha256').hexdigest()} {name}"  # type: ignore[arg-type]
+
+
+def _open(content: bytes | Path) -> BinaryIO:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)

@@ -2,16 +2,17 @@
 
 import ast
 import keyword
+import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from numgrade.course.catalogs import load_catalog
+from numgrade.course.catalogs import load_catalog, require_sound_translations
 from numgrade.course.paths import BUNDLED
 from numgrade.course.settings import Written, read_course_settings, read_exercise_settings
 from numgrade.course.templates import environment, render
-from numgrade.course.translations import require_sound_translations
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Catalog
@@ -19,6 +20,9 @@ from numgrade.runtime.statements import bound_by, is_placeholder
 
 # What a handout holds or imports, beside the standard library.
 _MODULES = "conftest experiment hypothesis matplotlib numgrade numpy pandas pytest scipy sklearn"
+
+# What opening a folder, or running code in it, leaves behind.
+_LITTER = {"__pycache__", ".pytest_cache", ".hypothesis", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,11 @@ class Exercise:
         return folder if (folder := self.folder / "files").is_dir() else None
 
     @property
+    def supplied(self) -> dict[str, Path]:
+        """Each file of that folder, by its path within it."""
+        return dict(files_in(self.folder / "files"))
+
+    @property
     def folder(self) -> Path:
         return self.root / "exercises" / self.name
 
@@ -63,6 +72,13 @@ class Course:
 
     def exercises(self, names: Sequence[str] = ()) -> list[Exercise]:
         """The named exercises, or all of them, in teaching order."""
+        exercises = self.outline(names)
+        for exercise in exercises:
+            require_sound_translations(exercise.folder)
+        return exercises
+
+    def outline(self, names: Sequence[str] = ()) -> list[Exercise]:
+        """The same in a fraction of the time, with their translations unread."""
         for name in names:
             if name not in self.names:
                 raise UsageError(f"No exercise is named {name}. The course has: {', '.join(self.names)}.")
@@ -76,6 +92,14 @@ class Course:
 
 def is_course(folder: Path) -> bool:
     return (folder / "exercises").is_dir() and (folder / "reference").is_dir()
+
+
+def files_in(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each file but litter, with its path within `folder`. Links are followed: large data often are one."""
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        folders[:] = sorted(set(folders) - _LITTER)
+        for name in sorted(set(files) - _LITTER):
+            yield Path(parent, name).relative_to(folder).as_posix(), Path(parent, name)
 
 
 def is_reserved(name: str) -> bool:
@@ -102,28 +126,40 @@ def _load_exercise(root: Path, name: str) -> Exercise:
         raise CourseError(
             f"{folder}: {name} already means something to Python or pytest. Rename the exercise."
         )
-    stub = render(environment(root, {}), f"exercises/{name}/stub.py.j2")
-    functions, classes, variables = _definitions(stub, folder / "stub.py.j2")
-    settings = read_exercise_settings(folder / "exercise.toml", [*functions, *classes, *variables])
-    require_sound_translations(folder)
-    asked = functions, classes, tuple(v for v in variables if v not in settings.written), settings.written
+    stub = folder / "stub.py.j2"
+    body = _parse_stub(render(environment(root, {}), f"exercises/{name}/{stub.name}"), stub)
+    functions = _signatures(body)
+    classes = {
+        node.name: _signatures(node.body, skip=1)
+        for node in body
+        if isinstance(node, ast.ClassDef) and _is_asked_for(node, root / "reference" / f"{name}.py")
+    }
+    placeholders = dict.fromkeys(name for node in body if is_placeholder(node) for name in bound_by(node))
+    methods = [f"{owner}.{method}" for owner in classes for method in classes[owner]]
+    settings = read_exercise_settings(
+        folder / "exercise.toml", [*functions, *classes, *methods], [*placeholders]
+    )
+    variables = tuple(variable for variable in placeholders if variable not in settings.written)
+    if not (functions or classes or variables or settings.written):
+        cure = "Add one: a function that raises NotImplementedError, a class, or a line such as answer = ..."
+        raise CourseError.at(stub, 1, f"the stub asks for no answer. {cure}")
+    asked = functions, classes, variables, settings.written
     return Exercise(name, root, settings.title, settings.order, settings.hints, settings.limits, *asked)
 
 
-def _definitions(stub: str, file: Path) -> tuple[dict, dict, list[str]]:
-    """The stub's functions, classes and variables."""
+def _parse_stub(stub: str, file: Path) -> list[ast.stmt]:
     try:
-        body = ast.parse(stub).body
+        return ast.parse(stub).body
     except SyntaxError as error:
         problem = f"{error.msg}. The stub must render to valid Python."
         raise CourseError.at(file, _line_in(file, stub, error.lineno or 1), problem) from None
-    functions = _signatures(body)
-    classes = {node.name: _signatures(node.body, skip=1) for node in body if isinstance(node, ast.ClassDef)}
-    variables = [name for node in body if is_placeholder(node) for name in bound_by(node)]
-    if not (functions or classes or variables):
-        cure = "Add a function that raises NotImplementedError, a class, or a line such as answer = ..."
-        raise CourseError.at(file, 1, f"the stub defines no function, class or variable. {cure}")
-    return functions, classes, variables
+
+
+def _is_asked_for(node: ast.ClassDef, reference: Path) -> bool:
+    """A finished class that the reference does without is only a help to the student."""
+    if "NotImplementedError" in ast.unparse(node) or not reference.is_file():
+        return True
+    return bool(re.search(rf"\b{node.name}\b".encode(), reference.read_bytes()))
 
 
 def _signatures(body: list[ast.stmt], skip: int = 0) -> dict[str, tuple[str, ...]]:

@@ -3,10 +3,11 @@
 import importlib.util
 import re
 import secrets
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from numgrade.course.model import Course, Exercise, is_course, is_reserved, load_course
+from numgrade.course.model import Course, Exercise, files_in, is_course, is_reserved, load_course
 from numgrade.course.paths import BUNDLED, PACKAGE
 from numgrade.course.templates import environment, render
 from numgrade.model.errors import UsageError
@@ -14,18 +15,15 @@ from numgrade.model.errors import UsageError
 # Too many to try, yet exact as numbers in JSON.
 _SEEDS = range(10**15, 2**53)
 
-# Each template of `templates/new/`, and where in the course it goes.
-_EXERCISE = {
-    "exercise.toml.j2": "exercises/{name}/exercise.toml",
-    "statement.md.j2": "exercises/{name}/statement.en.md",
-    "stub.py.j2": "exercises/{name}/stub.py.j2",
-    "public_checks.py.j2": "exercises/{name}/public_checks.py",
-    "hidden_checks.py.j2": "exercises/{name}/hidden_checks.py",
-    "plain_python.py.j2": "exercises/{name}/solutions/right/plain_python.py",
-    "median.py.j2": "exercises/{name}/solutions/wrong/median.py",
-    "in_place.py.j2": "exercises/{name}/solutions/wrong/in_place.py",
-    "reference.py.j2": "reference/{name}.py",
+# Where in an exercise's folder a template of `templates/new/` goes, unless it just loses its `.j2`.
+_PLACES = {
+    "statement.md.j2": "statement.en.md",
+    "stub.py.j2": "stub.py.j2",
+    "plain_python.py.j2": "solutions/right/plain_python.py",
+    "median.py.j2": "solutions/wrong/median.py",
+    "in_place.py.j2": "solutions/wrong/in_place.py",
 }
+_FUNCTION = ["exercise.toml.j2", "public_checks.py.j2", "hidden_checks.py.j2", "reference.py.j2", *_PLACES]
 
 
 def start_course(folder: Path, source: Course, names: Sequence[str]) -> None:
@@ -43,14 +41,17 @@ def start_course(folder: Path, source: Course, names: Sequence[str]) -> None:
         "exercises/.gitkeep": b"",
         "reference/.gitkeep": b"",
     }
-    for file in _files_of(source, source.exercises(names)) if names else []:
-        files[file.relative_to(source.root).as_posix()] = file.read_bytes()
+    copied = _files_of(source, source.exercises(names)) if names else []
     folder.mkdir(0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
     _write(folder, files)
+    for file in copied:
+        copy = folder / file.relative_to(source.root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
-def add_exercise(folder: Path | None, name: str) -> list[Path]:
+def add_exercise(folder: Path | None, name: str, kind: str = "function") -> list[Path]:
     """Write a small working exercise into the course in `folder`, or in the current one. Returns its files."""
     if folder is None and not is_course(Path.cwd()):
         raise UsageError(
@@ -62,12 +63,20 @@ def add_exercise(folder: Path | None, name: str) -> list[Path]:
     _require_free(course, name)
     env = environment(course.root, {})
     values = {"name": name, "title": name.replace("_", " ").capitalize()}
+    prefix = "new/" if kind == "function" else f"new/{kind}/"
+    found = [t.removeprefix(prefix) for t in env.list_templates(["j2"]) if t.startswith(prefix)]
     files = {
-        path.format(name=name): render(env, f"new/{template}", **values).encode()
-        for template, path in _EXERCISE.items()
+        _place(template, name): render(env, prefix + template, **values).encode()
+        for template in (_FUNCTION if kind == "function" else found)
     }
     _write(course.root, files)
     return [(folder or Path()) / path for path in files]
+
+
+def _place(template: str, name: str) -> str:
+    if template == "reference.py.j2":
+        return f"reference/{name}.py"
+    return f"exercises/{name}/{_PLACES.get(template, template.removesuffix('.j2'))}"
 
 
 def _require_free(course: Course, name: str) -> None:
@@ -90,8 +99,9 @@ def _files_of(course: Course, exercises: Sequence[Exercise]) -> list[Path]:
     folders = [exercise.folder for exercise in exercises]
     if course.root != BUNDLED:  # Its stubs may include them. Ours are found without a copy.
         folders.append(course.root / "templates")
-    files = [file for folder in folders for file in folder.rglob("*") if "__pycache__" not in file.parts]
-    return [*filter(Path.is_file, files), *(exercise.reference for exercise in exercises)]
+    files = [file for folder in folders for _, file in files_in(folder)]
+    shared = sorted(course.root.glob("exercises/*.py"))  # Any check may import these.
+    return [*filter(Path.is_file, files), *shared, *(exercise.reference for exercise in exercises)]
 
 
 def _write(root: Path, files: dict[str, bytes]) -> None:

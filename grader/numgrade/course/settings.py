@@ -1,12 +1,14 @@
 """Reading `course.toml` and `exercise.toml`, so that a mistake names its line."""
 
 import dataclasses
+import keyword
+import math
 import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, NoReturn, TypeVar
 
 import msgspec
 
@@ -37,7 +39,7 @@ class Written:
 class ExerciseSettings:
     title: str
     order: int = 1000
-    # By finding code, or by "function.code" where the functions need different hints.
+    # By finding code, or by "name.code" for one function, class, `Class.method` or variable.
     hints: dict[str, str] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     written: dict[str, Written] = field(default_factory=dict)
@@ -47,21 +49,51 @@ def read_course_settings(file: Path) -> CourseSettings:
     return _convert(file, _parse(file), CourseSettings) if file.exists() else CourseSettings()
 
 
-def read_exercise_settings(file: Path, functions: list[str]) -> ExerciseSettings:
+def read_exercise_settings(file: Path, callables: list[str], variables: list[str]) -> ExerciseSettings:
+    """`callables` and `variables` are the names that the stub defines."""
     if not file.exists():
         raise CourseError(f'{file} does not exist. Create it, with the line: title = "..."')
     table = _parse(file)
     if isinstance(table.get("hints"), dict):
         table["hints"] = dict(_dotted(table["hints"]))
+    if isinstance(table.get("written"), dict):
+        for part, entry in table["written"].items():
+            _require_sound_part(file, part, entry, callables)
     settings = _convert(file, table, ExerciseSettings)
     _refuse_unknown(file, list(table), [f.name for f in dataclasses.fields(ExerciseSettings)])
     _refuse_unknown(file, list(table.get("limits", {})), [f.name for f in dataclasses.fields(Limits)])
     _refuse_unknown(file, [key.rpartition(".")[2] for key in settings.hints], list(CODES))
-    _refuse_unknown(file, [key.rpartition(".")[0] for key in settings.hints if "." in key], functions)
+    owners = [key.rpartition(".")[0] for key in settings.hints if "." in key]
+    _refuse_unknown(file, owners, callables + variables)
     for key, value in dataclasses.asdict(settings.limits).items():
         if not value > 0:
             raise CourseError.at(file, _line_of(file, key), f"{key} is {value}. Give a positive limit.")
     return settings
+
+
+def _require_sound_part(file: Path, part: str, entry: object, callables: list[str]) -> None:
+    heading = _line_of(file, f"written.{part}", _line_of(file, "written"))
+
+    def refuse(problem: str, key: str = part) -> NoReturn:
+        raise CourseError.at(file, _line_of(file, key, heading), problem)
+
+    if not isinstance(entry, dict):
+        refuse("a written part needs a name. Begin it with a line such as [written.why].")
+    # The name is that of a variable in a script, and part of a cell's id in a notebook.
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,49}", part) or keyword.iskeyword(part):
+        refuse(f"{part!r} cannot name a variable. Use up to 50 letters, digits and underscores.")
+    if part in callables:
+        refuse(f"the stub defines {part} too. Give the written part another name.")
+    for key in entry.keys() - {"question", "points"}:
+        refuse(f"unknown key {key}. Use one of: question, points.", key)
+    question, points = entry.get("question"), entry.get("points")
+    if not (isinstance(question, str) and question.strip()):
+        refuse(f'{part} has no question. Add question = "...".', part if question is None else "question")
+    if not (type(points) in (int, float) and 0 < entry["points"] < math.inf):
+        refuse(
+            f"{part} needs a positive number of points, as in points = 2.",
+            part if points is None else "points",
+        )
 
 
 def _parse(file: Path) -> dict:
@@ -76,7 +108,7 @@ def _dotted(hints: dict) -> Iterator[tuple[str, object]]:
     """TOML reads `function.code`, where it has no quotes, as a table within the table."""
     for key, value in hints.items():
         if isinstance(value, dict):
-            yield from ((f"{key}.{code}", hint) for code, hint in value.items())
+            yield from ((f"{key}.{rest}", hint) for rest, hint in _dotted(value))
         else:
             yield key, value
 
@@ -97,6 +129,6 @@ def _refuse_unknown(file: Path, keys: list[str], known: list[str]) -> None:
             )
 
 
-def _line_of(file: Path, key: str) -> int:
-    lines = file.read_text(encoding="utf-8-sig").splitlines()
-    return next((n for n, line in enumerate(lines, 1) if key in re.split("[=#]", line)[0]), 1)
+def _line_of(file: Path, key: str, start: int = 1) -> int:
+    lines = file.read_text(encoding="utf-8-sig").splitlines()[start - 1 :]
+    return next((n for n, line in enumerate(lines, start) if key in re.split("[=#]", line)[0]), start)
