@@ -1,6 +1,7 @@
 // Sorts and filters the table of students.
 const body = document.querySelector("tbody");
 const headers = [...document.querySelectorAll("thead th")];
+const scroller = body.closest(".scroll");
 const nameBox = document.getElementById("name");
 const kindBox = document.getElementById("kind");
 
@@ -16,26 +17,37 @@ const students = [...body.rows].map((row, position) => ({
   }),
 }));
 
-function show() {
-  const name = fold(nameBox.value.trim());
-  const kind = kindBox.value;
+// The view is kept in the browser's history, so that going back from a student's page finds it as it was.
+const view = { column: 0, sign: 1, name: "", kind: "", all: false, left: 0, ...history.state };
+const remember = (changes) => history.replaceState(Object.assign(view, changes), "");
+
+function show(changes) {
+  remember(changes);
+  const { column, sign, kind } = view;
+  const name = fold(view.name.trim());
   const matches = students.filter((s) => s.name.includes(name) && (!kind || s.kinds.includes(kind)));
-  body.replaceChildren();
-  body.append(...matches.map((s) => s.row));
+  matches.sort((a, b) => sign * (a.keys[column] - b.keys[column]) || a.keys[0] - b.keys[0]);
+  body.replaceChildren(...matches.map((s) => s.row));
+  body.classList.toggle("all", view.all);
+  headers.forEach((header) => header.removeAttribute("aria-sort"));
+  headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   document.getElementById("shown").value = matches.length;
 }
 
-function sortBy(column) {
-  const sign = headers[column].getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  headers.forEach((header) => header.removeAttribute("aria-sort"));
-  headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  students.sort((a, b) => sign * (a.keys[column] - b.keys[column]) || a.keys[0] - b.keys[0]);
-  show();
-}
+headers.forEach((header, column) =>
+  header.addEventListener("click", () => show({ column, sign: column === view.column ? -view.sign : 1 })),
+);
+nameBox.addEventListener("input", () => show({ name: nameBox.value }));
+kindBox.addEventListener("change", () => show({ kind: kindBox.value }));
+document.getElementById("more").addEventListener("click", () => show({ all: true }));
+// Any click may leave the page, also from an entry that a link within the page has just added to the history.
+addEventListener("click", () => remember({ left: scroller.scrollLeft }));
 
-headers.forEach((header, column) => header.addEventListener("click", () => sortBy(column)));
-nameBox.addEventListener("input", show);
-kindBox.addEventListener("change", show);
-document.getElementById("more").addEventListener("click", () => body.classList.add("all"));
-// Going back to the report restores the filters, without an event of their own.
-addEventListener("pageshow", () => (nameBox.value || kindBox.value) && show());
+if (history.state) {
+  nameBox.value = view.name;
+  kindBox.value = view.kind;
+  // Grading again may have taken a column or a kind of finding away.
+  show({ column: view.column < headers.length ? view.column : 0, kind: kindBox.value });
+  kindBox.value = view.kind;
+  scroller.scrollLeft = view.left;
+}

@@ -1,20 +1,22 @@
 """What each picture shows, and that its SVG is fit to stand on a page."""
 
-import math
+import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
-import matplotlib
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from numgrade.course.catalogs import load_catalog
+from numgrade.course.paths import BUNDLED
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
-from numgrade.probes.pictures import backend, curve, digits, leak, splits, svg
-from numgrade.probes.pictures.sheet import BLUE, FAULT, GREY, ORANGE, WIDTH, Label, Lines, Marks, Sheet
+from numgrade.probes.pictures import svg
+from numgrade.probes.pictures.sheet import WIDTH
 
 EPS = 2.0**-52
 PAST = [[int(row < output) for row in range(6)] for output in range(6)]
@@ -39,7 +41,6 @@ SAMPLES = {
 
 
 def drawn(kind, lang="en", **changes):
-    backend.to_svg.cache_clear()
     return svg(Picture(kind, say("caption"), SAMPLES[kind] | changes), load_catalog(lang))
 
 
@@ -47,19 +48,31 @@ def words(drawing):
     return [element.text for element in ElementTree.fromstring(drawing).findall(".//{*}text")]
 
 
-def shapes(layout, **data):
-    sheet = Sheet({})
-    layout.draw(sheet, **data)
-    return sheet.shapes
+def points(path):
+    """Of a line, its corners; of markers, their centres; of boxes, their top left corners."""
+    return [(float(x), float(y)) for x, y in re.findall(r"[ML]([-\d.]+) ([-\d.]+)", path.get("d", ""))]
 
 
-def first(found, kind, color):
+def first(drawing, color, having="d"):
     """The picture's own shape comes before its likeness in the key."""
-    return next(shape for shape in found if isinstance(shape, kind) and shape.color == color)
+    return points(ElementTree.fromstring(drawing).find(f"{{*}}path[@class='{color}'][@{having}]"))
 
 
-def labels(found, align):
-    return {shape.text: shape.at for shape in found if isinstance(shape, Label) and shape.align == align}
+def labels(drawing, anchor):
+    found = ElementTree.fromstring(drawing).findall(f"{{*}}text[@text-anchor='{anchor}']")
+    return {label.text: (float(label.get("x")), float(label.get("y")) - 4.2) for label in found}
+
+
+def cells(drawing, color):
+    """As (output, row), by the labels to the right of and below each box's corner."""
+    across, down = labels(drawing, "middle"), labels(drawing, "end")
+    return {
+        (
+            int(min((t for t in down if down[t][1] > y), key=lambda t: down[t][1])),
+            int(min((t for t in across if t.isdigit() and across[t][0] > x), key=lambda t: across[t][0])),
+        )
+        for x, y in first(drawing, color)
+    }
 
 
 @pytest.mark.parametrize("kind", SAMPLES)
@@ -71,12 +84,10 @@ def test_a_picture_is_one_element_with_no_ids_and_no_links(kind):
 
 
 @pytest.mark.parametrize("kind", SAMPLES)
-def test_a_notebooks_style_neither_changes_a_picture_nor_is_changed(kind):
-    plain = drawn(kind)
-    style = {"text.usetex": True, "text.color": "white", "font.size": 30, "svg.fonttype": "path"}
-    with matplotlib.rc_context(style):
-        assert drawn(kind) == plain
-        assert matplotlib.rcParams["svg.fonttype"] == "path"
+def test_the_dark_theme_knows_every_colour(kind):
+    dark = (BUNDLED / "templates" / "dark.css").read_text(encoding="utf-8")
+    used = {element.get("class") for element in ElementTree.fromstring(drawn(kind))}
+    assert used <= set(re.findall(r"svg \.([\w-]+)", dark))
 
 
 @pytest.mark.filterwarnings("error")
@@ -90,32 +101,46 @@ def test_labels_stay_text():
     assert "<b>$x$" in words(drawn("leak", inputs=inputs, outputs=["<b>$x$"]))
 
 
-def test_matplotlib_is_imported_only_to_draw_and_pyplot_never():
+def test_drawing_needs_no_matplotlib():
     program = f"""
 import sys
 from numgrade.model.findings import Picture
 from numgrade.probes.pictures import svg
+svg(Picture("leak", None, {SAMPLES["leak"]}), {{}})
 assert "matplotlib" not in sys.modules
-svg(Picture("digits", None, {SAMPLES["digits"]}), {{}})
-assert "matplotlib" in sys.modules and "matplotlib.pyplot" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-@pytest.mark.parametrize(("power", "color"), [(1, BLUE), (2, GREY)])
-def test_an_error_of_a_power_of_kappa_times_eps_lies_on_its_line(power, color):
-    found = shapes(digits, kappa=[1e6], error=[1e6**power * EPS])
-    line = next(s for s in found if isinstance(s, Lines) and s.color == color and s.width > 1)
-    (((x0, y0), (x1, y1)),) = line.lines
-    ((x, y),) = first(found, Marks, ORANGE).points
-    assert y == pytest.approx(y0 + (y1 - y0) * (x - x0) / (x1 - x0))
+@pytest.mark.parametrize(("power", "line"), [(1, ("blue", "stroke")), (2, ("grey", "stroke-dasharray"))])
+def test_an_error_of_a_power_of_kappa_times_eps_lies_on_its_line(power, line):
+    drawing = drawn("digits", kappa=[1e6], error=[1e6**power * EPS])
+    (x0, y0), (x1, y1) = first(drawing, *line)
+    ((x, y),) = first(drawing, "orange")
+    assert y == pytest.approx(y0 + (y1 - y0) * (x - x0) / (x1 - x0), abs=0.2)
 
 
 def test_only_cells_that_moved_and_were_not_allowed_are_marked_as_leaks():
-    found = shapes(leak, **SAMPLES["leak"])
-    crosses = first(found, Marks, FAULT.color).points
-    across, down = labels(found, "center"), labels(found, "right")
-    assert crosses == tuple(pytest.approx((across[str(i)][0], down[str(i)][1])) for i in range(6))
+    assert cells(drawn("leak"), "orange") == {(i, i) for i in range(6)}
+
+
+def test_a_predictions_own_row_is_held_out_although_it_may_be_used():
+    allowed = [[1, 0, 1, 0], [0, 1, 1, 0]]
+    data = {"inputs": [{"name": "X", "allowed": allowed, "moved": [[1, 1, 1, 0]] * 2}], "outputs": ["0", "1"]}
+    drawing = drawn("leak", **data, timeline=False)
+    assert cells(drawing, "pale-blue") == {(0, 2), (1, 2)}
+    assert cells(drawing, "pale-orange") == {(i, row) for i in (0, 1) for row in (0, 1, 3)}
+    assert {"training row", "held-out row", "changed row of X", "↓ row of the result"} <= set(words(drawing))
+    with_unused_row = drawn("leak", **data, timeline=False, held_out=[[0, 1]] * 2)
+    assert cells(with_unused_row, "pale-orange") == {(i, row) for i in (0, 1) for row in (0, 1)}
+
+
+def test_pictures_stored_in_format_1_still_draw():
+    files = (Path(__file__).parent / "stored" / "format-1").rglob("students/*/*.json")
+    findings = [f for file in files for f in json.loads(file.read_bytes())["grade"].get("findings", ())]
+    pictures = [finding["picture"] for finding in findings if finding.get("picture")]
+    assert {"leak", "digits"} <= {picture["kind"] for picture in pictures}
+    assert all(words(svg(Picture(**picture), {})) for picture in pictures)
 
 
 def test_an_input_that_does_not_leak_is_left_out():
@@ -125,15 +150,15 @@ def test_an_input_that_does_not_leak_is_left_out():
 
 
 def test_outputs_are_gathered_by_fold():
-    found = shapes(leak, **SAMPLES["leak"] | {"timeline": False, "folds": [1, 0, 1, 0, 1, 0]})
-    assert list(labels(found, "right")) == ["1", "3", "5", "0", "2", "4"]
-    assert len([text for text in labels(found, "left") if text.startswith("fold")]) == 2
+    drawing = drawn("leak", timeline=False, folds=[1, 0, 1, 0, 1, 0])
+    assert list(labels(drawing, "end")) == ["1", "3", "5", "0", "2", "4"]
+    assert len([text for text in words(drawing) if text.startswith("fold")]) == 2
 
 
 def test_rows_that_differ_from_the_expected_split_are_marked():
-    found = shapes(splits, **SAMPLES["splits"])
-    marked = [x for x, _ in first(found, Marks, ORANGE).points]
-    assert marked == pytest.approx([labels(found, "center")[row][0] for row in ("3", "5")])
+    drawing = drawn("splits")
+    marked = [x for x, _ in first(drawing, "orange")]
+    assert marked == pytest.approx([labels(drawing, "middle")[row][0] for row in ("3", "5")], abs=0.1)
 
 
 def test_a_split_that_only_one_side_has_is_named():
@@ -147,10 +172,9 @@ def test_of_many_splits_the_first_wrong_one_is_shown():
 
 
 def test_each_choice_of_lambda_stands_over_its_value():
-    found = shapes(curve, **SAMPLES["curve"])
-    choices = {s.color: s.lines[0][0][0] for s in reversed(found) if isinstance(s, Lines) and s.dashes}
-    ticks = labels(found, "center")
-    assert choices == pytest.approx({ORANGE: ticks["0.1"][0], BLUE: ticks["1"][0]})
+    drawing = drawn("curve")
+    choices = [first(drawing, color, "stroke-dasharray")[0][0] for color in ("orange", "blue")]
+    assert choices == pytest.approx([labels(drawing, "middle")[lam][0] for lam in ("0.1", "1")], abs=0.1)
 
 
 NUMBERS = st.none() | st.floats(allow_nan=False, allow_infinity=False)
@@ -168,7 +192,6 @@ RETURNED = st.one_of(
 def test_whatever_the_student_returned_stays_within_the_picture(case):
     kind, changes = case
     picture = ElementTree.fromstring(drawn(kind, **changes))
-    paths = " ".join(path.get("d") for path in picture.findall(".//{*}path"))
-    numbers = [float(word) for word in paths.split() if word not in "MLCz"]
-    assert all(0 <= x <= WIDTH for x in numbers[::2])
-    assert all(0 <= y <= math.ceil(float(picture.get("viewBox").split()[3])) for y in numbers[1::2])
+    height = float(picture.get("viewBox").split()[3])
+    assert all(0 <= x <= WIDTH and 0 <= y <= height for path in picture for x, y in points(path))
+    assert not re.search("nan|inf", "".join(path.get("d", "") for path in picture))

@@ -1,4 +1,4 @@
-"""The picture of a finding, as SVG. It also runs in students' notebooks, on matplotlib alone."""
+"""The picture of a finding, as SVG. It needs only the standard library, so every student's notebook can draw it."""
 
 from collections.abc import Callable
 
@@ -17,8 +17,6 @@ _LAYOUTS: dict[str, Callable[..., None]] = {
 
 def svg(picture: Picture, catalog: Catalog) -> str:
     """One `<svg>` element with no ids, so that any number fit on a page. The caption is not part of it."""
-    from numgrade.probes.pictures.backend import to_svg  # Importing matplotlib costs as much as 100 pictures.
-
     sheet = Sheet(catalog)
     _LAYOUTS[picture.kind](sheet, **picture.data)
-    return to_svg(tuple(sheet.shapes), sheet.height)
+    return sheet.svg()

@@ -7,10 +7,10 @@ from numgrade.model.messages import say
 from numgrade.probes.pictures.frames import Chart, Range, decades, round_step
 from numgrade.probes.pictures.sheet import BLUE, INK, ORANGE, WIDTH, Sheet, Style
 
-YOURS = Style(ORANGE, line=1.2, marker="o", size=6)
+YOURS = Style(ORANGE, line=1.2, marker="dot", size=6)
 EXPECTED = Style(BLUE, line=2.5)
-YOUR_CHOICE = Style(ORANGE, line=4, dashes=(1.5, 3))  # Wider, so that it shows where both choices agree.
-EXPECTED_CHOICE = Style(BLUE, line=1.5, dashes=(7, 3))
+YOUR_CHOICE = Style(ORANGE, line=4, dashes="1.5 3")  # Wider, so that it shows where both choices agree.
+EXPECTED_CHOICE = Style(BLUE, line=1.5, dashes="7 3")
 
 
 def draw(

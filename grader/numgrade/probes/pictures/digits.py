@@ -9,10 +9,10 @@ from numgrade.probes.pictures.sheet import BLUE, GREY, INK, ORANGE, WIDTH, Sheet
 LOG_EPS = math.log10(2.0**-52)
 LOG_ERRORS = (-17, 1)  # Below lies an exact result, and above not one digit is right.
 
-YOURS = Style(ORANGE, marker="o")
-OFF_CHART = Style(ORANGE, marker="^", size=8)
+YOURS = Style(ORANGE, marker="dot")
+OFF_CHART = Style(ORANGE, marker="triangle", size=8)
 STABLE = Style(BLUE, line=2)
-SQUARED = Style(GREY, line=1.5, dashes=(5, 3))
+SQUARED = Style(GREY, line=1.5, dashes="5 3")
 
 
 def draw(sheet: Sheet, kappa: list[float], error: list[float | None]) -> None:
@@ -20,11 +20,11 @@ def draw(sheet: Sheet, kappa: list[float], error: list[float | None]) -> None:
     widest = max([2, *(x for x, _ in problems)]) + 0.6
     titles = sheet.reserve(20) + 8
     sheet.label((4, titles), say("relative error"), color=INK)
-    sheet.label((WIDTH - 4, titles), say("correct digits"), "right", INK)
+    sheet.label((WIDTH - 4, titles), say("correct digits"), "end", INK)
     chart = Chart((46, sheet.reserve(180), WIDTH - 76, 180), (0, widest), LOG_ERRORS)
     chart.axes(sheet, decades(chart.xs), decades(chart.ys), say("condition number κ"))
     for power in decades(chart.ys):
-        sheet.label((WIDTH - 8, chart.at(0, power)[1]), str(-power), "right")
+        sheet.label((WIDTH - 8, chart.at(0, power)[1]), str(-power), "end")
 
     for exponent, style in ((1, STABLE), (2, SQUARED)):
         end = min(widest, (LOG_ERRORS[1] - LOG_EPS) / exponent)

@@ -30,11 +30,11 @@ class Chart:
         sheet.rules([((x, top), (x, bottom)) for x in across] + [((left, y), (right, y)) for y in down])
         sheet.rules([((left, top), (left, bottom), (right, bottom))], GREY)
         for y, text in down.items():
-            sheet.label((left - 6, y), text, "right")
+            sheet.label((left - 6, y), text, "end")
         below = sheet.reserve(40)
         for x, text in across.items():
-            sheet.label((x, below + 12), text, "center")
-        sheet.label((left + width / 2, below + 28), title, "center", INK)
+            sheet.label((x, below + 12), text, "middle")
+        sheet.label((left + width / 2, below + 28), title, "middle", INK)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Grid:
     def numbers(self, sheet: Sheet) -> None:
         step, y = self.width / self.columns, sheet.reserve(20) + 9
         for column in range(0, self.columns, int(round_step(max(1, 24 / step)))):
-            sheet.label((self.left + (column + 0.5) * step, y), str(column), "center")
+            sheet.label((self.left + (column + 0.5) * step, y), str(column), "middle")
 
 
 def round_step(least: float) -> float:

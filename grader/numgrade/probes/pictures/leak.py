@@ -1,23 +1,37 @@
-"""A leak: which input rows moved which outputs, with the forbidden cells standing out."""
+"""A leak: for each output, which rows train and which are held out, and which of them moved it."""
 
 import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-import numpy as np
-
 from numgrade.model.messages import Message, say
 from numgrade.probes.pictures.frames import Grid
-from numgrade.probes.pictures.sheet import BLUE, FAULT, INK, PALE_BLUE, WHITE, WIDTH, Sheet, Style
+from numgrade.probes.pictures.sheet import (
+    BLUE,
+    FAULT,
+    INK,
+    PALE_BLUE,
+    PALE_ORANGE,
+    PAPER,
+    WIDTH,
+    Sheet,
+    Style,
+)
 
-# A cell's look and meaning, by (allowed, moved).
-STATES = {
-    (False, True): (FAULT, say("leak: must not matter, but moved the output")),
-    (False, False): (Style(INK, box=WHITE), say("must not matter, and did not")),
-    (True, True): (Style(BLUE, box=PALE_BLUE, marker="s", size=3), say("may be used, and moved the output")),
-    (True, False): (Style(BLUE, box=PALE_BLUE), say("may be used")),
+TRAINS = Style(INK, box=PALE_BLUE)
+HELD_OUT = Style(INK, box=PALE_ORANGE)
+UNUSED = Style(INK, box=PAPER)
+MOVED = Style(BLUE, marker="dot", size=3.5)
+
+_KEY = {
+    TRAINS: say("training row"),
+    HELD_OUT: say("held-out row"),
+    UNUSED: say("in neither"),
+    MOVED: say("moved the result, as it may"),
+    FAULT: say("leak: moved the result, but must not"),
 }
+_KEY_IN_TIME = _KEY | {TRAINS: say("row that is known by then"), HELD_OUT: say("held out: not known by then")}
 
 
 def draw(
@@ -26,48 +40,62 @@ def draw(
     outputs: Sequence[object],
     timeline: bool = False,
     folds: Sequence[int] = (),
+    held_out: Sequence[Sequence[int]] = (),
 ) -> None:
+    """Without `held_out`, every row that does not train is taken to be held out."""
     # Shuffled folds show as bands only once their outputs stand together.
     order = sorted(range(len(outputs)), key=lambda i: folds[i] if folds else 0)
     names = [sheet.catalog.get(str(outputs[i]), str(outputs[i])) for i in order]
-    margins = (min(130, 12 + 7.5 * max(len(name.encode()) for name in names)), 46 if folds else 10)
+    margins = (min(130, 12 + 7.5 * max(len(name.encode()) for name in names)), 50 if folds else 10)
     line_height = 22 if len(names) <= 4 else 12 if len(names) <= 16 else 9
-    shown = set()
+    key, shown = _KEY_IN_TIME if timeline else _KEY, set()
 
     for changed in [changed for changed in inputs if _leaks(changed)] or inputs:
-        sheet.heading(_heading(changed["name"], names))
-        grid = Grid.place(sheet, margins, len(changed["allowed"][0]), len(names), line_height)
-        states = {
-            (line, column): (bool(allowed), bool(moved))
-            for line, i in enumerate(order)
-            for column, (allowed, moved) in enumerate(zip(changed["allowed"][i], changed["moved"][i]))
-        }
-        shown |= set(states.values())
-        for state, (style, _) in STATES.items():
-            sheet.cells((grid.cell(*where) for where in states if states[where] == state), style)
+        name, rows = changed["name"], len(changed["allowed"][0])
+        heading, down = _titles(name, names)
+        sheet.heading(heading)
+        sheet.label((4, sheet.reserve(18) + 7), down, color=INK)
+        grid = Grid.place(sheet, margins, rows, len(names), line_height)
+        cells: dict[Style, list] = {style: [] for style in key}
+        for line, i in enumerate(order):
+            masks = [other["allowed"][i] for other in inputs if len(other["allowed"][i]) == rows]
+            for row, (allowed, moved) in enumerate(zip(changed["allowed"][i], changed["moved"][i])):
+                # A prediction may use its own row's features, although that row is held out.
+                trains = all(mask[row] for mask in masks) and (timeline or str(row) != names[line])
+                role = TRAINS if trains else HELD_OUT if not held_out or row in held_out[i] else UNUSED
+                cells[role].append(grid.cell(line, row))
+                if moved:
+                    cells[MOVED if allowed else FAULT].append(grid.cell(line, row))
+        for style, boxes in cells.items():
+            sheet.cells(boxes, style)
+        shown |= {style for style, boxes in cells.items() if boxes}
         grid.rules(sheet)
         grid.numbers(sheet)
         for line in range(0, len(names), math.ceil(12 / line_height)):
-            sheet.label((grid.left - 5, grid.middle(line)), names[line], "right")
+            sheet.label((grid.left - 5, grid.middle(line)), names[line], "end")
         _mark_folds(sheet, grid, sorted(folds))
+        across = say("changed row of %(name)s", name=name)
+        if timeline:
+            across = say("changed row of %(name)s, in time order →", name=name)
+        sheet.label(((WIDTH + margins[0] - margins[1]) / 2, sheet.reserve(22) + 6), across, "middle", INK)
 
-    across = say("changed row, in time order →") if timeline else say("changed row")
-    sheet.label(((WIDTH + margins[0] - margins[1]) / 2, sheet.reserve(22) + 6), across, "center", INK)
-    for state, (style, meaning) in STATES.items():
-        if state in shown:
+    for style, meaning in key.items():
+        if style in shown:
             sheet.key(style, meaning)
 
 
-def _heading(name: str, outputs: list[str]) -> Message:
+def _titles(name: str, outputs: list[str]) -> tuple[Message, Message]:
+    """Of the panel, and of its upright axis."""
     if not all(map(str.isdigit, outputs)):
-        return say("Rows of %(name)s that move the result", name=name)
+        return say("Rows of %(name)s that move the result", name=name), say("↓ part of the result")
     if len(outputs) == 1:
-        return say("Rows of %(name)s that move prediction %(row)s", name=name, row=outputs[0])
-    return say("Rows of %(name)s that move each output row", name=name)
+        heading = say("Rows of %(name)s that move prediction %(row)s", name=name, row=outputs[0])
+        return heading, say("↓ predicted row")
+    return say("Rows of %(name)s that move each output row", name=name), say("↓ row of the result")
 
 
 def _leaks(changed: dict[str, Any]) -> bool:
-    return bool(np.greater(changed["moved"], changed["allowed"]).any())
+    return any(m > a for lines in zip(changed["moved"], changed["allowed"]) for m, a in zip(*lines))
 
 
 def _mark_folds(sheet: Sheet, grid: Grid, folds: list[int]) -> None:

@@ -4,15 +4,15 @@ from itertools import zip_longest
 
 from numgrade.model.messages import Message, say
 from numgrade.probes.pictures.frames import Grid
-from numgrade.probes.pictures.sheet import BLUE, FAULT, INK, ORANGE, PALE_BLUE, WHITE, WIDTH, Sheet, Style
+from numgrade.probes.pictures.sheet import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Sheet, Style
 
 MOST_SHOWN = 8
 MARGINS = (60, 10)
 
 TRAIN = Style(INK, box=PALE_BLUE)
 TEST = Style(INK, box=BLUE)
-UNUSED = Style(INK, box=WHITE)
-DIFFERS = Style(ORANGE, marker="^", size=7)
+UNUSED = Style(INK, box=PAPER)
+DIFFERS = Style(ORANGE, marker="triangle", size=7)
 STYLES = {(True, False): TRAIN, (False, True): TEST, (True, True): FAULT}  # By (in train, in test).
 
 Roles = list[tuple[bool, bool]]  # One split: for each row, whether it trains and whether it is tested.
@@ -36,7 +36,7 @@ def draw(sheet: Sheet, n: int, got: list[list[list[int]]], expected: list[list[l
     if wanted:
         _panel(sheet, say("Expected splits"), n, {i: pairs[i][1] for i in shown})
 
-    sheet.label(((WIDTH + MARGINS[0] - MARGINS[1]) / 2, sheet.reserve(22) + 6), say("row"), "center", INK)
+    sheet.label(((WIDTH + MARGINS[0] - MARGINS[1]) / 2, sheet.reserve(22) + 6), say("row"), "middle", INK)
     if differences:
         sheet.key(DIFFERS, say("differs from the expected split"))
     if any((True, True) in yours[i] for i in grids):
@@ -64,7 +64,7 @@ def _panel(sheet: Sheet, title: Message, n: int, splits: dict[int, Roles | None]
                 sheet.cells((grid.cell(0, row) for row in range(n) if roles[row] == role), style)
             grid.rules(sheet)
             grids[i] = grid
-        sheet.label((grid.left - 5, grid.middle(0)), say("split %(number)s", number=i + 1), "right")
+        sheet.label((grid.left - 5, grid.middle(0)), say("split %(number)s", number=i + 1), "end")
         sheet.reserve(10)
     if grids:
         grid.numbers(sheet)
