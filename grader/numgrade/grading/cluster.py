@@ -1,12 +1,16 @@
 """Workers of an existing Dask cluster. Dask reruns the units of one that is lost."""
 
+import copy
 import logging
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Self
 
+from numgrade.course.model import files_in
 from numgrade.grading import worker
+from numgrade.grading.plan import Plan
 from numgrade.model.errors import UsageError
 
 _CONNECT_SECONDS = 10
@@ -33,7 +37,7 @@ class ClusterWorkers:
         self._last_seen = time.monotonic()
         self.slots = 1
 
-    def start(self, terms: worker.Terms) -> Future[dict[str, bool]]:
+    def start(self, terms: worker.Terms) -> Callable[[], dict[str, bool]]:
         """Refuses, by name, any worker that cannot meet the terms."""
         while not (workers := self._workers()):
             self.require_alive()
@@ -55,15 +59,15 @@ class ClusterWorkers:
                 raise UsageError(
                     f"Worker {workers.get(address, {}).get('name', address)} ({address}) is refused. {answer}"
                 )
-        result: Future[dict[str, bool]] = Future()
-        result.set_result(
-            {name: all(a[name] for a in answers.values()) for name in next(iter(answers.values()))}
-        )
-        return result
+        return lambda: {name: all(a[name] for a in answers.values()) for name in next(iter(answers.values()))}
 
-    def share(self, content: bytes) -> Any:
+    def share(self, plan: Plan) -> Any:
+        """Dask sends it to each worker once."""
+        folder = getattr(plan, "files", None)
+        files = {name: file.read_bytes() for name, file in files_in(folder)} if folder else {}
         # A task and not a scatter, so that the scheduler can send it again when its holder dies.
-        return self._client.submit(bytes, content, pure=False)
+        with warnings.catch_warnings(action="ignore"):  # Dask advises a scatter for anything large.
+            return self._client.submit(copy.copy, worker.Parcel.of(plan, files), pure=False)
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Future:
         return self._executor.submit(_naming_refusals, function, *args)

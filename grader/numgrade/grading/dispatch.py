@@ -1,11 +1,8 @@
 """Handing units to workers a few at a time, and passing on each grade as it comes."""
 
-import uuid
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, Protocol
-
-import cloudpickle
 
 from numgrade.course.model import Exercise
 from numgrade.grading import worker
@@ -22,9 +19,9 @@ _QUEUED_PER_WORKER = 4
 class Workers(Protocol):
     slots: int
 
-    def start(self, terms: worker.Terms) -> Future[dict[str, bool]]: ...
+    def start(self, terms: worker.Terms) -> Callable[[], dict[str, bool]]: ...
 
-    def share(self, content: bytes) -> Any: ...
+    def share(self, plan: Plan) -> Any: ...
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Future: ...
 
@@ -35,14 +32,14 @@ class Dispatch:
     def __init__(self, workers: Workers, terms: worker.Terms, seed: int) -> None:
         self._workers, self._terms, self._seed = workers, terms, seed
         self._plans: dict[str, Plan] = {}
-        self._shared: dict[str, tuple[str, Any]] = {}
+        self._shared: dict[str, Any] = {}
         self._pending: dict[Future, tuple[Plan, Callable[[Grade], None]]] = {}
-        self._started: Future[dict[str, bool]] | None = None
+        self._started: Callable[[], dict[str, bool]] | None = None
 
     @property
     def protections(self) -> dict[str, bool] | None:
         """None if no student code had to run."""
-        return self._started.result() if self._started else None
+        return self._started() if self._started else None
 
     def plan(self, exercise: Exercise) -> Plan:
         if exercise.name not in self._plans:
@@ -53,10 +50,9 @@ class Dispatch:
         self._started = self._started or self._workers.start(self._terms)  # They warm up while we plan.
         plan = self.plan(exercise)
         if exercise.name not in self._shared:
-            pickled = cloudpickle.dumps(plan)
-            self._shared[exercise.name] = uuid.uuid4().hex, self._workers.share(pickled)
+            self._shared[exercise.name] = self._workers.share(plan)
         self._wait_until(_QUEUED_PER_WORKER * self._workers.slots - 1)
-        future = self._workers.submit(worker.grade_unit, self._terms, *self._shared[exercise.name], work)
+        future = self._workers.submit(worker.grade_unit, self._terms, self._shared[exercise.name], work)
         self._pending[future] = plan, then
 
     def finish(self) -> None:

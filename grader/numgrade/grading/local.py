@@ -6,9 +6,11 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from functools import partial
 from typing import Any, Self
 
 from numgrade.grading import worker
+from numgrade.grading.plan import Plan
 
 
 def available_cores() -> int:
@@ -16,20 +18,25 @@ def available_cores() -> int:
 
 
 class LocalWorkers:
-    """None starts until there is something to do."""
+    """None starts until there is something to do. A single job is done in this process, which saves the imports."""
 
     def __init__(self, jobs: int) -> None:
         self.slots = jobs
         self._pool: ProcessPoolExecutor | None = None
 
-    def start(self, terms: worker.Terms) -> Future[dict[str, bool]]:
-        """Warm the workers up; the result is the protections that hold."""
-        return [self.submit(worker.protections, terms) for _ in range(self.slots)][0]
+    def start(self, terms: worker.Terms) -> Callable[[], dict[str, bool]]:
+        """Warm the workers up. What is returned waits for the protections that hold."""
+        if self.slots == 1:
+            worker.warm_up(terms)
+            return partial(worker.protections, terms)
+        return [self.submit(worker.protections, terms) for _ in range(self.slots)][0].result
 
-    def share(self, content: bytes) -> bytes:
-        return content
+    def share(self, plan: Plan) -> Plan | worker.Parcel:
+        return plan if self.slots == 1 else worker.Parcel.of(plan, {})
 
     def submit(self, function: Callable[..., Any], *args: Any) -> Future:
+        if self.slots == 1:
+            return _done_here(function, *args)
         if not self._pool:
             self._pool = ProcessPoolExecutor(self.slots, multiprocessing.get_context("spawn"), _follow_parent)
         try:
@@ -45,10 +52,21 @@ class LocalWorkers:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if self.slots == 1:
+            worker.retire()
         if self._pool:
             for process in multiprocessing.active_children() if error else []:
                 process.kill()  # Their servers notice, and clean up.
             self._pool.shutdown(cancel_futures=True)
+
+
+def _done_here(function: Callable[..., Any], *args: Any) -> Future:
+    future: Future = Future()
+    try:
+        future.set_result(function(*args))
+    except Exception as error:
+        future.set_exception(error)
+    return future
 
 
 def _follow_parent() -> None:

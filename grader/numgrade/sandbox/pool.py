@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import send_handle
@@ -30,7 +30,8 @@ _ONE_THREAD = (
 class Server:
     """A failure of the machine, such as a full temporary folder, raises GradingFault."""
 
-    def __init__(self, hidden: tuple[Path, ...], full: bool) -> None:
+    def __init__(self, hidden: tuple[Path, ...], full: bool, approve: Callable[[Layers], None]) -> None:
+        self._approve = approve
         with _as_fault():
             self.scratch = Scratch.create()
             ours, theirs = socket.socketpair()
@@ -60,6 +61,7 @@ class Server:
                 answer = self._control.recv()
             if isinstance(answer, str):
                 raise GradingFault(answer)
+            self._approve(answer)
             self._layers = answer
         return self._layers
 
@@ -88,7 +90,7 @@ class Server:
 
     def close(self) -> None:
         self._control.close()
-        if self._layers is None:
+        if self._layers is None:  # It has had no child, and so has nothing to put back.
             self._process.kill()
         self._process.wait()
         self.scratch.remove()
@@ -105,14 +107,21 @@ class Sandbox:
         self.confined = confined
         self.hidden = tuple(path.resolve() for path in hidden)
         self._servers: dict[bool, Server] = {}
+        self._first: Layers | None = None
 
     def server(self, full: bool = False) -> Server:
         """Returns at once: a new server imports its libraries while the caller does something else."""
         if full in self._servers and not self._servers[full].alive:
             self._servers.pop(full).close()
         if full not in self._servers:
-            self._servers[full] = Server(self.hidden, full)
+            self._servers[full] = Server(self.hidden, full, self._approve)
         return self._servers[full]
+
+    def _approve(self, layers: Layers) -> None:
+        """The start-up test tries the first server, so no later one may have less."""
+        self._first = self._first or layers
+        for name in layers.missing.keys() - self._first.missing.keys():
+            raise GradingFault(f"the sandbox has lost its layer {name} ({layers.missing[name]})")
 
     def close(self) -> None:
         while self._servers:

@@ -13,6 +13,7 @@ import tempfile
 from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
+from pathlib import Path
 
 import psutil
 
@@ -42,6 +43,8 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
     os.environ.update(HOME=work, TMPDIR=work, MPLCONFIGDIR=work, PYTHONPATH="")
     tempfile.tempdir = work
     sys.dont_write_bytecode = True
+    with suppress(OSError):  # If memory runs out, the system should end a child and spare the grader.
+        Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
     gc.freeze()  # Or the collector would copy every page into every child.
     mapped = psutil.Process().memory_info().vms
     control.send(confinement.layers)
