@@ -29,7 +29,7 @@ _KEY = {
     HELD_OUT: say("held-out row"),
     UNUSED: say("in neither"),
     MOVED: say("moved the result, as it may"),
-    FAULT: say("leak: moved the result, but must not"),
+    FAULT: say("leak: held out, yet it moved the result"),
 }
 _KEY_IN_TIME = _KEY | {TRAINS: say("row that is known by then"), HELD_OUT: say("held out: not known by then")}
 
