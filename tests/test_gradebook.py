@@ -6,7 +6,7 @@ import io
 import pytest
 
 from numgrade.grading.store import Store
-from numgrade.lms.gradebook import fill_gradebook
+from numgrade.lms.export import fill_gradebook
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade, Result, Run
 from numgrade.model.messages import say

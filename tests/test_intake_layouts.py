@@ -9,6 +9,7 @@ import pytest
 from numgrade.course.model import load_course
 from numgrade.intake.finding_work import find_work
 from numgrade.intake.uploads import open_class
+from numgrade.lms import LAYOUTS as SYSTEMS
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
 
@@ -41,7 +42,7 @@ def write(folder, files):
 def read_class(path):
     """For each student and id, the mark in their ridge_qr, "attention" or None."""
     marks = {}
-    with open_class(path, Limits(), NAMES) as uploads:
+    with open_class(path, Limits(), NAMES, SYSTEMS) as uploads:
         for upload in uploads:
             found = find_work(upload, EXERCISES)
             if work := found.works.get("ridge_qr"):
@@ -168,13 +169,13 @@ def test_a_class_of_one_is_not_taken_for_a_wrapper(tmp_path, files):
 
 def test_canvas_keeps_files_whose_names_only_look_like_copies(tmp_path):
     files = {"ada_1_10_hw-1.py": solution("a"), "ada_1_11_hw-2.py": "def lasso(X, y, lam):\n    return 0\n"}
-    with open_class(write(tmp_path, files), Limits(), NAMES) as (upload,):
+    with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as (upload,):
         assert set(find_work(upload, EXERCISES).works) == {"ridge_qr", "lasso"}
 
 
 def test_canvas_modules_get_their_names_back(tmp_path):
     files = {"ada_1_10_ridge_qr-2.py": "import mine\n" + solution("a"), "ada_1_11_mine-1.py": "x = 1\n"}
-    with open_class(write(tmp_path, files), Limits(), NAMES) as (upload,):
+    with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as (upload,):
         assert find_work(upload, EXERCISES).works["ridge_qr"].modules == {"mine.py": "x = 1\n"}
 
 

@@ -59,11 +59,21 @@ def grade(
 ) -> None:
     """Grade a class. Without -e, on the exercises that anyone handed in."""
     from numgrade.grading.job import Job
+    from numgrade.lms import LAYOUTS
 
     loaded = load(course)
     seed, language = loaded.seed if seed is None else seed, str(lang or loaded.language)
     job = Job(
-        loaded, submissions, out, seed, language, worker_count(jobs), names or (), not unconfined, scheduler
+        loaded,
+        submissions,
+        out,
+        seed,
+        language,
+        worker_count(jobs),
+        names or (),
+        not unconfined,
+        scheduler,
+        LAYOUTS,
     )
     raise typer.Exit(_grade(job))
 

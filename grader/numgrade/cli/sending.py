@@ -24,7 +24,7 @@ def export(
     course: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Fill the totals into a Canvas gradebook or a Moodle worksheet."""
-    from numgrade.lms.gradebook import fill_gradebook
+    from numgrade.lms.export import fill_gradebook
 
     filled = fill_gradebook(out, gradebook, to, column, names or ())
     print(*filled.lines(), f"Upload {to}.", sep="\n")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from numgrade.course.model import Course
+from numgrade.intake.uploads import Layout
 from numgrade.model.messages import Message
 
 
@@ -19,6 +20,7 @@ class Job:
     names: Sequence[str] = ()  # None given: the exercises that anyone handed in.
     confined: bool = True
     scheduler: str | None = None
+    layouts: Sequence[Layout] = ()
 
 
 @dataclass

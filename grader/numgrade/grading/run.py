@@ -35,7 +35,7 @@ def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summ
     )
     with ExitStack() as stack:
         uploads = stack.enter_context(
-            open_class(job.submissions, widest(e.limits for e in chosen), course.names)
+            open_class(job.submissions, widest(e.limits for e in chosen), course.names, job.layouts)
         )
         local = stack.enter_context(LocalWorkers(job.jobs))
         workers: Workers = stack.enter_context(ClusterWorkers(job.scheduler)) if job.scheduler else local

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import stat
 import tarfile
 import zipfile
@@ -31,8 +32,9 @@ _Member = tuple[list[str], Entry | None]
 
 def list_archive(entry: Entry, limit_mib: int) -> list[Entry]:
     content = io.BytesIO(entry.read(limit_mib))
-    suffix = entry.name.rpartition(".")[2].lower()
-    return list_zip(content) if suffix == "zip" else _list_tar(content, suffix, limit_mib)
+    suffix = re.findall(r"[a-z]+2?|$", entry.name.rpartition(".")[2].lower())[0]
+    is_tar = suffix == "tar" or suffix in _DECOMPRESS
+    return _list_tar(content, suffix, limit_mib) if is_tar else list_zip(content)
 
 
 def list_zip(stream: IO[bytes]) -> list[Entry]:
@@ -51,12 +53,19 @@ def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
     unmarked = not info.flag_bits & _UTF8_NAME and name == info.orig_filename
     raw = name.encode("cp437" if unmarked else "utf-8")
     if b"/" not in raw:
-        raw = raw.replace(b"\\", b"/")  # As PowerShell writes paths.
+        raw = _with_slashes(raw)
     if raw.endswith(b"/"):
         return _split(raw), None
     if stat.S_ISLNK(info.external_attr >> 16):
         return _split(raw), Entry("")
     return _split(raw), Entry("", info.file_size, partial(_open_zipped, archive, info))
+
+
+def _with_slashes(path: bytes) -> bytes:
+    """PowerShell writes backslashes. In Big5, GBK and Shift JIS that byte also ends many characters."""
+    if path.decode(errors="replace").encode() == path:
+        return path.replace(b"\\", b"/")
+    return re.sub(rb"([\x81-\xfe].)|\\", lambda found: found[1] or b"/", path)
 
 
 def _open_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:

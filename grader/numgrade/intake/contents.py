@@ -1,20 +1,23 @@
 """Every file in one upload, however deep in folders and archives, within limits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from numgrade.intake.archives import list_archive, too_large
 from numgrade.intake.entries import Entry, Unreadable, refuse
-from numgrade.intake.names import Kind, is_litter, kind_of
+from numgrade.intake.names import CODE, Kind, is_litter, is_set_aside, kind_of
 from numgrade.intake.uploads import Upload
-from numgrade.model.limits import MIB
+from numgrade.model.limits import MIB, Limits
 from numgrade.model.messages import Message, printable, say
+from numgrade.model.people import Stamp
 
 MOST_ENTRIES = 10_000
 MOST_FOLDER_LEVELS = 100
 MOST_ARCHIVE_LEVELS = 4
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT_FOLDERS = {"bin", "lib", "lib64", "include", "scripts", "share", "etc", "library", "conda-meta"}
 
 
 @dataclass(frozen=True)
@@ -23,37 +26,45 @@ class File:
     entry: Entry
     kind: Kind
     age: int
+    stamp: Stamp
+    set_aside: bool = False
 
 
 def list_files(upload: Upload) -> list[File]:
     """A folder or archive that cannot be listed is there as one file, which says why when it is read."""
-    walk = _Walk(upload.limits.archive_mib)
-    return [file for part in upload.parts for file in walk.files(part.entry, "", part.age, 0)]
+    walk = _Walk(upload.limits)
+    tops = (File("", replace(p.entry, name=p.name), Kind.ARCHIVE, p.age, p.stamp) for p in upload.parts)
+    return [file for top in tops for file in walk.files(top.entry, top, 0)]
 
 
 @dataclass
 class _Walk:
-    archive_mib: int
+    limits: Limits
     entries_seen: int = 0
     bytes_unpacked: int = 0
+    bytes_sniffed: int = 0
 
-    def files(self, entry: Entry, folder: str, age: int, archives: int) -> list[File]:
-        if is_litter(entry.name):
+    def files(self, entry: Entry, folder: File, archives: int) -> list[File]:
+        name = entry.name.rpartition("/")[2]
+        if is_litter(name):
             return []
-        path = "/".join(filter(None, (folder, printable(entry.name))))
-        kind = kind_of(entry.name)
-        if not entry.children and kind is not Kind.ARCHIVE:
-            # A link at the top, or with no ending, may stand for a folder.
-            is_folder = entry.is_link and (kind is Kind.TEXT or (kind is Kind.OTHER and not folder))
-            return [File(path, entry, Kind.ARCHIVE if is_folder else kind, age)]
+        path = "/".join(filter(None, (folder.path, printable(entry.name))))
+        file = File(
+            path, entry, kind_of(name), folder.age, folder.stamp, folder.set_aside or is_set_aside(name)
+        )
+        if not entry.children and file.kind is not Kind.ARCHIVE and not self._is_renamed_zip(file):
+            return [file]
         try:
-            return list(self._inside(entry, path, age, archives))
+            return list(self._inside(file, archives))
         except Unreadable as error:
             closed = replace(entry, size=0, open=partial(refuse, error.cause))
-            return [File(path or ".", closed, Kind.ARCHIVE, age)]
+            return [replace(file, path=path or ".", entry=closed, kind=Kind.ARCHIVE)]
 
-    def _inside(self, entry: Entry, path: str, age: int, archives: int) -> Iterator[File]:
-        if path.count("/") >= MOST_FOLDER_LEVELS or (archives == MOST_ARCHIVE_LEVELS and not entry.children):
+    def _inside(self, folder: File, archives: int) -> Iterator[File]:
+        entry = folder.entry
+        if folder.path.count("/") >= MOST_FOLDER_LEVELS or (
+            archives == MOST_ARCHIVE_LEVELS and not entry.children
+        ):
             raise Unreadable(say("it lies too deep in folders or archives"))
         if self.entries_seen > MOST_ENTRIES:
             raise Unreadable(_too_many())
@@ -62,21 +73,32 @@ class _Walk:
         else:
             children = self._unpack(entry)
             archives += 1
-        if _ENVIRONMENT_MARKS & {child.name for child in children}:
-            # People also make an environment in the very folder that they work in.
-            children = [child for child in children if not _is_environment_folder(child)]
         # A folder of data files is passed over whole, and leaves room for the work beside it.
         if len(children) > MOST_ENTRIES:
             raise Unreadable(_too_many())
         self.entries_seen += len(children)
+        # People also make an environment in the very folder that they work in.
+        is_environment = _ENVIRONMENT_MARKS & {child.name for child in children}
         for child in children:
-            yield from self.files(child, path, age, archives)
+            if is_environment and child.children and child.name.lower() in _ENVIRONMENT_FOLDERS:
+                only_code = replace(child, children=partial(_code_in, child.children))
+                yield from self.files(only_code, replace(folder, set_aside=True), archives)
+            else:
+                yield from self.files(child, folder, archives)
+
+    def _is_renamed_zip(self, file: File) -> bool:
+        if file.kind is Kind.TEXT and self.bytes_sniffed < self.limits.archive_mib * MIB:
+            with suppress(Unreadable):
+                content = file.entry.read(self.limits.file_mib)
+                self.bytes_sniffed += len(content)
+                return content.startswith(b"PK\x03\x04")
+        return False
 
     def _unpack(self, archive: Entry) -> list[Entry]:
-        children = list_archive(archive, self.archive_mib)
+        children = list_archive(archive, self.limits.archive_mib)
         size = _size(children, MOST_FOLDER_LEVELS)
-        if self.bytes_unpacked + size > self.archive_mib * MIB:
-            raise Unreadable(too_large(self.archive_mib))
+        if self.bytes_unpacked + size > self.limits.archive_mib * MIB:
+            raise Unreadable(too_large(self.limits.archive_mib))
         self.bytes_unpacked += size
         return children
 
@@ -89,9 +111,8 @@ def _size(entries: list[Entry], levels: int) -> int:
     )
 
 
-def _is_environment_folder(entry: Entry) -> bool:
-    names = ("bin", "lib", "lib64", "include", "scripts", "share", "etc", "library", "conda-meta")
-    return entry.name.lower() in names
+def _code_in(children: Callable[[], list[Entry]]) -> list[Entry]:
+    return [entry for entry in children() if not entry.children and kind_of(entry.name) in CODE]
 
 
 def _too_many() -> Message:

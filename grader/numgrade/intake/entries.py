@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -55,6 +57,21 @@ def list_folder(folder: Path) -> list[Entry]:
             return sorted(map(_entry, found), key=lambda entry: entry.name)
     except OSError as error:
         raise _denied(error) from None
+
+
+def digest(entries: list[Entry], limit_mib: int) -> str:
+    """Of names and sizes, and of as many bytes as can be read within the limit."""
+    whole, pending, left = hashlib.sha256(), list(entries), limit_mib * MIB
+    while pending and left > 0:
+        entry = pending.pop()
+        whole.update(f"{entry.name}/{entry.size}/".encode())
+        left -= max(entry.size, 4096)  # So that the number of files is bounded too.
+        with suppress(Unreadable):
+            if entry.children:
+                pending += entry.children()
+            else:
+                whole.update(entry.read(limit_mib))
+    return whole.hexdigest()
 
 
 def readable_name(raw: bytes) -> str:

@@ -13,6 +13,7 @@ from numgrade.intake.readings import Reading, read_attempts
 from numgrade.intake.uploads import Upload
 from numgrade.intake.versions import Version, distinct_versions
 from numgrade.model.messages import Message, say
+from numgrade.model.people import Stamp
 from numgrade.model.work import Work
 
 _CODE = (Kind.NOTEBOOK, Kind.SCRIPT)
@@ -26,6 +27,13 @@ class Found:
     works: dict[str, Work] = field(default_factory=dict)
     problems: dict[str, Message] = field(default_factory=dict)
     stray: Message | None = None
+    doubts: dict[str, Message] = field(default_factory=dict)  # Like `stray`, for one exercise.
+    stamps: dict[str, Stamp] = field(default_factory=dict)  # For each exercise with work or a reason.
+    latest: Stamp = Stamp()
+
+    def reason(self, exercise: str) -> Message | None:
+        """Why an exercise without work needs attention. With no reason, it is missing."""
+        return self.problems.get(exercise) or self.doubts.get(exercise) or self.stray
 
 
 def find_work(upload: Upload, exercises: Sequence[Exercise]) -> Found:
@@ -36,6 +44,7 @@ def find_work(upload: Upload, exercises: Sequence[Exercise]) -> Found:
     works: dict[str, Work] = {}
     problems: dict[str, Message] = {}
     strays: list[Reading] = []
+    stamps: dict[str, Stamp] = {}
     for attempt in attempts:
         strays += _strays(attempt)
         for exercise in exercises:
@@ -45,11 +54,17 @@ def find_work(upload: Upload, exercises: Sequence[Exercise]) -> Found:
                     works[exercise.name] = outcome
                 elif outcome:
                     problems[exercise.name] = outcome
+                if outcome:
+                    own = [r for r in attempt if isinstance(outcome, Work) and r.file.path == outcome.file]
+                    stamps[exercise.name] = max((r.file.stamp for r in own or attempt), key=lambda s: s.rank)
         if any(stray.file.kind in _CODE + _CONTAINERS for stray in strays):
             break  # What we cannot read may replace everything in earlier attempts.
     if not works:
         strays += [r for attempt in attempts for r in attempt if r.file.kind is Kind.IMAGE and not r.names]
-    return Found(works, problems, strays[0].problem if strays else None)
+    latest = max((part.stamp for part in upload.parts), key=lambda stamp: stamp.rank)
+    if strays:
+        stamps = {exercise.name: latest for exercise in exercises} | stamps
+    return Found(works, problems, strays[0].problem if strays else None, {}, stamps, latest)
 
 
 def _choose(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import PathFinder
 
 from numgrade.intake.contents import File
-from numgrade.intake.names import Kind, split_name, without_copy_mark
+from numgrade.intake.names import Kind, split_name, without_copy_marks
 from numgrade.intake.sources import Source
 from numgrade.model.work import Cell
 
@@ -28,7 +28,7 @@ class Modules:
         for file in scripts_first:
             if file.kind in (Kind.SCRIPT, Kind.NOTEBOOK):
                 stem = split_name(file.path)[0]
-                for path in dict.fromkeys((stem, without_copy_mark(stem))):
+                for path in dict.fromkeys((stem, without_copy_marks(stem))):
                     name = path.removesuffix("/__init__").rpartition("/")[2]
                     self._by_name.setdefault(name, []).append((f"/{path}.py", file))
 

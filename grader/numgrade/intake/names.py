@@ -5,32 +5,47 @@ from collections.abc import Iterable
 from enum import Enum
 from functools import cache
 
+_COPY = r"(?:[ _]?\(\d+\)|-\d+)*"
+
 
 class Kind(Enum):
     """The value matches the end of the name. The first that matches counts."""
 
-    NOTEBOOK = r"\.ipynb(?:[ _]?\(\d+\)|-\d+)?(?:\.json|\.txt)?"
-    SCRIPT = r"\.(?:py|pyw|py3|ipy)(?:[ _]?\(\d+\)|-\d+)?(?:\.txt)?"
-    ARCHIVE = r"\.(?:zip|tgz|tar(?:\.gz|\.bz2|\.xz)?)"
+    NOTEBOOK = rf"\.ipynb{_COPY}(?:\.json|\.txt)?"
+    SCRIPT = rf"\.(?:py|pyw|py3|ipy){_COPY}(?:\.txt)?"
+    ARCHIVE = rf"\.(?:zip|tgz|tar(?:\.gz|\.bz2|\.xz)?){_COPY}"
+    DATA = (
+        r"\.(?:[ct]sv(?:\.gz|\.bz2|\.xz)?|xlsx?|ods|np[yz]|mat|parquet|feather|arrow|h5|hdf5|nc"
+        r"|pkl|pickle|joblib|pth?|onnx|db|sqlite3?|[ot]tf|ttc)"
+    )
     OTHER_ARCHIVE = r"\.(?:rar|7z|gz|bz2|xz|zst|zipx|dmg|crdownload|part|download)"
     DOCUMENT = (
         r"\.(?:pdf|docx?|odt|rtf|pages|wps|pptx?|html?|mht|mhtml|webarchive|tex"
         r"|url|lnk|webloc|gdoc|r|rmd|qmd|m|mlx|jl|pyc)"
     )
     IMAGE = r"\.(?:png|jpe?g|gif|bmp|heic|tiff?|webp|svg)"
-    TEXT = r"\.txt|\.json"  # And a name with no ending. Only its content tells whether it is code.
-    OTHER = r"\.[^.]*"
+    PROSE = r"\.(?:md|markdown|rst|org|log|xml|ya?ml|toml|ini|cfg|sh)"  # Searched, but never run.
+    TEXT = r"\.txt|\.json"  # And any other name, such as "HW 3.1". Only its content tells what it is.
 
 
+CODE = (Kind.NOTEBOOK, Kind.SCRIPT)
 _ENDINGS = {kind: re.compile(rf"(?:{kind.value})\s*$", re.I) for kind in Kind}
 _LITTER = re.compile(
-    r"(?:\.|~\$).*|__MACOSX|__pycache__|site-packages|dist-packages|node_modules|lost\+found"
-    r"|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini|Icon\r|.*~|.*:Zone\.Identifier"
-    r"|conftest\.py|selfcheck(?:[ _]?\(\d+\)|-\d+)?(?:\.zip)?",
+    r"(?:\._|~\$).*|__MACOSX|__pycache__|site-packages|dist-packages|node_modules|lost\+found"
+    r"|\.(?:git|hg|svn|venv|conda|tox|cache|\w+_cache|hypothesis|idea|vscode|DS_Store)"
+    rf"|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini|Icon\r|.*:Zone\.Identifier|selfcheck{_COPY}(?:\.zip)?",
     re.I | re.S,
 )
+_SET_ASIDE = re.compile(r"\..*|.*~|.*\.(?:bak|orig|old)|conftest\.py", re.I | re.S)
+# What Colab puts around the name of a copy, in the languages that we have seen.
+_COLAB_COPY = re.compile(
+    r"^(?:Copy[ _]of|C[oó]pia[ _]d[ei]|Copie[ _]de|Kopie[ _]v[oa]n)[ _]|^[“「]"
+    r"|[._]ipynb(?:[”」]?的副本|[ _]のコピー|의[ _]사본)"
+)
 # What browsers, file managers and Canvas add to the name of a second copy.
-_COPY_MARK = re.compile(r"(?:[ _]?\(\d+\)|-\d+| - Copy| copy| - 副本| - 複製)$")
+_COPY_MARKS = re.compile(
+    r"(?:[ _]?\(\d+\)|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| - Copy| copy| - 副本| - 複製)+$"
+)
 
 
 def kind_of(name: str) -> Kind:
@@ -46,12 +61,18 @@ def split_name(name: str) -> tuple[str, Kind]:
 
 
 def is_litter(name: str) -> bool:
-    """Checkpoints, what systems and editors leave behind, and the handout's own machinery."""
+    """What systems and tools leave behind, and the handout's own machinery. It is never opened."""
     return bool(_LITTER.fullmatch(name))
 
 
-def without_copy_mark(stem: str) -> str:
-    return _COPY_MARK.sub("", stem)
+def is_set_aside(name: str) -> bool:
+    """Checkpoints, backups and hidden files. They are never graded, but may show that work went astray."""
+    return bool(_SET_ASIDE.fullmatch(name))
+
+
+def without_copy_marks(stem: str) -> str:
+    folder, slash, name = stem.rpartition("/")
+    return folder + slash + _COPY_MARKS.sub("", _COLAB_COPY.sub("", name))
 
 
 def named_for(name: str, exercises: Iterable[str]) -> set[str]:
@@ -66,7 +87,8 @@ def named_for(name: str, exercises: Iterable[str]) -> set[str]:
 
 
 def without_exercises(stem: str, exercises: Iterable[str]) -> str:
-    """What is left of "ada_ridge_qr (1)": "ada". A name that holds no exercise stays whole."""
+    """What is left of "Copy of ada_ridge_qr (1)": "ada"."""
+    stem = _COLAB_COPY.sub("", stem)
     for exercise in sorted(named_for(stem, exercises)):
         stem = re.sub(r"\(\d+\)$", "", _spelling(exercise).sub("", stem)).strip(" _-.")
     return stem

@@ -28,7 +28,7 @@ class Reading:
 
 def read_attempts(upload: Upload, exercises: Sequence[Exercise]) -> list[list[Reading]]:
     """The latest attempt first. A checkpoint outside its folder counts as an earlier attempt."""
-    files = list_files(upload)
+    files = [file for file in list_files(upload) if not file.set_aside]
     reader = _Reader(upload, files, exercises)
     attempts: dict[tuple[int, bool], list[Reading]] = {}
     # Of copies, the notebook and then the plainest name will stand for all.
@@ -51,10 +51,11 @@ class _Reader:
         name = file.path.rpartition("/")[2]
         # The handout's test_<name>.py is named for an exercise without being the work on it.
         names = set() if re.match(r"test_.*\.py$", name) else named_for(name, self._functions)
-        if file.kind is Kind.OTHER and not names:
+        if file.kind in (Kind.DATA, Kind.PROSE) and not names:
             return None
         try:
             if file.kind is Kind.TEXT:
+                file = replace(file, kind=Kind.ARCHIVE) if file.entry.is_link else file
                 if not self._is_code(file):
                     return None
                 file = replace(file, kind=Kind.SCRIPT)

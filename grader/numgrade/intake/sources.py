@@ -36,7 +36,7 @@ class Source:
 def read_source(file: File, limits: Limits) -> Source:
     if file.kind is Kind.OTHER_ARCHIVE:
         raise Unreadable(say("only complete zip and tar archives can be opened"))
-    if file.kind in (Kind.DOCUMENT, Kind.IMAGE, Kind.OTHER):
+    if file.kind in (Kind.DOCUMENT, Kind.IMAGE, Kind.DATA, Kind.PROSE):
         raise Unreadable(_NOT_PYTHON)
     content = file.entry.read(limits.file_mib)
     if _DISGUISED.match(content):

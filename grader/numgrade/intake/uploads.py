@@ -2,51 +2,222 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from numgrade.intake.archives import list_zip
-from numgrade.intake.entries import Entry, Unreadable, list_folder
-from numgrade.intake.lms import Part, lms_parts
-from numgrade.intake.names import Kind, is_litter, kind_of, split_name, without_exercises
+from numgrade.intake.entries import Entry, Unreadable, digest, list_folder
+from numgrade.intake.names import (
+    CODE,
+    Kind,
+    is_litter,
+    is_set_aside,
+    kind_of,
+    named_for,
+    split_name,
+    without_exercises,
+)
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import printable
+from numgrade.model.people import Person, Stamp
 
-_EXPECTED = "Give a folder with a folder per student, or a Canvas, Moodle or Blackboard download."
+_EXPECTED = "Give a folder with a folder per student, or a download from your LMS."
 _CLASS_FOLDER = re.compile(r"submitted|submissions", re.I)
 _PROJECT_FOLDER = re.compile(
     r"src|code|lib|data|docs?|tests?|notebooks|figures|images|plots|old|backup", re.I
 )
-_LIST_OR_NOTE = re.compile(r"\.(?:[ct]sv|xlsx?|ods|numbers|db|md|log|json|toml|ya?ml|xml|ini|cfg|sh)$", re.I)
+_ASSIGNMENT_FOLDER = re.compile(
+    r"(?:ps|pset|problem.?set|hw|homework|lab|week|assignment|sheet|exercise|ex|project|作[业業]|实验|實驗|第)"
+    r"[ _-]?\d+(?:[\W_].*|[周週次].*)?",
+    re.I,
+)
+_LIST = re.compile(r"\.(?:[ct]sv|xlsx?|ods|numbers|db|log|toml|ya?ml|xml|ini|cfg|sh)$|^readme\b", re.I)
 _MOST_WRAPPERS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Upload:
-    """All that one student handed in, not yet read."""
+class Part:
+    """A file or folder of one student."""
 
-    student: str
-    lms_id: str
+    person: Person
+    entry: Entry  # As the download names it.
+    name: str = ""  # As the student named it. A folder may have none.
+    stamp: Stamp = Stamp()
+    age: int = 0  # How many later attempts there are.
+
+
+# Picks out the entries that one learning management system has named.
+Layout = Callable[[Sequence[Entry]], Iterable[Part]]
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """All that one student or group handed in, not yet read."""
+
+    person: Person
     parts: tuple[Part, ...]
     limits: Limits
+    student: str = ""
+
+    @property
+    def lms_id(self) -> str:
+        return self.person.lms_id
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """Its files and folders, as the download names them."""
+        return tuple(printable(part.entry.name) for part in self.parts)
+
+    def digest(self) -> str:
+        """Of its bytes, as far as they can be read."""
+        return digest([replace(part.entry, name=part.name) for part in self.parts], self.limits.archive_mib)
 
 
 @contextmanager
-def open_class(path: Path, limits: Limits, exercises: Sequence[str] = ()) -> Iterator[list[Upload]]:
+def open_class(
+    path: Path, limits: Limits, exercises: Sequence[str] = (), layouts: Sequence[Layout] = ()
+) -> Iterator[list[Upload]]:
     """The uploads in a folder or zip file. The names of `exercises` tell a class from one student's work."""
+    download = _Download(exercises, layouts)
     with ExitStack() as opened:
         entries = _top_level(path, opened)
         if not _CLASS_FOLDER.fullmatch(path.resolve().name) or path.is_file():
-            entries = _unwrapped(entries, exercises, opened if path.is_dir() else None) or entries
-        _refuse_what_is_no_class(path, entries, exercises)
-        parts, rest = lms_parts(entries)
-        parts += [_plain_part(entry, exercises) for entry in _handed_in(rest)]
+            entries = download.unwrapped(entries, opened if path.is_dir() else None) or entries
+        if problem := download.why_no_class(entries):
+            raise UsageError(f"{path} {problem}. {_EXPECTED}")
+        parts = download.parts(entries)
         if not parts:
             raise UsageError(f"{path} holds no submissions. {_EXPECTED}")
         yield _uploads(parts, limits)
+
+
+def by_attempt(parts: Iterable[Part]) -> list[Part]:
+    """`parts` with the ages that their stamps give. Where one of a person's has no stamp, none is older."""
+    parts = list(parts)
+    ranks: dict[str, set[int]] = {}
+    for part in parts:
+        ranks.setdefault(part.person.lms_id, set()).add(part.stamp.rank)
+    return [
+        replace(part, age=sum(rank > part.stamp.rank for rank in theirs)) if 0 not in theirs else part
+        for part in parts
+        for theirs in [ranks[part.person.lms_id]]
+    ]
+
+
+@dataclass(frozen=True)
+class _Download:
+    exercises: Sequence[str]
+    layouts: Sequence[Layout]
+
+    def parts(self, entries: list[Entry]) -> list[Part]:
+        parts, rest = self._named_by_lms(entries)
+        if parts or not self._is_by_assignment(rest):
+            return parts + [part for entry in rest for part in self._plain_parts(entry)]
+        for assignment in filter(_is_holder, rest):
+            named, others = self._named_by_lms(_inside(assignment))
+            for part in named + [part for entry in others for part in self._plain_parts(entry)]:
+                entry = replace(part.entry, name=f"{assignment.name}/{part.entry.name}")
+                parts.append(replace(part, entry=entry, name=f"{assignment.name}/{part.name}".rstrip("/")))
+        return parts + [part for entry in rest if not _is_holder(entry) for part in self._plain_parts(entry)]
+
+    def unwrapped(self, entries: list[Entry], opened: ExitStack | None, depth: int = 0) -> list[Entry] | None:
+        """The class that lies inside `entries`, if they only wrap one. A zip on disk is kept in `opened`."""
+        folders = {entry.name: entry for entry in entries if entry.children}
+        if "submitted" in folders and {"source", "release", "nbgrader_config.py"} & {e.name for e in entries}:
+            return _inside(folders["submitted"])
+        handed_in = [entry for entry in _handed_in(entries) if entry.children or _may_be_code(entry)]
+        stems = set(map(_stem, handed_in))
+        if len(stems) != 1 or depth == _MOST_WRAPPERS or self._named_by_lms(entries)[0]:
+            return None
+        wrapper = handed_in[0]  # A folder sorts before the zip that it came from.
+        inside = _inside(wrapper)
+        if opened and not wrapper.children and wrapper.name.lower().endswith(".zip"):
+            with suppress(Unreadable, OSError):
+                inside, opened = list_zip(opened.enter_context(wrapper.open())), None
+        if wrapper.name == "submitted":
+            return inside
+        deeper = self.unwrapped(inside, opened, depth + 1)
+        is_class = _CLASS_FOLDER.fullmatch(stems.pop()) or self._is_class(inside)
+        return deeper or (inside if is_class or self._is_by_assignment(_handed_in(inside)) else None)
+
+    def why_no_class(self, entries: list[Entry]) -> str | None:
+        names = {entry.name for entry in entries}
+        if {"exercises", "reference"} <= names:
+            return "is a course, not a class"
+        if {".numgrade", "results.json"} <= names:
+            return "holds numgrade's results, not a class"
+        parts, rest = self._named_by_lms(entries)
+        loose, folders = list(filter(_is_code, rest)), list(filter(_is_holder, rest))
+        if parts or not all(map(self._is_part_of_one_upload, folders)) or self._is_by_assignment(rest):
+            return None
+        is_one = (
+            len(loose) == 1
+            or any(map(self._is_part_of_one_upload, loose))
+            or any(entry.name in self.exercises for entry in folders)
+        )
+        return "looks like one student's work" if is_one else None
+
+    def _named_by_lms(self, entries: list[Entry]) -> tuple[list[Part], list[Entry]]:
+        """The parts that a layout knows, and what else was handed in."""
+        parts: list[Part] = []
+        for layout in self.layouts:
+            parts += layout(entries)
+            taken = {part.entry.name for part in parts}
+            entries = [entry for entry in entries if entry.name not in taken]
+        return parts, _handed_in(entries)
+
+    def _is_class(self, entries: list[Entry]) -> bool:
+        parts, rest = self._named_by_lms(entries)
+        students = {_stem(entry) for entry in rest if _is_holder(entry) and self._may_be_a_student(entry)}
+        others = sum(_is_code(entry) or self._is_part_of_one_upload(entry) for entry in rest)
+        return bool(parts) or len(students) > max(1, others)
+
+    def _is_by_assignment(self, entries: list[Entry]) -> bool:
+        """Whether it is "ps1/ada/", not "ada/ps1/". The folders' names tell, or else the work in them."""
+        folders = list(filter(_is_holder, entries))
+        if len(folders) < 2 or not all(folder.children for folder in folders):
+            return False
+        if all(_ASSIGNMENT_FOLDER.fullmatch(f.name) or f.name in self.exercises for f in folders):
+            return any(self._is_class(_inside(folder)) for folder in folders)
+        if not all(self._is_class(_inside(folder)) for folder in folders):
+            return False
+        # The same students come up in each assignment, and the same exercises do not.
+        inner = [list(filter(_is_holder, _inside(folder))) for folder in folders]
+        students = Counter(_stem(entry) for entries in inner for entry in entries)
+        held = [Counter(name for entry in entries for name in self._exercises_in(entry)) for entries in inner]
+        return (
+            max(students.values(), default=0) > 1
+            and all(max(counts.values(), default=0) > 1 for counts in held)
+            and len({counts.most_common(1)[0][0] for counts in held}) == len(held)
+        )
+
+    def _exercises_in(self, folder: Entry) -> set[str]:
+        return {name for entry in _inside(folder) for name in named_for(entry.name, self.exercises)}
+
+    def _may_be_a_student(self, entry: Entry) -> bool:
+        return not self._is_part_of_one_upload(entry) and not _ASSIGNMENT_FOLDER.fullmatch(_stem(entry))
+
+    def _is_part_of_one_upload(self, entry: Entry) -> bool:
+        stem = _stem(entry)
+        return not without_exercises(stem, self.exercises) or bool(_PROJECT_FOLDER.fullmatch(stem))
+
+    def _plain_parts(self, entry: Entry) -> list[Part]:
+        if not entry.children:
+            name = without_exercises(_stem(entry), self.exercises) or entry.name
+            return [Part(Person(name), entry, entry.name)]
+        person, inside = Person(entry.name), _inside(entry)
+        # nbgrader writes the time of collection into each assignment's folder.
+        stamps = [_collected_at(child) for child in inside]
+        if not any(stamp.rank for stamp in stamps):
+            return [Part(person, entry, "", _collected_at(entry))]
+        return [
+            Part(person, replace(child, name=f"{entry.name}/{child.name}"), child.name, stamp)
+            for child, stamp in zip(inside, stamps)
+        ]
 
 
 def _top_level(path: Path, opened: ExitStack) -> list[Entry]:
@@ -64,59 +235,12 @@ def _top_level(path: Path, opened: ExitStack) -> list[Entry]:
     raise UsageError(f"{path} is neither a folder nor a zip file. {_EXPECTED}")
 
 
-def _unwrapped(
-    entries: list[Entry], exercises: Sequence[str], opened: ExitStack | None, depth: int = 0
-) -> list[Entry] | None:
-    """The class that lies inside `entries`, if they only wrap one. A zip on disk is kept in `opened`."""
-    folders = {entry.name: entry for entry in entries if entry.children}
-    if "submitted" in folders and {"source", "release", "nbgrader_config.py"} & {e.name for e in entries}:
-        return _inside(folders["submitted"])
-    handed_in = [entry for entry in _handed_in(entries) if entry.children or _may_be_code(entry)]
-    stems = set(map(_stem, handed_in))
-    if len(stems) != 1 or depth == _MOST_WRAPPERS or lms_parts(handed_in)[0]:
-        return None
-    wrapper = handed_in[0]  # A folder sorts before the zip that it came from.
-    inside = _inside(wrapper)
-    if opened and not wrapper.children and wrapper.name.lower().endswith(".zip"):
-        with suppress(Unreadable, OSError):
-            inside, opened = list_zip(opened.enter_context(wrapper.open())), None
-    if wrapper.name == "submitted":
-        return inside
-    deeper = _unwrapped(inside, exercises, opened, depth + 1)
-    is_class = _CLASS_FOLDER.fullmatch(stems.pop()) or _looks_like_a_class(inside, exercises)
-    return deeper or (inside if is_class else None)
-
-
-def _looks_like_a_class(entries: list[Entry], exercises: Sequence[str]) -> bool:
-    parts, rest = lms_parts(entries)
-    rest = _handed_in(rest)
-    holders = [entry for entry in rest if _is_holder(entry)]
-    students = {_stem(entry) for entry in holders if not _is_part_of_one_upload(entry, exercises)}
-    others = sum(_is_code(entry) or _is_part_of_one_upload(entry, exercises) for entry in rest)
-    return bool(parts) or len(students) > max(1, others)
-
-
-def _refuse_what_is_no_class(path: Path, entries: list[Entry], exercises: Sequence[str]) -> None:
-    names = {entry.name for entry in entries}
-    if {"exercises", "reference"} <= names:
-        raise UsageError(f"{path} is a course, not a class. {_EXPECTED}")
-    if {".numgrade", "results.json"} <= names:
-        raise UsageError(f"{path} holds numgrade's results, not a class. {_EXPECTED}")
-    if lms_parts(entries)[0]:
-        return
-    loose = [entry for entry in _handed_in(entries) if _is_code(entry)]
-    folders = [entry for entry in _handed_in(entries) if _is_holder(entry)]
-    if all(_is_part_of_one_upload(entry, exercises) for entry in folders) and (
-        len(loose) == 1
-        or any(_is_part_of_one_upload(entry, exercises) for entry in loose)
-        or any(entry.name in exercises for entry in folders)
-    ):
-        raise UsageError(f"{path} looks like one student's work. {_EXPECTED}")
-
-
-def _is_part_of_one_upload(entry: Entry, exercises: Sequence[str]) -> bool:
-    stem = _stem(entry)
-    return not without_exercises(stem, exercises) or bool(_PROJECT_FOLDER.fullmatch(stem))
+def _collected_at(folder: Entry) -> Stamp:
+    for entry in _inside(folder):
+        if entry.name == "timestamp.txt":
+            with suppress(Unreadable, ValueError, OverflowError):
+                return Stamp.at(datetime.fromisoformat(entry.read(1).decode().strip().replace(" UTC", "Z")))
+    return Stamp()
 
 
 def _handed_in(entries: list[Entry]) -> list[Entry]:
@@ -124,7 +248,8 @@ def _handed_in(entries: list[Entry]) -> list[Entry]:
     return [
         entry
         for entry in entries
-        if not is_litter(entry.name) and entry.name != "index.html" and not _is_list_or_note(entry)
+        if not (is_litter(entry.name) or is_set_aside(entry.name) or entry.name == "index.html")
+        and not _is_list_or_note(entry)
     ]
 
 
@@ -137,10 +262,12 @@ def _inside(entry: Entry) -> list[Entry]:
 def _is_list_or_note(entry: Entry) -> bool:
     if entry.children or entry.is_link:
         return False
-    if kind_of(entry.name) is Kind.TEXT:
+    if _LIST.search(entry.name):
+        return True
+    if kind_of(entry.name) in (Kind.TEXT, Kind.PROSE):
         with suppress(Unreadable):
-            return b"def " not in entry.read(1)
-    return bool(_LIST_OR_NOTE.search(entry.name))
+            return not re.search(rb'\bdef \w+ *\(|\bclass \w+[(:]|"cell_type"|\0', entry.read(1))
+    return False
 
 
 def _stem(entry: Entry) -> str:
@@ -152,29 +279,25 @@ def _is_holder(entry: Entry) -> bool:
 
 
 def _is_code(entry: Entry) -> bool:
-    return not entry.children and kind_of(entry.name) in (Kind.NOTEBOOK, Kind.SCRIPT)
+    return not entry.children and kind_of(entry.name) in CODE
 
 
 def _may_be_code(entry: Entry) -> bool:
     return entry.is_link or kind_of(entry.name) not in (Kind.DOCUMENT, Kind.IMAGE)
 
 
-def _plain_part(entry: Entry, exercises: Sequence[str]) -> Part:
-    if entry.children:
-        return Part(entry.name, "", replace(entry, name=""))
-    return Part(without_exercises(_stem(entry), exercises) or entry.name, "", entry)
-
-
 def _uploads(parts: list[Part], limits: Limits) -> list[Upload]:
-    people: dict[tuple[str, str], list[Part]] = {}
-    for part in parts:
-        people.setdefault((part.student, part.lms_id), []).append(part)
-    namesakes = Counter(name for name, _ in people)
-    uploads: dict[str, Upload] = {}
-    for (name, lms_id), theirs in sorted(people.items()):
-        label = f"{name} ({lms_id})" if lms_id and namesakes[name] > 1 else name or lms_id
-        label = printable(label) or "_"
-        while label in uploads:
-            label += "_"
-        uploads[label] = Upload(label, lms_id, tuple(theirs), limits)
-    return list(uploads.values())
+    people: dict[tuple[str, ...], list[Part]] = {}
+    for part in sorted(parts, key=lambda part: (part.person.name, part.person.lms_id)):
+        person = part.person
+        people.setdefault((person.system, person.lms_id) if person.lms_id else (person.name,), []).append(
+            part
+        )
+    namesakes = Counter(theirs[0].person.name for theirs in people.values())
+    uploads = []
+    for theirs in people.values():
+        person = theirs[0].person
+        name = printable(person.name) or person.lms_id or "_"
+        label = f"{name} ({person.lms_id})" if person.lms_id and namesakes[person.name] > 1 else name
+        uploads.append(Upload(replace(person, name=name), tuple(theirs), limits, label))
+    return uploads

@@ -1,148 +1,106 @@
-"""Filling the totals into a copy of the gradebook that the instructor downloaded from Canvas or Moodle."""
+"""What the gradebooks of all systems have in common: people in rows, and assignments in columns."""
 
-import hashlib
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from numgrade.grading.store import Store
-from numgrade.lms.gradebook_file import read_table
-from numgrade.lms.gradebook_layouts import find_layout
-from numgrade.lms.gradebook_matching import match_students
-from numgrade.marks.pages import points, total
+from numgrade.intake.names import named_for
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
-from numgrade.model.messages import printable
+from numgrade.model.people import Person
+from numgrade.model.spreadsheet import Table, read_table
 
-# Canvas's marks for a student who is excused, or to whom the assignment was not given.
-_EXEMPT = ("EX", "N/A")
-
-
-@dataclass(frozen=True)
-class Export:
-    column: str
-    filled: int
-    scaled: tuple[float, float] | None  # Our maximum and the gradebook's, where they differ.
-    unmatched_students: tuple[str, ...]  # Graded, but not found in the gradebook.
-    unmatched_rows: tuple[str, ...]  # In the gradebook, but not graded. Left as they were.
-    left_blank: tuple[str, ...]  # Some of their work needs attention.
-    exempt: tuple[str, ...]
-    replaced: tuple[str, ...]  # The gradebook had another grade for them.
-
-    @property
-    def needs_a_person(self) -> bool:
-        return bool(self.unmatched_students or self.left_blank)
-
-    def lines(self) -> list[str]:
-        """What to tell the instructor."""
-        lines = [f'Filled in {self.filled} of the grades under "{self.column}".']
-        if self.scaled:
-            lines.append("Scaled from {} points to the gradebook's {}.".format(*map(points, self.scaled)))
-        for heading, names in (
-            ("Not filled in, since their work needs attention", self.left_blank),
-            ("Graded, but not matched to one row of the gradebook", self.unmatched_students),
-            ("In the gradebook, but not matched to graded work", self.unmatched_rows),
-            ("Excused or not assigned, and left so", self.exempt),
-            ("Had another grade in the gradebook", self.replaced),
-        ):
-            if names:
-                lines.append(f"{heading}: {'; '.join(names)}")
-        return [printable(line) for line in lines]
+NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*?(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
-class _Student:
-    lms_id: str
-    scores: dict[str, float | None]
-    maxima: dict[str, float]
+class Sheet:
+    """A table's header and the rows below it, by their place in the file. Cells are trimmed."""
+
+    file: Path
+    table: Table
+    top: int
+    header: list[str]
+    body: dict[int, list[str]]  # No row is empty, or shorter than the header.
+
+    def find(self, *titles: str) -> list[int]:
+        """The columns with these titles, which are in lower case, in the order of the titles."""
+        keys = list(map(_key, self.header))
+        return [keys.index(title) for title in titles if title in keys]
 
 
-def fill_gradebook(
-    out: Path, gradebook: Path, to: Path, column: str | None = None, exercises: Sequence[str] = ()
-) -> Export:
-    """Write `gradebook` to `to` with each student's total of `exercises`, or of all that `out` holds."""
-    store = Store(out)
-    students = _load_students(store)
-    names = _chosen_exercises(out, students, exercises)
-    table = read_table(gradebook)
-    layout = find_layout(gradebook, table.rows, column, names)
-    matched = match_students({name: student.lms_id for name, student in students.items()}, layout.people)
-
-    filled, scaled, blank, exempt, replaced = 0, None, [], [], []
-    for name, person in matched.items():
-        row, student = table.rows[person.row], students[name]
-        row += [""] * (layout.column + 1 - len(row))
-        before = row[layout.column].strip()
-        score = total(student.scores.get(exercise) for exercise in names)
-        if before.upper() in _EXEMPT:
-            exempt.append(name)
-        elif score is None:
-            blank.append(name)  # Emptying the cell would make Canvas erase a grade that was given by hand.
-        else:
-            ours = sum(student.maxima[exercise] for exercise in names)
-            if person.maximum and ours and points(person.maximum) != points(ours):
-                score, scaled = score / ours * person.maximum, (ours, person.maximum)
-            text = f"{score:.2f}"
-            row[layout.column] = text.replace(".", ",") if layout.decimal_comma else text
-            filled += 1
-            if before and _digits(before) != _digits(text):
-                replaced.append(name)
-
-    _write(store, table.to_bytes(), gradebook, to)
-    taken = set(matched.values())
-    return Export(
-        layout.title,
-        filled,
-        scaled,
-        tuple(name for name in students if name not in matched),
-        tuple(person.name for person in layout.people if person not in taken),
-        tuple(sorted(blank)),
-        tuple(sorted(exempt)),
-        tuple(sorted(replaced)),
-    )
+@dataclass(frozen=True)
+class Column:
+    at: int
+    title: str
+    maximum: str  # As the file gives it.
+    lms_id: str = ""
 
 
-def _load_students(store: Store) -> dict[str, _Student]:
-    store.load_run()
-    students = {}
-    for name in store.students():
-        results = store.results(name)
-        students[name] = _Student(
-            max((result.lms_id for result in results), default=""),
-            {result.exercise: result.grade.score for result in results},
-            {result.exercise: result.grade.max_score for result in results},
+@dataclass(frozen=True)
+class Gradebook:
+    system: str  # As people call it.
+    people: dict[int, Person]  # By row.
+    columns: list[Column]  # Those that take a grade.
+    without_column: str  # What to say if there is none.
+    decimal_comma: bool
+    exempt: tuple[str, ...] = ()  # Cells that mean that the student need not do the assignment.
+    excuse: str = ""  # What the import takes as an excusal.
+    capped: bool = False  # The import does not take a grade above the maximum.
+    locked: frozenset[int] = frozenset()  # Rows that the import skips.
+    identifying: tuple[int, ...] = ()  # If any, the import wants only these columns around the grade's.
+
+
+def read_sheet(file: Path) -> Sheet:
+    table = read_table(file)
+    rows = {n: [cell.strip() for cell in row] for n, row in enumerate(table.rows) if "".join(row).strip()}
+    widths = {n: sum(map(bool, row)) for n, row in rows.items()}
+    # People put a title or a note above the header.
+    top = next((n for n, width in widths.items() if width >= 3), min(rows, default=0))
+    header = rows.get(top, [])
+    body = {n: row + [""] * (len(header) - len(row)) for n, row in rows.items() if n > top}
+    return Sheet(file, table, top, header, body)
+
+
+def choose_column(sheet: Sheet, book: Gradebook, wanted: str | None, exercises: Collection[str]) -> Column:
+    chosen = book.columns
+    if not chosen:
+        raise UsageError(f"{sheet.file} {book.without_column}")
+    if wanted is not None:
+        chosen = [c for c in chosen if _key(wanted) in map(_key, (sheet.header[c.at], c.title, c.lms_id))]
+    elif len(chosen) > 1:
+        chosen = [c for c in chosen if named_for(c.title, exercises) == set(exercises)]
+    if len(chosen) != 1:
+        problem = "has several assignments" if chosen or wanted is None else f'has no assignment "{wanted}"'
+        titles = ", ".join(f'"{sheet.header[column.at]}"' for column in book.columns)
+        raise UsageError(f"{sheet.file} {problem}. Give --column with one of: {titles}.")
+    return chosen[0]
+
+
+def maximum_of(sheet: Sheet, column: Column) -> float | None:
+    """None for an assignment that is worth no points."""
+    cell = column.maximum
+    if not cell:
+        return None
+    if not NUMBER.fullmatch(cell) or re.fullmatch(r"[1-9][.,]\d{3}", cell):
+        raise UsageError(
+            f'{sheet.file} gives the maximum grade as "{cell}". Write a plain number, such as 100.'
         )
-    return students
+    # The last separator is the decimal one, as Canvas itself reads it.
+    whole, _, fraction = re.sub(r"\s", "", cell).replace(",", ".").rpartition(".")
+    return float(f"{whole.replace('.', '')}.{fraction}" if whole else fraction) or None
 
 
-def _chosen_exercises(out: Path, students: dict[str, _Student], wanted: Sequence[str]) -> list[str]:
-    graded = sorted({exercise for student in students.values() for exercise in student.scores})
-    if not graded:
-        raise UsageError(f"{out} holds no grades yet. Run numgrade grade first.")
-    for name in wanted:
-        if name not in graded:
-            raise UsageError(f"{out} holds no grades for {name}. It has: {', '.join(graded)}.")
-    return sorted(set(wanted)) or graded
+def has_decimal_comma(sheet: Sheet, columns: Iterable[Column]) -> bool:
+    cells = (cell for c in columns for cell in (c.maximum, *(row[c.at] for row in sheet.body.values())))
+    marks = (re.fullmatch(r"[\d.,\s]*\d([.,])\d+", cell) for cell in cells)
+    return next((mark[1] == "," for mark in marks if mark), False)
 
 
-def _digits(number: str) -> str:
-    """The same for 7.5, 7.50 and 7,50."""
-    number = number.replace(",", ".")
-    return number.rstrip("0").rstrip(".") if "." in number else number
+def cells_at(row: list[str], columns: Iterable[int]) -> tuple[str, ...]:
+    """Those that are not empty."""
+    return tuple(row[at] for at in columns if row[at])
 
 
-def _write(store: Store, content: bytes, gradebook: Path, to: Path) -> None:
-    """Only an earlier export that nobody has edited is replaced."""
-
-    def receipt(exported: bytes) -> Path:
-        return store.records / "exports" / hashlib.sha256(exported).hexdigest()
-
-    try:
-        if to.exists() and to.samefile(gradebook):
-            raise UsageError(f"{to} is the gradebook itself. Give --to a new file name.")
-        if to.exists() and not (to.is_file() and receipt(to.read_bytes()).exists()):
-            raise UsageError(f"{to} exists, and is not an untouched export. Give --to a new file name.")
-        write_whole(receipt(content), b"")
-        write_whole(to, content)
-    except OSError as error:
-        raise UsageError(f"{error.filename or to} could not be written: {error.strerror}.") from None
+def _key(title: str) -> str:
+    return " ".join(title.replace("_", " ").casefold().split())

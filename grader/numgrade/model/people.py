@@ -1,6 +1,7 @@
 """Who handed work in, and when."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 
 @dataclass(frozen=True)
@@ -10,8 +11,9 @@ class Person:
     name: str
     system: str = ""  # The LMS that gave the id, such as "canvas".
     lms_id: str = ""
-    group: bool = False  # The id is a group's, and so may equal some student's.
+    group: bool = False  # Known to be a group. Most downloads do not say, and only a roster tells.
     logins: tuple[str, ...] = ()  # User names, student numbers and e-mail addresses.
+    groups: tuple[str, ...] = ()  # Those that a roster puts them in.
 
 
 @dataclass(frozen=True)
@@ -22,3 +24,9 @@ class Stamp:
     rank: int = 0  # Higher for a later attempt of the same person, in any download.
     late: bool | None = None
     attachment: str = ""  # The LMS's id of the uploaded file, which returned feedback must name.
+    file: str = ""  # The name that the student gave that file.
+
+    @classmethod
+    def at(cls, time: datetime) -> "Stamp":
+        comparable = time.astimezone(UTC) if time.tzinfo else time
+        return cls(time.isoformat(), int(f"{comparable:%Y%m%d%H%M%S}"))

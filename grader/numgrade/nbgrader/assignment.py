@@ -16,11 +16,11 @@ from numgrade.grading.plan import Plan, make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.finding_work import Found
-from numgrade.intake.lms import Part
-from numgrade.intake.uploads import Upload
+from numgrade.intake.uploads import Part, Upload
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog
+from numgrade.model.people import Person
 from numgrade.nbgrader.settings import FILE, read_settings
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
@@ -35,14 +35,14 @@ class Assignment:
     sandbox: Sandbox
 
     def find(self, student: str, folder: Path) -> Found:
-        whole = Part(student, "", Entry("", children=partial(list_folder, folder)))
+        whole = Part(Person(student), Entry("", children=partial(list_folder, folder)))
         limits = widest(plan.limits for plan in self.plans.values())
-        return look_up(Upload(student, "", (whole,), limits), self.exercises)
+        return look_up(Upload(whole.person, (whole,), limits), self.exercises)
 
     def grade(self, exercise: str, found: Found) -> Grade:
         if exercise in found.works:
             return grade_work(self.plans[exercise], found.works[exercise], self.sandbox)
-        return without_work(self.plans[exercise], found.problems.get(exercise, found.stray))
+        return without_work(self.plans[exercise], found.reason(exercise))
 
 
 @contextmanager
