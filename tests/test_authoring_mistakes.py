@@ -8,9 +8,10 @@ import pytest
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
 from numgrade.grading import worker
+from numgrade.grading.job import Job
 from numgrade.grading.plan import make_plan
-from numgrade.grading.run import Job, grade_class
 from numgrade.grading.unit import grade_work
+from numgrade.marks.term import grade_class
 from numgrade.model.errors import CourseError
 from numgrade.model.work import Work
 from numgrade.sandbox.selftest import can_confine

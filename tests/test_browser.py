@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from numgrade.marks.summary import write_summary
 
 from numgrade.course.model import load_course
 from numgrade.grading.store import Store
-from numgrade.marks.summary import write_summary
 from numgrade.model.grades import Grade, Result, Run
 from numgrade.model.messages import say
 

@@ -15,7 +15,7 @@ from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.grading import store
 from numgrade.grading.job import Job
-from numgrade.grading.run import grade_class
+from numgrade.marks.term import grade_class
 
 SLOW = "import time; time.sleep(0.15)\n"
 
@@ -34,7 +34,9 @@ def small_class(tmp_path, write_class, source_of):
 def slow_class(tmp_path_factory, write_class, source_of, run_numgrade):
     """A class that takes long enough to interrupt, and the grades.csv of an undisturbed run."""
     names = [None, "normal_equations", "lam_for_sqrt_lam"]
-    files = {f"s{i:02}/ridge_qr.py": SLOW + source_of("ridge_qr", names[i % 3]) for i in range(18)}
+    files = {
+        f"s{i:02}/ridge_qr.py": f"{SLOW}N = {i}\n" + source_of("ridge_qr", names[i % 3]) for i in range(18)
+    }
     folder = write_class(tmp_path_factory.mktemp("slow") / "class", files)
     assert run_numgrade("grade", folder, "--out", folder.with_name("out")).returncode == 0
     return folder, (folder.with_name("out") / "grades.csv").read_bytes()
@@ -44,7 +46,7 @@ def start_grading(folder, out, *options):
     """Returns once the run has stored some results."""
     command = [sys.executable, "-m", "numgrade", "grade", folder, "--out", out, *options]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while len(list(out.glob(".numgrade/students/*/*.json"))) < 2:
+    while len(list(out.glob(".numgrade/verdicts/[!.]*"))) < 2:
         assert process.poll() is None
         time.sleep(0.01)
     return process
@@ -79,28 +81,16 @@ def test_a_second_run_regrades_only_what_changed(small_class, tmp_path, run_numg
         )
         return int(run.stdout.split()[2])
 
-    assert written() == 4
+    assert written() == 3
     assert written("--lang", "zh-Hant") == 0
     assert "條件數" in (tmp_path / "out" / "feedback" / "bo.html").read_text(encoding="utf-8")
     shutil.copy(small_class / "ada" / "ridge_qr.py", small_class / "bo")
-    assert written() == 1
+    assert written() == 0  # The same work has been graded for ada.
     checks = course / "exercises" / "lasso" / "hidden_checks.py"
     checks.write_text(checks.read_text(encoding="utf-8").replace("points(3,", "points(5,"), encoding="utf-8")
-    assert written() == 2
+    assert written() == 1
     assert written("--seed", 7, "-e", "ridge_qr") == 2
     assert [result["score"] for result in read_results(tmp_path / "out").values()] == [10, 12, 10, 0]
-
-
-def test_a_later_download_does_not_turn_earlier_work_into_a_zero(
-    small_class, tmp_path, write_class, source_of, run_numgrade, read_results
-):
-    later = write_class(
-        tmp_path / "later", {"bo/ridge_qr.py": source_of("ridge_qr"), "ada/lasso.py": source_of("lasso")}
-    )
-    for folder in (small_class, later):
-        run_numgrade("grade", folder, "--out", tmp_path / "out")
-    results = read_results(tmp_path / "out")
-    assert (results["ada", "ridge_qr"]["score"], results["bo", "ridge_qr"]["score"]) == (10, 10)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
@@ -127,7 +117,7 @@ def test_a_full_disk_loses_nothing(slow_class, tmp_path, monkeypatch):
     )
 
     def write_until_full(path, content):
-        if next(room, None) is None:
+        if path.parent.name == "verdicts" and next(room, None) is None:
             raise OSError(errno.ENOSPC, "No space left on device")
         write_whole(path, content)
 
@@ -151,7 +141,7 @@ def test_a_second_run_on_the_same_folder_is_refused(slow_class, tmp_path, run_nu
 
 def test_a_killed_worker_is_nobodys_zero(slow_class, tmp_path, run_numgrade, read_results):
     folder, grades = slow_class
-    process = start_grading(folder, tmp_path)
+    process = start_grading(folder, tmp_path, "--jobs", "2")
     next(child for child in process.children() if child.children()).kill()
     assert process.wait() == 1
     assert {result["score"] for result in read_results(tmp_path).values()} <= {None, 4, 6, 10}

@@ -3,12 +3,15 @@
 import csv
 import io
 
+import msgspec
 import pytest
 
 from numgrade.grading.store import Store
 from numgrade.lms.export import fill_gradebook
+from numgrade.marks.book import slug
 from numgrade.model.errors import UsageError
-from numgrade.model.grades import Grade, Result, Run
+from numgrade.model.files import write_whole
+from numgrade.model.grades import Grade, Result
 from numgrade.model.messages import say
 
 CANVAS = [
@@ -54,10 +57,10 @@ def saved(rows, encoding="utf-8", **dialect):
 
 
 def record(folder, student, score, lms_id="", exercise="ridge_qr"):
-    store = Store(folder / "out")
-    store.save_run(Run(0, "en", "1"))
-    grade = Grade("needs-attention" if score is None else "graded", score, 10)
-    store.save(Result(student, exercise, say("Title"), 1, grade, 0, lms_id=lms_id))
+    store, reason = Store(folder / "out"), say("Unreadable.") if score is None else None
+    grade = Grade("needs-attention" if reason else "graded", score, 10, reason=reason)
+    result = Result(student, exercise, say("Title"), 1, grade, 0, lms_id=lms_id)
+    write_whole(store.private / "students" / slug(student) / f"{exercise}.json", msgspec.json.encode(result))
 
 
 def export(folder, content, **options):

@@ -3,15 +3,12 @@
 import ast
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED, PACKAGE
-from numgrade.grading.store import Store
-from numgrade.marks.summary import write_summary
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,23 +43,3 @@ def test_the_framework_knows_no_exercise_by_name():
     trees = [ast.parse(file.read_text(encoding="utf-8")) for file in PACKAGE.rglob("*.py")]
     literals = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     assert not literals & set(load_course(BUNDLED).names)
-
-
-def test_results_of_format_1_open_whole(tmp_path):
-    """tests/stored holds what a release wrote. It is never regenerated."""
-    stored = ROOT / "tests/stored/format-1"
-    shutil.copytree(stored, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("grades.csv"))
-    store = Store(tmp_path)
-    write_summary(store, load_course(BUNDLED))
-    assert (tmp_path / "grades.csv").read_bytes().splitlines() == (
-        stored / "grades.csv"
-    ).read_bytes().splitlines()
-    findings = [
-        finding for name in store.students() for r in store.results(name) for finding in r.grade.findings
-    ]
-    assert {finding.picture.kind for finding in findings if finding.picture} == {
-        "digits",
-        "leak",
-        "splits",
-        "curve",
-    }

@@ -5,17 +5,19 @@ import json
 import re
 import tracemalloc
 from dataclasses import replace
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
 from bs4 import BeautifulSoup
 
+from numgrade import __version__
 from numgrade.course.model import load_course
 from numgrade.grading.store import Store
-from numgrade.marks.feedback import write_page
-from numgrade.marks.summary import write_summary
+from numgrade.marks import publishing
+from numgrade.marks.book import slug
 from numgrade.model.findings import CODES, Example, Finding, Note, Picture, Place
-from numgrade.model.grades import CheckResult, Grade, Result, Run
+from numgrade.model.grades import CheckResult, Grade, Result
 from numgrade.model.messages import say
 
 SEED = 918273645
@@ -50,15 +52,16 @@ def publish(tmp_path):
     """Stores `{student: {exercise: grade}}`, and writes every report."""
 
     def publish(students, lang="en", confined=True):
-        store, course = Store(tmp_path), load_course()
-        store.save_run(Run(SEED, lang, "1.0", {"files": confined}))
-        for student, grades in students.items():
-            for name, grade in grades.items():
-                order = ["qr", "cv"].index(name)
-                store.save(Result(student, name, say(name), order, grade, SEED, "w.py", confined=confined))
-            write_page(store, student, course, lang)
-        write_summary(store, course)
-        return store
+        results = [
+            Result(student, name, say(name), ["qr", "cv"].index(name), grade, SEED, "w.py", confined=confined)
+            for student, grades in students.items()
+            for name, grade in grades.items()
+        ]
+        course = replace(load_course(), seed=SEED)
+        book = publishing.publish_results(tmp_path, results, course, lang)
+        return SimpleNamespace(
+            folder=tmp_path, book=book, page=lambda name: tmp_path / f"feedback/{slug(name)}.html"
+        )
 
     return publish
 
@@ -82,7 +85,7 @@ def test_a_page_gives_points_and_then_each_cause_once(publish):
     assert texts(page, ".points") == ["2.5 / 2.5", "0 / 2.5", "0 / 2.5", "0 / 2.5"]
     assert texts(page, ".message") == ["It forms a Gram matrix.", "It is too small."]
     assert [link["href"] for link in page.select(".failed a")] == ["#qr-1", "#qr-1"]
-    assert "count only together with a check that did not pass" in page.text
+    assert texts(page, ".withheld small") == ["Builds on a check that failed"]
 
 
 def test_a_finding_shows_its_evidence(publish):
@@ -148,7 +151,7 @@ def test_results_json_is_flat_and_worded(publish):
     store = publish({"ada": {"qr": PARTLY, "cv": STUCK}})
     document = json.loads((store.folder / "results.json").read_bytes())
     partly, stuck = document.pop("results")
-    assert document == {"format": 1, "seed": SEED, "version": "1.0", "protections": {"files": True}}
+    assert document == {"format": 2, "seed": SEED, "version": __version__, "protections": {}}
     assert partly.items() >= {"student": "ada", "exercise": "qr", "status": "graded", "score": 2.5}.items()
     assert [(f["code"], f["message"], f["cell"], f["line"]) for f in partly["findings"]] == [
         ("normal-equations", "It forms a Gram matrix.", 2, 3),
@@ -166,7 +169,7 @@ def test_an_empty_class_has_reports_too(publish):
 def test_grades_csv_is_blank_where_there_is_no_grade(publish):
     store = publish(
         {
-            "王芳": {"cv": replace(PARTLY, score=0.1 + 0.2)},
+            "王芳": {"qr": RIGHT, "cv": replace(PARTLY, score=0.1 + 0.2)},
             "Bo": {"qr": RIGHT, "cv": STUCK},
             "ada": {"qr": PARTLY, "cv": MISSING},
         }
@@ -176,29 +179,32 @@ def test_grades_csv_is_blank_where_there_is_no_grade(publish):
         ["student", "qr", "cv", "total"],
         ["ada", "2.5", "0", "2.5"],
         ["Bo", "10", "", ""],
-        ["王芳", "", "0.3", "0.3"],
+        ["王芳", "10", "0.3", "10.3"],
     ]
 
 
 def test_grades_csv_holds_no_formula(publish):
-    formulas = ["=1+1", "+1", "-1", "@SUM(A1)", "\t1", "\r1", " =1"]
+    formulas = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t1", "\r1", " =1"]
     store = publish({name: {"qr": RIGHT} for name in [*formulas, "a;=1", "Anne-Marie"]})
     names = {row[0] for row in spreadsheet(store)[1:]}
     assert names == {*(f"'{formula}" for formula in formulas), "a;'=1", "Anne-Marie"}
 
 
-def test_the_class_report_counts_graded_work_alone(publish):
+def test_the_class_report_counts_graded_work_alone(publish, tmp_path):
     near = replace(WRONG, near_miss=say("You left out the root."))
-    twice = graded("failed", "passed", "passed", "passed", findings=(GRAM, GRAM, near))
+    twice = graded("failed", "passed", "passed", "passed", findings=(GRAM, near, near))
     grades = {"ada": PARTLY, "bo": twice, "cy": RIGHT, "di": RIGHT, "ed": MISSING, "flo": STUCK}
     page = parse(publish({name: {"qr": grade} for name, grade in grades.items()}).folder / "index.html")
     assert page.section["id"] == "attention"
-    assert texts(page, "#attention .card") == ["flo qr hidden_checks.py:7 raised KeyError."]
+    assert texts(page, "#attention .card") == [
+        f"hidden_checks.py:7 raised KeyError. flo qr numgrade adjust {tmp_path} flo -e qr --score N --reason TEXT"
+    ]
     assert texts(page, ".histogram .count") == ["", "", "1", "", "", "", "", "1", "", "", "2"]
     assert texts(page, ".rate") == ["75%", "75%", "75%", "75%"]
     assert texts(page, ".mistakes li") == [
-        "2 Normal equations qr: solve ada bo",
-        "1 Wrong result qr: solve ada",
+        "1 Normal equations qr: solve It forms a Gram matrix. Check 1 · Check 2 ada",
+        "1 Normal equations qr: solve It forms a Gram matrix. Check 0 bo",
+        "1 Wrong result qr: solve It is too small. ada",
         "1 Wrong result qr: solve You left out the root. bo",
     ]
 
@@ -215,19 +221,33 @@ def test_every_link_of_the_class_report_leads_somewhere(publish):
 
 @pytest.mark.parametrize("confined", [True, False])
 def test_the_class_report_says_when_code_ran_unconfined(publish, confined):
-    publish({"ada": {"qr": RIGHT}}, confined=confined)
-    store = publish({"ada": {"cv": RIGHT}})  # A later, confined run does not hide it.
+    store = publish({"ada": {"qr": RIGHT}}, confined=confined)
     assert bool(parse(store.folder / "index.html").select("#unconfined")) != confined
 
 
 def test_the_summary_does_not_hold_the_class_in_memory(publish):
     size, students = 50_000, 100
-    store = publish({})
     bulky = graded("failed", findings=(replace(WRONG, example=Example("x" * size)),))
-    for number in range(students):
-        store.save(Result(f"s{number}", "qr", say("qr"), 0, bulky, SEED))
+    published = publish({f"s{number}": {"qr": bulky} for number in range(students)})
     tracemalloc.start()
-    write_summary(store, load_course())
+    publishing.publish(Store(published.folder), published.book, load_course())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < size * students / 4
+
+
+def test_a_mistake_lists_all_who_made_it_in_natural_order_whatever_their_numbers(publish):
+    def off_by(number, text="It is off by %(n)s."):
+        return {"qr": graded("failed", findings=(replace(WRONG, message=say(text, n=number)),))}
+
+    students = {f"s{n}": off_by(n / 7) for n in range(20, 0, -1)} | {"zed": off_by(1, "It has %(n)s rows.")}
+    page = parse(publish(students).folder / "index.html")
+    first, second = page.select(".mistakes li")
+    assert (texts(first, "a"), texts(second, "a")) == ([f"s{n}" for n in range(1, 21)], ["zed"])
+    assert texts(page, "th .most") == ["/ 2.5", "/ 2.5"]
+
+
+def test_only_the_instructor_learns_of_code_that_no_case_reached(publish):
+    published = publish({"ada": {"qr": replace(RIGHT, unreached=(Place("w.py", 17),))}})
+    assert texts(parse(published.folder / "index.html"), "#unreached .links") == ["ada qr w.py:17"]
+    assert "w.py:17" not in parse(published.page("ada")).text

@@ -1,16 +1,20 @@
-"""The commands of an instructor's week."""
+"""The commands that grade a class."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from numgrade.cli.options import CourseDir, Jobs, Lang, Names, Unconfined, load, worker_count
+from numgrade.cli.options import CourseDir, Jobs, Lang, Names, Out, Unconfined, load, worker_count
 
 if TYPE_CHECKING:
     from numgrade.grading.job import Job
 
 app = typer.Typer()
+
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Default: the output folder's secret seed.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")]
+Preview = Annotated[bool, typer.Option("--preview", help="Say whose score would change, and change none.")]
 
 
 @app.command()
@@ -28,61 +32,56 @@ def demo(
     language = str(lang or loaded.language)
     submissions = prepare_demo(loaded, folder, language)
     print(f"Wrote a handout to {folder / 'handout'} and a sample class to {submissions}.")
-    _grade(
-        Job(
-            loaded,
-            submissions,
-            folder,
-            loaded.seed,
-            language,
-            min(worker_count(None), 2),
-            confined=can_confine(),
-        )
-    )
+    jobs = min(worker_count(None), 2)
+    _grade(Job(loaded, submissions, folder, lang=language, jobs=jobs, confined=can_confine()))
 
 
 @app.command()
 def grade(
     submissions: Annotated[Path, typer.Argument(help="A folder per student, or an LMS download.")],
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where results go. Run again to resume or regrade.")
-    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The assignment's folder, for all its downloads.")],
     names: Names = None,
-    seed: Annotated[int | None, typer.Option(metavar="N", help="Default: the course's seed.")] = None,
+    seed: Seed = None,
     jobs: Jobs = None,
     lang: Lang = None,
     unconfined: Unconfined = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
-    ] = None,
+    scheduler: Scheduler = None,
     course: CourseDir = None,
+    preview: Preview = False,
 ) -> None:
-    """Grade a class. Without -e, on the exercises that anyone handed in."""
+    """Grade a download. Without -e, on the exercises that anyone handed in."""
     from numgrade.grading.job import Job
     from numgrade.lms import LAYOUTS
+    from numgrade.marks.term import course_of
 
-    loaded = load(course)
-    seed, language = loaded.seed if seed is None else seed, str(lang or loaded.language)
-    job = Job(
-        loaded,
-        submissions,
-        out,
-        seed,
-        language,
-        worker_count(jobs),
-        names or (),
-        not unconfined,
-        scheduler,
-        LAYOUTS,
-    )
-    raise typer.Exit(_grade(job))
+    how = seed, lang and str(lang), worker_count(jobs), names or (), not unconfined, scheduler
+    raise typer.Exit(_grade(Job(course_of(out, course), submissions, out, *how, LAYOUTS, preview)))
+
+
+@app.command()
+def regrade(
+    out: Out,
+    names: Names = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
+    lang: Lang = None,
+    unconfined: Unconfined = False,
+    scheduler: Scheduler = None,
+    course: CourseDir = None,
+    preview: Preview = False,
+) -> None:
+    """Grade the stored work again, and say whose score changed."""
+    from numgrade.grading.job import Job
+    from numgrade.marks.term import course_of
+
+    how = seed, lang and str(lang), worker_count(jobs), names or (), not unconfined, scheduler
+    raise typer.Exit(_grade(Job(course_of(out, course), None, out, *how, preview=preview)))
 
 
 def _grade(job: "Job") -> int:
-    from numgrade.cli.terminal import print_summary, progress_bar
-    from numgrade.grading.run import grade_class
+    from numgrade.cli.terminal import print_run, progress_bar
+    from numgrade.marks.term import grade_class
 
     with progress_bar() as progress:
         summary = grade_class(job, progress)
-    print_summary(summary, job.out)
-    return int(bool(summary.attention))
+    return print_run(summary, job.out, job.preview)

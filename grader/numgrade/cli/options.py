@@ -21,6 +21,7 @@ CourseDir = Annotated[
         "--course", metavar="DIR", help="Default: this folder if it is a course, else the bundled one."
     ),
 ]
+Out = Annotated[Path, typer.Argument(help="The --out folder of numgrade grade.")]
 Names = Annotated[
     list[str] | None, typer.Option("--exercise", "-e", metavar="NAME", help="An exercise; repeat for more.")
 ]

@@ -1,5 +1,7 @@
 """Handing units to workers a few at a time, and passing on each grade as it comes."""
 
+import errno
+import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, Protocol
@@ -46,8 +48,12 @@ class Dispatch:
             self._plans[exercise.name] = make_plan(exercise, self._seed)
         return self._plans[exercise.name]
 
+    def warm_up(self) -> None:
+        """Returns at once, so that the workers start while we read and plan."""
+        self._started = self._started or self._workers.start(self._terms)
+
     def grade(self, exercise: Exercise, work: Work, then: Callable[[Grade], None]) -> None:
-        self._started = self._started or self._workers.start(self._terms)  # They warm up while we plan.
+        self.warm_up()
         plan = self.plan(exercise)
         if exercise.name not in self._shared:
             self._shared[exercise.name] = self._workers.share(plan)
@@ -70,8 +76,19 @@ class Dispatch:
 
 def _grade_from(future: Future[Grade], plan: Plan) -> Grade:
     try:
-        return future.result()
+        grade = future.result()
+        _require_room(grade)
+        return grade
     except UsageError:
         raise
     except Exception as error:
         return needs_attention(plan.max_score, our_failure(error))
+
+
+def _require_room(grade: Grade) -> None:
+    """The disk may fill up after the sandbox has started, and then it is the student's own write that fails."""
+    notes = grade.notes if grade.findings else ()
+    for said in [str(f.message) for f in grade.findings] + [str(note.message) for note in notes]:
+        for code in (errno.ENOSPC, errno.EDQUOT):
+            if os.strerror(code) in said:
+                raise OSError(code, os.strerror(code))

@@ -7,10 +7,7 @@ from pathlib import Path
 
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED, PACKAGE
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+from numgrade.grading.records import digest
 
 
 @cache
@@ -20,11 +17,12 @@ def of_numgrade() -> str:
 
 
 def of_exercise(exercise: Exercise) -> str:
-    """Of every file but the prose, so that data files count too."""
-    files = [f for f in exercise.folder.rglob("*") if f.is_file() and f.suffix not in (".md", ".po", ".pyc")]
-    return digest(
-        of_numgrade(), _of_files(exercise.root, [*files, *filter(Path.exists, [exercise.reference])])
-    )
+    """Of every file but the prose, so that data files count too, and of the modules that checks share."""
+    root = exercise.root
+    own = [f for f in exercise.folder.rglob("*") if f.suffix not in (".md", ".po", ".pyc")]
+    shared = [f for pattern in ("*.py", "exercises/*.py", "exercises/_*/**/*.py") for f in root.glob(pattern)]
+    shared += [f for f in root.glob("reference/*.py") if not (root / "exercises" / f.stem).is_dir()]
+    return digest(of_numgrade(), _of_files(root, filter(Path.is_file, [*own, *shared, exercise.reference])))
 
 
 def of_pages(course: Course, lang: str) -> str:
@@ -39,6 +37,9 @@ def of_pages(course: Course, lang: str) -> str:
 
 
 def _of_files(root: Path, files: Iterable[Path]) -> str:
-    return digest(
-        [(f.relative_to(root).as_posix(), hashlib.sha256(f.read_bytes()).digest()) for f in sorted(files)]
-    )
+    return digest([(file.relative_to(root).as_posix(), _of_file(file)) for file in sorted(files)])
+
+
+def _of_file(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from numgrade.course.model import Exercise
 from numgrade.grading.plan import Plan
+from numgrade.grading.records import nothing_handed_in
 from numgrade.grading.unit import needs_attention, our_failure
 from numgrade.intake.finding_work import Found, find_work
 from numgrade.intake.uploads import Upload
-from numgrade.model.findings import Finding
 from numgrade.model.grades import Grade
 from numgrade.model.limits import Limits
-from numgrade.model.messages import Message, say
+from numgrade.model.messages import Message
 
 
 def look_up(upload: Upload, exercises: Sequence[Exercise]) -> Found:
@@ -28,7 +28,4 @@ def widest(limits: Iterable[Limits]) -> Limits:
 
 
 def without_work(plan: Plan, reason: Message | None) -> Grade:
-    if reason:
-        return needs_attention(plan.max_score, reason)
-    finding = Finding("missing", say("Nothing was handed in for %(name)s.", name=plan.name))
-    return Grade("missing", 0.0, plan.max_score, findings=(finding,))
+    return needs_attention(plan.max_score, reason) if reason else nothing_handed_in(plan.name, plan.max_score)

@@ -1,89 +1,97 @@
-"""Bringing the stored records up to date, and grading only what has changed."""
+"""What an output folder knows: who handed in what, and what the checks gave it. No mark is stored."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import hashlib
+from dataclasses import dataclass, field
 
-from numgrade.course.model import Exercise
-from numgrade.grading import fingerprints
-from numgrade.grading.dispatch import Dispatch
-from numgrade.grading.job import Job, Summary
-from numgrade.grading.lookup import without_work
-from numgrade.grading.store import Store
-from numgrade.intake.uploads import Upload
-from numgrade.model.grades import Grade, Result
-from numgrade.model.messages import Message
-from numgrade.model.work import Work
+from numgrade import __version__
+from numgrade.model.findings import Finding
+from numgrade.model.grades import Grade
+from numgrade.model.messages import Message, say
+from numgrade.model.people import Person, Stamp
+
+FORMAT = 2
 
 
+@dataclass(frozen=True)
+class Download:
+    path: str
+    date: str = ""  # Of the newest file in an archive. A folder has none, since editing it would move it.
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A person's work on one exercise, as one download had it. With no `exercise`, they handed in nothing."""
+
+    person: Person
+    exercise: str
+    source: str  # Its download. Empty for a grade of format 1, which kept no work.
+    content: str = ""  # The same for the same work, whatever its file is called. Decisions name it.
+    stamp: Stamp = Stamp()
+    work: str = ""  # Its name in the store, unless it has a `problem`.
+    file: str = ""
+    answers: dict[str, str] = field(default_factory=dict)  # A digest of each written answer.
+    problem: Message | None = None
+    stray: bool = False  # The problem is with a file that may hold this exercise, or another.
+    place: str = ""  # Where the upload lies in its download.
+    withdrawn: bool = False  # It was of no use, and the instructor has taken it out of their folder.
+
+
+@dataclass(frozen=True)
+class Score:
+    """As much of a verdict as a mark needs. Our own failure has a `reason` and no verdict, so it is retried."""
+
+    verdict: str  # The whole grade's name in the store.
+    points: float | None
+    max_score: float
+    seed: int
+    confined: bool
+    reason: Message | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    text: Message
+    points: float
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """An exercise as it was last graded, with the score of every work on it."""
+
+    title: Message
+    order: int
+    checked: float  # The points that its checks give.
+    written: dict[str, Question] = field(default_factory=dict)
+    fingerprint: str = ""  # Of all that a verdict depends on besides the work.
+    scores: dict[str, Score] = field(default_factory=dict)
+    certain: bool = True  # False for what may be a stray file, or next week's homework.
+
+    @property
+    def max_score(self) -> float:
+        return round(self.checked + sum(question.points for question in self.written.values()), 6)
+
+
+@dataclass(frozen=True)
 class Records:
-    def __init__(self, job: Job, store: Store, dispatch: Dispatch, uploads: Sequence[Upload]) -> None:
-        self._job, self._store, self._dispatch = job, store, dispatch
-        self._exercises: dict[str, str] = {}
-        self._source = _identity(job.submissions)
-        self.summary = Summary(len(uploads))
-        _follow_new_names(store, uploads)
+    """Replaced as a whole at the end of a run, so that a kill leaves the old marks or the new ones."""
 
-    def settle(self, upload: Upload, exercise: Exercise, content: Work | Message | None) -> None:
-        """`content` is the work, the reason why it cannot be read, or None where there is none."""
-        job, fingerprint = self._job, self._fingerprint(upload, exercise, content)
-        before = self._store.load(upload.student, exercise.name)
-        if before and (before.fingerprint == fingerprint or (not content and self._came_earlier(before))):
-            self.summary.unchanged += 1
-            self._note(before)
-            return
-
-        def save(grade: Grade) -> None:
-            file = content.file if isinstance(content, Work) else ""
-            ours = bool(file and grade.reason)  # Our own failure may pass, so the next run tries again.
-            result = Result(
-                student=upload.student,
-                exercise=exercise.name,
-                title=Message(exercise.title),
-                order=exercise.order,
-                grade=grade,
-                seed=job.seed,
-                file=file,
-                lms_id=upload.lms_id,
-                fingerprint="" if ours else fingerprint,
-                confined=job.confined,
-                source=self._source,
-            )
-            self._store.save(result)
-            self.summary.graded += 1
-            self._note(result)
-
-        if isinstance(content, Work):
-            self._dispatch.grade(exercise, content, save)
-        else:
-            save(without_work(self._dispatch.plan(exercise), content))
-
-    def _fingerprint(self, upload: Upload, exercise: Exercise, content: object) -> str:
-        if exercise.name not in self._exercises:
-            self._exercises[exercise.name] = fingerprints.of_exercise(exercise)
-        job = self._job
-        return fingerprints.digest(
-            self._exercises[exercise.name], job.seed, job.confined, upload.lms_id, content
-        )
-
-    def _came_earlier(self, result: Result) -> bool:
-        """Work that came with an earlier download is not missing just because this one lacks it."""
-        return result.grade.status != "missing" and result.source != self._source
-
-    def _note(self, result: Result) -> None:
-        if result.grade.reason:
-            self.summary.attention.append((result.student, result.exercise, result.grade.reason))
+    seed: int | None = None
+    lang: str = "en"
+    version: str = __version__
+    protections: dict[str, bool] = field(default_factory=dict)  # Each as tested at start-up.
+    course: str = ""  # Its folder, unless it is the bundled one.
+    course_seed: int = 0  # What course.toml said at the last run, so that a change there is followed.
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+    downloads: dict[str, Download] = field(default_factory=dict)
+    attempts: tuple[Attempt, ...] = ()  # In the order in which they were read.
+    roster: tuple[Person, ...] = ()
+    format: int = FORMAT
 
 
-def _identity(submissions: Path) -> str:
-    """A folder that was edited is the same class; an archive that was replaced is another download."""
-    return f"{submissions.resolve()} {submissions.stat().st_size if submissions.is_file() else ''}"
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
-def _follow_new_names(store: Store, uploads: Sequence[Upload]) -> None:
-    """A student's name gains their LMS id when a namesake hands in; the records follow."""
-    current = {upload.student for upload in uploads}
-    for upload in uploads:
-        old = upload.student.removesuffix(f" ({upload.lms_id})")
-        for result in store.results(old) if old not in current else []:
-            if result.lms_id == upload.lms_id:
-                store.rename(result, upload.student)
+def nothing_handed_in(exercise: str, max_score: float) -> Grade:
+    finding = Finding("missing", say("Nothing was handed in for %(name)s.", name=exercise))
+    return Grade("missing", 0.0, max_score, findings=(finding,))

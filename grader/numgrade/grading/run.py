@@ -1,73 +1,177 @@
-"""Grading a class: each student's work is found, graded unless it was already, and stored as it comes."""
+"""A run: take in a download, if there is one, and give every attempt a verdict. The records are not saved."""
 
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
-from numgrade.course.model import Exercise
-from numgrade.grading.cluster import ClusterWorkers
+from numgrade import __version__
+from numgrade.course.model import Course, Exercise
+from numgrade.course.paths import BUNDLED
+from numgrade.grading import fingerprints
+from numgrade.grading.attempts import assigned, attempts_in, identify, merged
 from numgrade.grading.dispatch import Dispatch, Workers
-from numgrade.grading.job import Job, Summary
-from numgrade.grading.local import LocalWorkers
-from numgrade.grading.lookup import look_up, widest
-from numgrade.grading.records import Records
-from numgrade.grading.store import claim
+from numgrade.grading.job import Job, Progress
+from numgrade.grading.lookup import widest
+from numgrade.grading.records import Question, Records, Score, Sheet, digest
+from numgrade.grading.store import Store
 from numgrade.grading.worker import Terms
 from numgrade.intake.uploads import Upload, open_class
-from numgrade.marks.publishing import publish
-from numgrade.model.errors import UsageError
-
-# Told how many students are under way or done, and how many there are.
-Progress = Callable[[int, int], None]
+from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.grades import Grade
+from numgrade.model.messages import Message
 
 
-def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summary:
-    course = job.course
-    chosen = course.exercises(job.names)
+@dataclass(frozen=True)
+class Run:
+    records: Records
+    graded: int
+    unchanged: int
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: Path
+    uploads: Sequence[Upload]
+    # The whole course, since a file named for an exercise that was not chosen still belongs to that one.
+    exercises: Sequence[Exercise]
+
+
+@contextmanager
+def open_download(job: Job) -> Iterator[Opened]:
+    assert job.submissions
     if job.out.resolve().is_relative_to(job.submissions.resolve()):
-        raise UsageError(
-            f"{job.out} lies inside the submissions, which are never changed. Choose another --out."
-        )
-    hidden = (
-        course.root / "exercises",
-        course.root / "reference",
-        job.submissions.resolve(),
-        job.out.resolve(),
+        cure = "Choose another --out."
+        raise UsageError(f"{job.out} lies inside the submissions, which are never changed. {cure}")
+    chosen = job.course.exercises(job.names)
+    others = _sound(job.course, set(job.course.names) - {exercise.name for exercise in chosen})
+    limits = widest(exercise.limits for exercise in chosen)
+    with open_class(job.submissions, limits, job.course.names, job.layouts) as uploads:
+        yield Opened(job.submissions, uploads, chosen + others)
+
+
+def run(
+    job: Job,
+    store: Store,
+    before: Records,
+    fixed: Sequence[str],
+    download: Opened | None,
+    workers: Workers,
+    progress: Progress,
+) -> Run:
+    """`fixed` are the assignment's exercises, where a person has said which they are."""
+    course, seed = job.course, _seed(job, store, before)
+    hidden = [course.root / "exercises", course.root / "reference", job.out, job.submissions]
+    hidden += [Path(earlier.path) for earlier in before.downloads.values()]
+    terms = Terms.of_this_numgrade(job.confined, tuple({path.resolve(): 0 for path in hidden if path}))
+    dispatch = Dispatch(workers, terms, seed)
+    listed = dict.fromkeys(job.names or fixed, False) | {n: s.certain for n, s in before.sheets.items()}
+    if download:
+        if not before.attempts:
+            dispatch.warm_up()  # While we read.
+        records, listed = _take_in(download, job, store, before, fixed)
+        exercises = download.exercises
+    else:
+        records, exercises = before, course.exercises(job.names or fixed or list(listed))
+
+    marking = _Marking(job, store, dispatch, seed)
+    sheets = dict(before.sheets)
+    for exercise in (exercise for exercise in exercises if exercise.name in {*(fixed or listed), *job.names}):
+        name, old = exercise.name, before.sheets.get(exercise.name)
+        attempts = [attempt for attempt in records.attempts if attempt.exercise == name and attempt.work]
+        # An exercise that was not named is left alone, unless new work must be judged like the old.
+        if not old or not job.names or name in job.names or any(a.work not in old.scores for a in attempts):
+            standing = {a.work: old.scores[a.work] for a in attempts if old and not a.source}
+            sheets[name] = marking.sheet(exercise, [a.work for a in attempts if a.source], standing, old)
+    marking.finish(progress)
+    records = replace(
+        records,
+        seed=seed,
+        lang=job.lang or (before.lang if before.sheets else course.language),
+        version=__version__,
+        protections=dispatch.protections or before.protections,
+        course="" if course.root == BUNDLED else str(course.root),
+        course_seed=course.seed,
+        sheets={name: replace(sheet, certain=listed.get(name, False)) for name, sheet in sheets.items()},
     )
-    with ExitStack() as stack:
-        uploads = stack.enter_context(
-            open_class(job.submissions, widest(e.limits for e in chosen), course.names, job.layouts)
+    return Run(records, len(marking.due), marking.unchanged)
+
+
+def _take_in(
+    download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str]
+) -> tuple[Records, dict[str, bool]]:
+    source, described = identify(download.path)
+    read = [a for upload in download.uploads for a in attempts_in(upload, download.exercises, source, store)]
+    listed = assigned(before.sheets, read, job.names, fixed)
+    if not (listed and (job.names or any(attempt.content for attempt in read))):
+        first = next(
+            (f" {attempt.person.name}: {attempt.problem}" for attempt in read if attempt.problem), ""
         )
-        local = stack.enter_context(LocalWorkers(job.jobs))
-        workers: Workers = stack.enter_context(ClusterWorkers(job.scheduler)) if job.scheduler else local
-        store = stack.enter_context(claim(job.out))
-        dispatch = Dispatch(workers, Terms.of_this_numgrade(job.confined, hidden), job.seed)
-        records = Records(job, store, dispatch, uploads)
-        _settle_all(job, uploads, chosen, records, progress)
-        dispatch.finish()
-        publish(job, store, local, dispatch.protections)
-        progress(len(uploads), len(uploads))
-    return records.summary
-
-
-def _settle_all(
-    job: Job, uploads: Sequence[Upload], chosen: Sequence[Exercise], records: Records, progress: Progress
-) -> None:
-    # A file named for an exercise that was not chosen still belongs to that one.
-    exercises = job.course.exercises() if job.names else chosen
-    handed_in, absent = set(job.names), []
-    for done, upload in enumerate(uploads):
-        progress(done, len(uploads))
-        found = look_up(upload, exercises)
-        for exercise in chosen:
-            if content := found.works.get(exercise.name) or found.problems.get(exercise.name):
-                handed_in.add(exercise.name)
-                records.settle(upload, exercise, content)
-            else:
-                absent.append((upload, exercise, found.stray))
-    if not handed_in:
-        first = next((f" {upload.student}: {stray}" for upload, _, stray in absent if stray), "")
         cure = "Check --course, or give -e."
-        raise UsageError(f"{job.submissions} holds no work on this course's exercises. {cure}{first}")
-    for upload, exercise, stray in absent:
-        if exercise.name in handed_in:
-            records.settle(upload, exercise, stray)
+        raise UsageError(f"{download.path} holds no work on this course's exercises. {cure}{first}")
+    attempts, downloads = merged(before.attempts, read, source), before.downloads | {source: described}
+    return replace(before, attempts=attempts, downloads=downloads), listed
+
+
+def _sound(course: Course, names: Iterable[str]) -> list[Exercise]:
+    """Without those that their author is still writing."""
+    exercises = []
+    for name in sorted(names):
+        with suppress(CourseError):
+            exercises += course.exercises([name])
+    return exercises
+
+
+def _seed(job: Job, store: Store, before: Records) -> int:
+    if job.seed is not None:
+        return job.seed
+    if job.course.seed not in (0, before.course_seed):
+        return job.course.seed
+    return store.secret_seed() if before.seed is None else before.seed
+
+
+class _Marking:
+    """Fills sheets from the stored verdicts, and by grading where there is none."""
+
+    def __init__(self, job: Job, store: Store, dispatch: Dispatch, seed: int) -> None:
+        self._store, self._dispatch, self._seed, self._confined = store, dispatch, seed, job.confined
+        self.due: list[tuple[Exercise, Sheet, str]] = []
+        self.unchanged = 0
+
+    def sheet(
+        self, exercise: Exercise, works: list[str], standing: dict[str, Score], old: Sheet | None
+    ) -> Sheet:
+        """Its scores are complete after `finish`."""
+        fingerprint = digest(fingerprints.of_exercise(exercise), self._seed, self._confined)
+        scores, due = dict(standing), []
+        for work in dict.fromkeys(works):
+            if grade := self._store.verdict(name := digest(fingerprint, work)):
+                scores[work] = self._score(name, grade)
+                self.unchanged += 1
+            else:
+                self._dispatch.warm_up()  # While we plan.
+                due.append(work)
+        same = old if old and old.fingerprint == fingerprint else None
+        checked = same.checked if same else self._dispatch.plan(exercise).max_score
+        written = {part: Question(Message(q.question), q.points) for part, q in exercise.written.items()}
+        sheet = Sheet(Message(exercise.title), exercise.order, checked, written, fingerprint, scores)
+        self.due += [(exercise, sheet, work) for work in due]
+        return sheet
+
+    def finish(self, progress: Progress) -> None:
+        for done, (exercise, sheet, work) in enumerate(self.due):
+            progress(done, len(self.due))
+            self._dispatch.grade(exercise, self._store.work(work), partial(self._keep, sheet, work))
+        self._dispatch.finish()
+        if self.due:
+            progress(len(self.due), len(self.due))
+
+    def _keep(self, sheet: Sheet, work: str, grade: Grade) -> None:
+        # Our own failure may pass, so the next run tries again.
+        if name := "" if grade.reason else digest(sheet.fingerprint, work):
+            self._store.keep_verdict(name, grade)
+        sheet.scores[work] = self._score(name, grade)
+
+    def _score(self, verdict: str, grade: Grade) -> Score:
+        return Score(verdict, grade.score, grade.max_score, self._seed, self._confined, grade.reason)

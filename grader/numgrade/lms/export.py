@@ -9,11 +9,11 @@ from numgrade.grading.store import Store
 from numgrade.intake.matching import match
 from numgrade.lms import recognise
 from numgrade.lms.gradebook import choose_column, maximum_of, read_sheet
-from numgrade.marks.pages import points, total
+from numgrade.marks.book import read_marks
+from numgrade.marks.tables import points
 from numgrade.model.errors import UsageError
 from numgrade.model.files import write_whole
 from numgrade.model.messages import printable
-from numgrade.model.people import Person
 
 # Canvas's marks for a student who is excused, or to whom the assignment was not given.
 _EXEMPT = ("EX", "N/A")
@@ -51,41 +51,32 @@ class Export:
         return [printable(line) for line in lines]
 
 
-@dataclass(frozen=True)
-class _Student:
-    lms_id: str
-    scores: dict[str, float | None]
-    maxima: dict[str, float]
-
-
 def fill_gradebook(
     out: Path, gradebook: Path, to: Path, column: str | None = None, exercises: Sequence[str] = ()
 ) -> Export:
     """Write `gradebook` to `to` with each student's total of `exercises`, or of all that `out` holds."""
     store = Store(out)
-    students = _load_students(store)
-    names = _chosen_exercises(out, students, exercises)
+    book = read_marks(out)
+    students, names = {student.label: student for student in book.students}, book.counted(exercises)
     sheet = read_sheet(gradebook)
     table, layout = sheet.table, recognise(sheet)
     chosen = choose_column(sheet, layout, column, names)
     maximum, rows = maximum_of(sheet, chosen), {person: n for n, person in layout.people.items()}
-    people = [Person(name, lms_id=student.lms_id) for name, student in students.items()]
-    matched = {
-        person.name: found[0] for person, found in match(people, list(rows)).items() if len(found) == 1
-    }
+    found = match([student.person for student in book.students], list(rows))
+    matched = {s.label: found[s.person][0] for s in book.students if len(found.get(s.person, ())) == 1}
 
     filled, scaled, blank, exempt, replaced = 0, None, [], [], []
     for name, person in matched.items():
         row, student = table.rows[rows[person]], students[name]
         row += [""] * (chosen.at + 1 - len(row))
         before = row[chosen.at].strip()
-        score = total(student.scores.get(exercise) for exercise in names)
+        score = student.total(names)
         if before.upper() in _EXEMPT:
             exempt.append(name)
         elif score is None:
             blank.append(name)  # Emptying the cell would make Canvas erase a grade that was given by hand.
         else:
-            ours = sum(student.maxima[exercise] for exercise in names)
+            ours = student.maximum(names)
             if maximum and ours and points(maximum) != points(ours):
                 score, scaled = score / ours * maximum, (ours, maximum)
             text = f"{score:.2f}"
@@ -108,29 +99,6 @@ def fill_gradebook(
     )
 
 
-def _load_students(store: Store) -> dict[str, _Student]:
-    store.load_run()
-    students = {}
-    for name in store.students():
-        results = store.results(name)
-        students[name] = _Student(
-            max((result.lms_id for result in results), default=""),
-            {result.exercise: result.grade.score for result in results},
-            {result.exercise: result.grade.max_score for result in results},
-        )
-    return students
-
-
-def _chosen_exercises(out: Path, students: dict[str, _Student], wanted: Sequence[str]) -> list[str]:
-    graded = sorted({exercise for student in students.values() for exercise in student.scores})
-    if not graded:
-        raise UsageError(f"{out} holds no grades yet. Run numgrade grade first.")
-    for name in wanted:
-        if name not in graded:
-            raise UsageError(f"{out} holds no grades for {name}. It has: {', '.join(graded)}.")
-    return sorted(set(wanted)) or graded
-
-
 def _digits(number: str) -> str:
     """The same for 7.5, 7.50 and 7,50."""
     number = number.replace(",", ".")
@@ -141,7 +109,7 @@ def _write(store: Store, content: bytes, gradebook: Path, to: Path) -> None:
     """Only an earlier export that nobody has edited is replaced."""
 
     def receipt(exported: bytes) -> Path:
-        return store.records / "exports" / hashlib.sha256(exported).hexdigest()
+        return store.private / "exports" / hashlib.sha256(exported).hexdigest()
 
     try:
         if to.exists() and to.samefile(gradebook):

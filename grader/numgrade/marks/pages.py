@@ -1,34 +1,99 @@
-"""What the student's page and the class report share: their templates and their way with points."""
+"""The student's page, the class report and the page of written answers."""
 
+import base64
+import hashlib
+import shlex
 import textwrap
-from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 import jinja2
 
 from numgrade.course.model import Course
-from numgrade.course.templates import environment
+from numgrade.course.templates import environment, render
+from numgrade.grading.records import Attempt
+from numgrade.marks.book import Book, Student
+from numgrade.marks.tables import Answer, points
+from numgrade.marks.tally import Tally
+from numgrade.model.findings import CODES, Picture
+from numgrade.model.grades import Result
 from numgrade.model.messages import printable
-from numgrade.probes import pictures
 
 
 @cache
 def page_environment(course: Course, lang: str) -> jinja2.Environment:
     """Kept, since compiling a template takes far longer than rendering it."""
     catalog = course.catalog(lang)
+
+    def svg(picture: Picture) -> str:
+        from numgrade.probes import pictures  # Most pages have none, and the probes import numpy.
+
+        return pictures.svg(picture, catalog)
+
     env = environment(course.root, catalog)
     env.globals.update(lang=lang)
-    env.filters.update(points=points, printable=printable, dedent=textwrap.dedent)
-    env.filters.update(svg=lambda picture: pictures.svg(picture, catalog))
+    env.filters.update(points=points, printable=printable, dedent=textwrap.dedent, svg=svg)
     return env
 
 
-def points(score: float) -> str:
-    """Without the noise that adding floats leaves."""
-    return f"{round(score, 6):.12g}"
+def shown_marks(student: Student, book: Book) -> list[str]:
+    """A classmate's stray file is no exercise that this student has missed."""
+    shown = [n for n, mark in student.marks.items() if book.exercises[n].certain or mark.status != "missing"]
+    return shown or list(student.marks)
 
 
-def total(scores: Iterable[float | None]) -> float | None:
-    """None while any work needs attention: a partial sum would pass for a grade."""
-    scores = list(scores)
-    return None if None in scores else round(sum(filter(None, scores)), 6)
+def feedback_page(student: Student, results: list[Result], course: Course, lang: str) -> bytes:
+    """`results` are those to show. Excused ones are kept apart, so that the others add up to the total."""
+    excused = [result for result in results if student.marks[result.exercise].status == "excused"]
+    page = render(
+        page_environment(course, lang),
+        "feedback.html.j2",
+        student=student.label,
+        results=[result for result in results if result not in excused],
+        excused=excused,
+        marks=student.marks,
+        total=student.total(result.exercise for result in results),
+    )
+    return page.encode()
+
+
+def class_report(tally: Tally, book: Book, out: Path, course: Course) -> bytes:
+    env = page_environment(course, book.records.lang)
+    script = render(env, "report.js")
+    found = {code for row in tally.rows for code in row.codes}
+    page = render(
+        env,
+        "report.html.j2",
+        tally=tally,
+        book=book,
+        run=book.records,
+        codes=[code for code in CODES if code in found],
+        script=script,
+        # The page's policy admits this one script, by its hash.
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        where=lambda attempt: where(attempt, book),
+        command=lambda name, *words, **options: command(name, out, *words, **options),
+    )
+    return page.encode(errors="backslashreplace")
+
+
+def answers_page(answers: list[Answer], book: Book, out: Path, course: Course) -> bytes:
+    env = page_environment(course, book.records.lang)
+    enter = command("adjust", out, "--from", str(out.resolve() / "answers.csv"))
+    return render(env, "answers.html.j2", answers=answers, book=book, command=enter).encode(errors="replace")
+
+
+def where(attempt: Attempt | None, book: Book) -> str:
+    """Where an instructor finds the upload. Empty for a grade of format 1."""
+    if not (attempt and attempt.source):
+        return ""
+    return printable(f"{book.records.downloads[attempt.source].path}: {attempt.place or attempt.person.name}")
+
+
+def command(name: str, out: Path, *words: str, student: str | None = None) -> str:
+    """To paste into a shell. A student's name stays one word, and never becomes an option."""
+    folder = str(out.resolve())
+    if student is None:
+        return shlex.join(["numgrade", name, folder, *words])
+    placed = [*words, "--", student] if student.startswith("-") else [student, *words]
+    return shlex.join(["numgrade", name, folder, *placed])

@@ -1,14 +1,16 @@
 """The class in figures. Takes results a student at a time, and keeps only counts and a short row each."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from urllib.parse import quote
 
-from numgrade.marks.pages import total
-from numgrade.model.findings import CODES
+from numgrade.marks.book import Student
+from numgrade.marks.marking import AWAITS_MARKING, Mark
+from numgrade.model.findings import CODES, Finding, Place
 from numgrade.model.grades import Result
 from numgrade.model.messages import Message
 
-EXAMPLES = 3
 BANDS = 11  # Tenths of the points, with full marks apart.
 
 
@@ -16,10 +18,15 @@ BANDS = 11  # Tenths of the points, with full marks apart.
 class Row:
     student: str
     page: str
-    scores: dict[str, float | None]  # By exercise; None where it needs attention.
+    scores: dict[str, float | None]  # By exercise; None where there is no score.
     missing: tuple[str, ...]
     codes: tuple[str, ...]
     total: float | None
+    marks: dict[str, Mark]
+
+    @property
+    def is_open(self) -> bool:
+        return any(mark.reason for mark in self.marks.values())
 
 
 @dataclass
@@ -28,7 +35,7 @@ class Distribution:
     shares: float = 0
 
     def add(self, score: float, max_score: float) -> None:
-        share = round(score / max_score, 9) if max_score else 1
+        share = min(1, round(score / max_score, 9)) if max_score else 1
         self.counts[int(share * (BANDS - 1))] += 1
         self.shares += share
 
@@ -52,6 +59,7 @@ class ExerciseTally:
     name: str
     title: Message
     order: int
+    max_score: float
     statuses: Counter[str] = field(default_factory=Counter)
     scores: Distribution = field(default_factory=Distribution)  # Of graded work alone.
     checks: dict[str, CheckTally] = field(default_factory=dict)
@@ -59,12 +67,14 @@ class ExerciseTally:
 
 @dataclass
 class Mistake:
-    """Findings of one kind in one function. A named near miss is a kind of its own."""
+    """Findings that name the same near miss, or say the same and cost the same checks."""
 
     exercise: str
     function: str
     code: str
     near_miss: Message | None
+    message: Message  # The first student's.
+    checks: list[Message]
     students: int = 0
     examples: list[tuple[Row, int]] = field(default_factory=list)  # With the finding's number on the page.
 
@@ -75,6 +85,8 @@ class Tally:
     totals: Distribution = field(default_factory=Distribution)
     # By reason, since one broken check stops a whole class: who, and in which exercises.
     attention: dict[str, tuple[Message | None, list[tuple[Row, str]]]] = field(default_factory=dict)
+    unmarked: int = 0  # Works that wait only for a written answer to be marked.
+    unreached: list[tuple[Row, str, list[Place]]] = field(default_factory=list)  # In work without a finding.
     unconfined: int = 0
     _exercises: dict[str, ExerciseTally] = field(default_factory=dict)
     _mistakes: dict[tuple[str, ...], Mistake] = field(default_factory=dict)
@@ -88,42 +100,55 @@ class Tally:
         """The commonest first, and of those the most basic."""
         return sorted(self._mistakes.values(), key=lambda m: (-m.students, CODES.index(m.code)))
 
-    def add(self, student: str, page: str, results: list[Result]) -> None:
+    def add(self, student: Student, results: list[Result]) -> None:
         scores = {result.exercise: result.grade.score for result in results}
-        missing = tuple(result.exercise for result in results if result.grade.status == "missing")
+        missing = tuple(name for name, mark in student.marks.items() if mark.status == "missing")
         codes = tuple(sorted({finding.code for result in results for finding in result.grade.findings}))
-        row = Row(student, page, scores, missing, codes, total(scores.values()))
+        page = quote(student.page.as_posix())
+        row = Row(student.label, page, scores, missing, codes, student.total(), student.marks)
         self.rows.append(row)
         if row.total is not None:
-            self.totals.add(row.total, sum(result.grade.max_score for result in results))
+            self.totals.add(row.total, student.maximum())
         for result in results:
             self._add_result(row, result)
 
     def _add_result(self, row: Row, result: Result) -> None:
         grade, name = result.grade, result.exercise
         if name not in self._exercises:
-            self._exercises[name] = ExerciseTally(name, result.title, result.order)
+            self._exercises[name] = ExerciseTally(name, result.title, result.order, grade.max_score)
         exercise = self._exercises[name]
-        exercise.statuses[grade.status] += 1
-        if grade.score is None:
+        exercise.statuses[row.marks[name].status] += 1
+        if grade.reason == AWAITS_MARKING:
+            self.unmarked += 1
+        elif grade.reason:
             self.attention.setdefault(str(grade.reason), (grade.reason, []))[1].append((row, name))
-        elif grade.status == "graded":
-            self.unconfined += not result.confined
+        elif grade.status == "graded" and grade.score is not None:
             exercise.scores.add(grade.score, grade.max_score)
-            for check in grade.checks:
-                if check.name not in exercise.checks:
-                    exercise.checks[check.name] = CheckTally(check.title)
-                exercise.checks[check.name].outcomes[check.outcome] += 1
+        self.unconfined += not result.confined
+        for check in grade.checks:
+            if check.name not in exercise.checks:
+                exercise.checks[check.name] = CheckTally(check.title)
+            exercise.checks[check.name].outcomes[check.outcome] += 1
+        if grade.unreached and not grade.findings:
+            self.unreached.append((row, name, [replace(place, excerpt=()) for place in grade.unreached]))
+        if grade.status != "missing":
             self._add_findings(row, result)
 
     def _add_findings(self, row: Row, result: Result) -> None:
         counted = set()
-        for number, finding in enumerate(result.grade.findings, 1):
+        for position, finding in enumerate(result.grade.findings):
+            checks = [check.title for check in result.grade.checks if position in check.findings]
             kind = (result.exercise, finding.function, finding.code)
-            key = (*kind, str(finding.near_miss))
-            if key not in counted:
+            if (key := (*kind, _gist(finding, checks))) not in counted:
                 counted.add(key)
-                mistake = self._mistakes.setdefault(key, Mistake(*kind, finding.near_miss))
+                first = Mistake(*kind, finding.near_miss, finding.message, checks)
+                mistake = self._mistakes.setdefault(key, first)
                 mistake.students += 1
-                if len(mistake.examples) < EXAMPLES:
-                    mistake.examples.append((row, number))
+                mistake.examples.append((row, position + 1))
+
+
+def _gist(finding: Finding, checks: list[Message]) -> str:
+    """What stays the same when two students make one mistake: their numbers differ."""
+    if finding.near_miss:
+        return str(finding.near_miss)
+    return " ".join([re.sub(r"-?\d[\d.]*(?:e[-+]?\d+)?", "#", str(finding.message)), *map(str, checks)])

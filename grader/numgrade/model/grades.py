@@ -1,12 +1,10 @@
 """One student's result for one exercise, in no particular language."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from numgrade.model.findings import Finding, Note, Place
 from numgrade.model.messages import Message
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -43,18 +41,4 @@ class Result:
     seed: int
     file: str = ""  # What was graded, within the student's upload.
     lms_id: str = ""  # Canvas's user id, Moodle's participant id or Blackboard's user name.
-    fingerprint: str = ""  # Of all that the grade depends on. Empty where the next run should try again.
     confined: bool = True
-    source: str = ""  # The folder or archive of submissions that it came from.
-
-
-@dataclass(frozen=True)
-class Run:
-    """The latest run on an output folder."""
-
-    seed: int
-    lang: str
-    version: str
-    protections: dict[str, bool] = field(default_factory=dict)  # Each as tested at start-up.
-    look: str = ""  # Of all that the pages depend on besides the results.
-    format: int = FORMAT

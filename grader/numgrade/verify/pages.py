@@ -4,23 +4,15 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from numgrade import __version__
 from numgrade.course.model import Course, Exercise
-from numgrade.grading.store import Store
-from numgrade.marks.feedback import write_page
-from numgrade.marks.summary import write_summary
-from numgrade.model.grades import Grade, Result, Run
+from numgrade.marks.publishing import publish_results
+from numgrade.model.grades import Grade, Result
 from numgrade.model.messages import Message
 
 
 def try_pages(course: Course, exercise: Exercise, grades: Mapping[str, Grade]) -> None:
     """Raises CourseError for a mistake in a template. Each of the `grades` stands for a student."""
+    described = exercise.name, Message(exercise.title), exercise.order
+    results = [Result(name, *described, grade, course.seed) for name, grade in grades.items()]
     with tempfile.TemporaryDirectory() as folder:
-        store = Store(Path(folder))
-        store.save_run(Run(course.seed, course.language, __version__))
-        for name, grade in grades.items():
-            store.save(
-                Result(name, exercise.name, Message(exercise.title), exercise.order, grade, course.seed)
-            )
-            write_page(store, name, course, course.language)
-        write_summary(store, course)
+        publish_results(Path(folder), results, course, course.language)

@@ -1,0 +1,89 @@
+"""From a download to attempts, and which exercises they make the assignment."""
+
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from numgrade.course.model import Exercise
+from numgrade.grading.lookup import look_up
+from numgrade.grading.records import Attempt, Download, Sheet, digest
+from numgrade.grading.store import Store
+from numgrade.intake.uploads import Upload
+from numgrade.model.errors import UsageError
+
+
+def identify(submissions: Path) -> tuple[str, Download]:
+    """A folder that was edited is the same download. An archive is the same only if its files are."""
+    path = str(submissions.resolve()).encode(errors="backslashreplace").decode()
+    if submissions.is_dir():
+        return digest(path), Download(path)
+    with zipfile.ZipFile(submissions) as archive:
+        files = archive.infolist()
+    newest = "{:04}-{:02}-{:02}T{:02}:{:02}".format(*max(file.date_time for file in files))
+    return digest([(file.filename, file.CRC) for file in files], newest), Download(path, newest)
+
+
+def attempts_in(
+    upload: Upload, exercises: Sequence[Exercise], source: str, store: Store
+) -> Iterator[Attempt]:
+    found = look_up(upload, exercises)
+    nothing = Attempt(upload.person, "", source)
+    troubled = found.problems or found.doubts or found.stray
+    if not (found.works or troubled):
+        yield nothing
+    unread = upload.digest()[:8] if troubled else ""
+    for name in (exercise.name for exercise in exercises):
+        stamp, place = (
+            found.stamps.get(name, found.latest),
+            ", ".join(upload.places[:5]),
+        )
+        attempt = replace(nothing, exercise=name, stamp=stamp, place=place)
+        if work := found.works.get(name):
+            content = digest(work.cells, work.modules, work.written, [*map(zlib.crc32, work.data.values())])[
+                :8
+            ]
+            answers = {part: digest(text.split())[:8] for part, text in work.written.items() if text.strip()}
+            yield replace(
+                attempt, content=content, work=store.keep_work(work), file=work.file, answers=answers
+            )
+        elif problem := found.reason(name):
+            yield replace(attempt, content=unread, problem=problem, stray=name not in found.problems)
+
+
+def merged(known: Sequence[Attempt], read: Sequence[Attempt], source: str) -> tuple[Attempt, ...]:
+    """`known`, with what is new in this reading of `source`. Work that could be read is never given up."""
+    last = {(a.person, a.exercise): a for a in known if a.source == source and not a.withdrawn}
+    now = {(a.person, a.exercise): a for a in read}
+    new = [attempt for key, attempt in now.items() if last.get(key) != attempt]
+    # Where no earlier work is left, the folder was not mended: another download has been unpacked in it.
+    if not any(a.work for a in last.values()) or any(a.work and now.get(k) == a for k, a in last.items()):
+        known = [
+            replace(a, withdrawn=True)
+            if a.source == source and not a.work and now.get((a.person, a.exercise)) != a
+            else a
+            for a in known
+        ]
+    return (*known, *new)
+
+
+def assigned(
+    sheets: dict[str, Sheet], read: Iterable[Attempt], named: Sequence[str], fixed: Sequence[str]
+) -> dict[str, bool]:
+    """The exercises of the assignment after a download, each with whether it certainly belongs there."""
+    handed_in = [attempt for attempt in read if attempt.exercise and not attempt.stray]
+    counts, people = Counter(a.exercise for a in handed_in), len({a.person for a in handed_in})
+    common = {name for name, count in counts.items() if count >= min(people, max(2, people / 2))}
+    certain = set(fixed) or {name for name, sheet in sheets.items() if sheet.certain}
+    if not sheets:
+        certain = set(named or common)
+    elif not certain or certain & {*named, *common}:
+        certain |= set(named)
+    elif not named and common and (fixed or not common & sheets.keys()):
+        raise UsageError(
+            f"This download is on {', '.join(sorted(common))}, but the output folder is the assignment on "
+            f"{', '.join(sorted(certain))}. Give it an --out of its own, or name all the exercises with -e."
+        )
+    return {name: name in certain for name in {*sheets, *(fixed or named or counts)}}

@@ -1,0 +1,81 @@
+"""The tables for a spreadsheet: grades.csv, and answers.csv with every written answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from numgrade.grading.store import Store
+from numgrade.marks.book import Book
+from numgrade.marks.marking import NOTHING, WrittenMark
+from numgrade.model.messages import printable
+from numgrade.model.spreadsheet import Table
+
+_LONGEST_CELL = 30_000  # Excel breaks a row at 32,767 characters.
+
+
+@dataclass(frozen=True)
+class Answer:
+    student: str
+    exercise: str
+    mark: WrittenMark
+    text: str
+
+
+def points(score: float) -> str:
+    """Without the noise that adding floats leaves."""
+    return f"{round(score, 6):.12g}"
+
+
+def to_csv(rows: Iterable[Sequence[str | float | None]]) -> bytes:
+    def text(cell: str | float | None) -> str:
+        return "" if cell is None else cell if isinstance(cell, str) else points(cell)
+
+    return Table([list(map(text, row)) for row in rows]).to_bytes()
+
+
+def grades_csv(book: Book) -> bytes:
+    rows = [
+        [
+            student.label,
+            *("EX" if m.status == "excused" else m.score for m in student.marks.values()),
+            student.total(),
+        ]
+        for student in book.students
+    ]
+    return to_csv([["student", *book.exercises, "total"], *rows])
+
+
+def written_answers(book: Book, store: Store) -> list[Answer]:
+    """A question at a time, as one marks them."""
+    answers = []
+    for name in book.exercises:
+        theirs = []
+        for student in book.students:
+            mark = student.marks[name]
+            if (
+                mark.attempt
+                and mark.attempt.work
+                and (parts := [w for w in mark.written if w.answer != NOTHING or w.score is None])
+            ):
+                texts = store.work(mark.attempt.work, with_data=False).written if mark.attempt.answers else {}
+                theirs += [Answer(student.label, name, w, printable(texts.get(w.part, ""))) for w in parts]
+        answers += [a for part in book.exercises[name].written for a in theirs if a.mark.part == part]
+    return answers
+
+
+def answers_csv(answers: list[Answer]) -> bytes:
+    """`about` ties a mark to the words that were read. Its # keeps a spreadsheet from making it a number."""
+    head = ["student", "exercise", "part", "answer", "out_of", "score", "comment", "about"]
+    rows = [
+        (
+            a.student,
+            a.exercise,
+            w.part,
+            a.text[:_LONGEST_CELL],
+            w.question.points,
+            w.score,
+            w.comment,
+            f"#{w.answer}",
+        )
+        for a, w in ((answer, answer.mark) for answer in answers)
+    ]
+    return to_csv([head, *rows])
