@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint verify benchmark
+.PHONY: demo test test-lowest lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/numgrade demo
 
 test: .venv/.installed
 	$(BIN)/pytest -n auto --dist worksteal
+
+# The same tests on the lowest versions that pyproject.toml allows. pip cannot choose those, and uv can.
+LOWEST := .venv/lowest
+test-lowest: $(LOWEST)/.installed
+	$(LOWEST)/bin/pytest -n auto --dist worksteal
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
@@ -24,4 +29,11 @@ benchmark: .venv/.installed
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+$(LOWEST)/.installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/pip install --quiet uv
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[cluster]"
+	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST) --editable ".[dev]"
 	touch $@
