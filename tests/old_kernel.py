@@ -20,5 +20,8 @@ for feature in sys.argv[1].split(","):
         rules.add_rule(seccomp.ERRNO(errno.EINVAL), "prctl", seccomp.Arg(0, seccomp.EQ, PR_SET_SECCOMP))
     elif feature == "users":  # As in a container that may not change its user.
         rules.add_rule(seccomp.ERRNO(errno.EPERM), "setresuid")
+    elif feature == "chmod":  # As on a read-only disk.
+        for call in ("chmod", "fchmodat"):
+            rules.add_rule(seccomp.ERRNO(errno.EROFS), call)
 rules.load()
 os.execvp(sys.argv[2], sys.argv[2:])
