@@ -1,0 +1,55 @@
+"""The command that writes a Gradescope autograder."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from numgrade.cli.options import CourseDir, Lang, Names, Unconfined, load
+
+app = typer.Typer()
+
+
+class Visibility(StrEnum):
+    visible = "visible"
+    after_due_date = "after_due_date"
+    after_published = "after_published"
+    hidden = "hidden"
+
+
+@app.command()
+def gradescope(
+    out: Annotated[Path, typer.Argument(metavar="OUT.zip", help="The autograder to write.")],
+    names: Names = None,
+    visibility: Annotated[
+        Visibility, typer.Option(help="When students see the checks, their findings and the score.")
+    ] = Visibility.visible,
+    late_penalty: Annotated[
+        float, typer.Option(min=0, max=100, metavar="PERCENT", help="What late work loses, once.")
+    ] = 0,
+    daily_penalty: Annotated[
+        float, typer.Option(min=0, max=100, metavar="PERCENT", help="What it loses for each day begun.")
+    ] = 0,
+    memory: Annotated[
+        int, typer.Option(min=512, metavar="MB", help="The memory in the assignment's settings.")
+    ] = 768,
+    minutes: Annotated[
+        int, typer.Option(min=1, max=40, metavar="N", help="The timeout in the assignment's settings.")
+    ] = 10,
+    lang: Lang = None,
+    unconfined: Unconfined = False,
+    course: CourseDir = None,
+) -> None:
+    """Write an autograder to upload to Gradescope."""
+    from numgrade.gradescope.archive import write_autograder
+    from numgrade.gradescope.settings import Options
+
+    loaded = load(course)
+    language = str(lang or loaded.language)
+    options = Options(language, str(visibility), late_penalty, daily_penalty, memory, minutes, not unconfined)
+    tasks = write_autograder(out, loaded, loaded.exercises(names or ()), options).tasks
+    print(f"Wrote {out}. It holds the solutions and the hidden checks: keep it from students.")
+    print(f"Set the assignment's autograder points to {sum(task.points for task in tasks):g}.")
+    if written := sum(task.written_points for task in tasks):
+        print(f"Enable manual grading, and add questions worth {written:g} for the written answers.")

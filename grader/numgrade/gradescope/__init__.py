@@ -1,0 +1,1 @@
+"""The Gradescope host: writing an autograder, and what it does with one submission."""

@@ -1,0 +1,93 @@
+"""Writing the zip that an instructor uploads: two scripts, this numgrade, and the chosen part of the course."""
+
+import secrets
+import sys
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from numgrade.course.model import Course, Exercise, files_in
+from numgrade.course.paths import BUNDLED, PACKAGE
+from numgrade.course.templates import environment, render
+from numgrade.gradescope.metadata import Metadata
+from numgrade.gradescope.requirements import pinned
+from numgrade.gradescope.results import results_json
+from numgrade.gradescope.settings import SETTINGS_FILE, Options, Settings, Task, measure_pace
+from numgrade.grading.plan import make_plan
+from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.files import replacing
+
+
+def write_autograder(out: Path, course: Course, exercises: Sequence[Exercise], options: Options) -> Settings:
+    secret = _earlier_secret(out) if out.exists() else secrets.token_hex()
+    tasks = tuple(_task(exercise, course.seed) for exercise in exercises)
+    settings = Settings(options, tasks, secret, measure_pace())
+    taught = {f"course/{name}": file for name, file in _course_files(course, exercises)}
+    files = taught | {f"lib/numgrade/{name}": file for name, file in _package_files()}
+    values = {"python": "{}.{}".format(*sys.version_info), "seconds": options.minutes * 60}
+    env = environment(course.root, {})
+    texts = {
+        "setup.sh": render(env, "gradescope/setup.sh.j2", **values).encode(),
+        "run_autograder": render(env, "gradescope/run_autograder.j2", **values).encode(),
+        "requirements.txt": "".join(f"{pin}\n" for pin in pinned(taught.values())).encode(),
+        SETTINGS_FILE: msgspec.json.format(msgspec.json.encode(settings)),
+        "unfinished.json": results_json(settings, Metadata(id=""), {}, course.catalog(options.lang)),
+    }
+    with (
+        replacing(out) as stream,
+        zipfile.ZipFile(
+            stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+        ) as archive,
+    ):
+        for name, content in texts.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content)
+        for name, file in files.items():
+            archive.write(file, name)
+    return settings
+
+
+def _earlier_secret(out: Path) -> str:
+    """So that an attempt keeps its cases when the autograder is mended and run again."""
+    try:
+        with zipfile.ZipFile(out) as archive:
+            return msgspec.json.decode(archive.read(SETTINGS_FILE))["secret"]
+    except (OSError, KeyError, TypeError, zipfile.BadZipFile, msgspec.MsgspecError):
+        raise UsageError(f"{out} exists, and is not an autograder of ours. Choose another name.") from None
+
+
+def _task(exercise: Exercise, seed: int) -> Task:
+    written = sum(part.points for part in exercise.written.values())
+    return Task(exercise.name, exercise.title, make_plan(exercise, seed).max_score, written)
+
+
+def _package_files() -> Iterator[tuple[str, Path]]:
+    """Of the bundled course, only the templates."""
+    yield from ((name, file) for name, file in files_in(PACKAGE) if not name.startswith("bundled/"))
+    yield from ((f"bundled/templates/{name}", file) for name, file in files_in(BUNDLED / "templates"))
+
+
+def _course_files(course: Course, chosen: Sequence[Exercise]) -> Iterator[tuple[str, Path]]:
+    others = set(course.names) - {exercise.name for exercise in chosen}
+    left_out = {f"exercises/{name}" for name in others} | {f"reference/{name}.py" for name in others}
+    paths = [*course.root.glob("course.toml"), *course.root.glob("templates")]
+    paths += [path for folder in ("exercises", "reference") for path in (course.root / folder).glob("[!.]*")]
+    for path in sorted(paths):
+        if (name := path.relative_to(course.root).as_posix()) in left_out or path.name == "__pycache__":
+            continue
+        if path.is_dir():
+            yield from ((f"{name}/{inner}", file) for inner, file in files_in(path))
+        else:
+            yield name, path
+    # A file named for another exercise belongs to that one, so intake must know their names and stubs.
+    for other in sorted(others):
+        try:
+            course.outline([other])
+        except CourseError:
+            continue  # Its author is still writing it.
+        folder = course.root / "exercises" / other
+        for file in (folder / "exercise.toml", *folder.glob("*.j2")):
+            yield file.relative_to(course.root).as_posix(), file

@@ -1,0 +1,129 @@
+"""Grades in the form of Gradescope's `results.json`. Everything is plain text, so that no student's becomes HTML."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from numgrade import __version__
+from numgrade.gradescope.metadata import Metadata
+from numgrade.gradescope.settings import Settings, Task
+from numgrade.marks.marking import Policy, penalty
+from numgrade.model.grades import Grade
+from numgrade.model.messages import Catalog, Message, printable, say
+from numgrade.model.wording import describe, describe_note
+
+_LONGEST = 20_000  # Characters of one text. Gradescope documents no limit, and may have one.
+_UNFINISHED = Message("The autograder was stopped, or ran out of time or memory, before it had a grade.")
+
+
+@dataclass(frozen=True)
+class Judged:
+    grade: Grade
+    file: str = ""  # What was graded.
+    theirs: bool = False  # Whether another upload is the cure for the lack of a grade.
+
+
+def results_json(
+    settings: Settings, metadata: Metadata, judged: Mapping[str, Judged], catalog: Catalog
+) -> bytes:
+    """An exercise that is not in `judged` is reported as unfinished, through our fault."""
+    options = settings.options
+    tests, summary, waiting = [], [], {}
+    for number, task in enumerate(settings.tasks, 1):
+        one = judged.get(task.name) or Judged(Grade("needs-attention", None, task.points, reason=_UNFINISHED))
+        if one.grade.status == "graded":
+            tests += [
+                t | {"visibility": options.visibility} for t in _checks(task, number, one.grade, catalog)
+            ]
+            summary.append(
+                say("%(name)s: graded from %(file)s.", name=task.name, file=one.file).render(catalog)
+            )
+            summary += [describe_note(note, catalog) for note in one.grade.notes]
+        else:
+            tests.append(_ungraded(task, number, one.grade, one.theirs, catalog))
+            summary.append(f"{task.name}: {tests[-1]['output']}")
+        if one.grade.reason:
+            waiting[task.name] = str(one.grade.reason)
+    if any(task.written_points for task in settings.tasks):
+        summary.append(say("Written answers are marked by hand, and are not in this score.").render(catalog))
+    if days := metadata.days_late:
+        summary.append(
+            say("Handed in late. Days begun since the deadline: %(days)s.", days=days).render(catalog)
+        )
+        policy = Policy(late_penalty=options.late_penalty, daily_penalty=options.daily_penalty)
+        grades = [one.grade for one in judged.values()]
+        if cost := round(sum(penalty(policy, days, g.score or 0, g.max_score) for g in grades), 6):
+            name = say("Late penalty").render(catalog)
+            tests.append({"name": name, "score": -cost, "max_score": 0, "status": "failed"})
+            tests[-1]["visibility"] = options.visibility
+    result = {
+        "score": round(sum(test["score"] for test in tests), 6),
+        "output": _text(summary),
+        **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+        "extra_data": {
+            "numgrade": __version__,
+            "seed": settings.seed_for(str(metadata.id)),
+            "needs_attention": waiting,
+            "late": bool(days),
+            "students": [{"name": user.name, "email": user.email} for user in metadata.users],
+        },
+    }
+    return json.dumps(result, ensure_ascii=False, indent=1).encode(errors="replace")
+
+
+def _checks(task: Task, number: int, grade: Grade, catalog: Catalog) -> Iterator[dict]:
+    """Each cause is told in full once, under the first check that it fails."""
+    told: dict[int, str] = {}
+    for position, check in enumerate(grade.checks, 1):
+        label, parts = f"{number}.{position}", []
+        if check.outcome == "withheld":
+            parts.append(
+                say("No fault found, but this counts only with a check that failed.").render(catalog)
+            )
+        for cause in check.findings:
+            if told.setdefault(cause, label) == label:
+                parts.append(describe(grade.findings[cause], catalog))
+            else:
+                parts.append(say("The cause is given under %(number)s.", number=told[cause]).render(catalog))
+        yield {
+            "number": label,
+            "name": f"{task.name}: {check.title.render(catalog)}",
+            "score": check.points if check.outcome == "passed" else 0,
+            "max_score": check.points,
+            "status": "passed" if check.outcome == "passed" else "failed",
+            "output": _text(parts),
+        }
+
+
+def _ungraded(task: Task, number: int, grade: Grade, theirs: bool, catalog: Catalog) -> dict:
+    """Gradescope insists on a score, so the 0 comes with what to do, and with a tag for the staff."""
+    name = Message(task.title)
+    upload = say("Upload your work as %(name)s.py or %(name)s.ipynb, and submit again.", name=task.name)
+    if not grade.reason:
+        messages = [*(finding.message for finding in grade.findings), upload]
+    else:
+        name = say("%(title)s: not graded", title=name)
+        # The reason for a fault of ours may quote a hidden check, and is for the staff alone.
+        ours = say(
+            "The autograder could not grade this. The fault is ours, and this 0 is not your grade. "
+            "Please tell the course staff."
+        )
+        messages = [grade.reason, upload] if theirs else [ours]
+    return {
+        "number": str(number),
+        "name": name.render(catalog),
+        "score": 0,
+        "max_score": task.points,
+        "status": "failed",
+        "output": _text([" ".join(message.render(catalog) for message in messages)]),
+        "tags": ["needs-attention"] if grade.reason else [],
+        "visibility": "visible",
+    }
+
+
+def _text(parts: list[str]) -> str:
+    text = "\n\n".join(parts)
+    return printable(text if len(text) <= _LONGEST else text[:_LONGEST] + " …")

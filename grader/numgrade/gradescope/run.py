@@ -1,0 +1,119 @@
+"""What the autograder does in Gradescope's container: one submission, to `results.json`."""
+
+import shutil
+import sys
+import traceback
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+import psutil
+
+from numgrade.course.model import Course, load_course
+from numgrade.gradescope.metadata import read_metadata
+from numgrade.gradescope.results import Judged, results_json
+from numgrade.gradescope.settings import SETTINGS_FILE, Settings, measure_pace
+from numgrade.grading.lookup import widest, without_work
+from numgrade.grading.plan import make_plan
+from numgrade.grading.unit import grade_work, needs_attention, our_failure
+from numgrade.intake.entries import Entry, list_folder
+from numgrade.intake.finding_work import find_work
+from numgrade.intake.uploads import Part, Upload
+from numgrade.model.files import write_whole
+from numgrade.model.limits import MIB, Limits
+from numgrade.model.people import Person
+from numgrade.model.wording import describe
+from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.selftest import require_protections
+
+_FOR_THE_SANDBOX = 300  # MiB: both servers, the pages of one that a child copies, and the libraries' code.
+_LEAST_MEMORY = 64  # MiB.
+_SLOWEST = 5  # Times the instructor's machine. More patience would run into Gradescope's timeout.
+
+
+def grade_submission(root: Path) -> None:
+    """The result is written anew after each exercise, so that it is valid whenever the container is stopped."""
+    settings, course = _load(root)
+    metadata = read_metadata(root / "submission_metadata.json")
+    catalog = course.catalog(settings.options.lang)
+    judged: dict[str, Judged] = {}
+
+    def write() -> None:
+        write_whole(root / "results/results.json", results_json(settings, metadata, judged, catalog))
+
+    write()
+    with Sandbox(settings.options.confined, hidden=(root,)) as sandbox:
+        seed = settings.seed_for(str(metadata.id))
+        for name, one in _judge(settings, course, root / "submission", seed, sandbox):
+            judged[name] = one
+            write()
+
+
+def grade_references(root: Path) -> None:
+    """The end of the set-up. Submissions may run on another kind of machine, so confinement is only reported."""
+    settings, course = _load(root)
+    with TemporaryDirectory() as folder, Sandbox(confined=False, hidden=(root,)) as sandbox:
+        sandbox.server(
+            full=True
+        )  # Its first start builds matplotlib's list of fonts, which the image then keeps.
+        for exercise in course.outline([task.name for task in settings.tasks]):
+            shutil.copy(exercise.reference, folder)
+        open_ways = [name for name, holds in require_protections(sandbox).items() if not holds]
+        print(f"Not blocked on this machine: {', '.join(open_ways) or 'nothing'}.")
+        for name, one in _judge(settings, course, Path(folder), course.seed, sandbox):
+            if one.grade.score != one.grade.max_score:
+                causes = one.grade.reason or "\n".join(describe(f, {}) for f in one.grade.findings)
+                sys.exit(f"The reference of {name} does not get full marks here. {causes}")
+            print(f"The reference of {name} gets {one.grade.score:g} of {one.grade.max_score:g}.")
+        print(f"Missing layers: {sandbox.server(full=True).layers.missing or 'none'}.")
+
+
+def _load(root: Path) -> tuple[Settings, Course]:
+    settings = msgspec.json.decode((root / "source" / SETTINGS_FILE).read_bytes(), type=Settings)
+    return settings, load_course(root / "source/course")
+
+
+def _judge(
+    settings: Settings, course: Course, folder: Path, seed: int, sandbox: Sandbox
+) -> Iterator[tuple[str, Judged]]:
+    found = None
+    for task in settings.tasks:
+        try:
+            sandbox.server()  # It starts while the upload is read and the plan is made.
+            if found is None:
+                exercises = {exercise.name: exercise for exercise in course.outline()}
+                whole = Part(Person(""), Entry("", children=partial(list_folder, folder)))
+                upload = Upload(whole.person, (whole,), widest(e.limits for e in exercises.values()))
+                found = find_work(upload, list(exercises.values()))
+            plan = make_plan(exercises[task.name], seed)
+            if work := found.works.get(task.name):
+                require_protections(sandbox)
+                plan = replace(plan, limits=_fitted(plan.limits, settings))
+                grade = grade_work(plan, work, sandbox)
+                one = Judged(grade, work.file, theirs=bool(grade.reason and "file" in grade.reason.values))
+            else:
+                one = Judged(without_work(plan, found.reason(task.name)), theirs=True)
+        except Exception as error:
+            traceback.print_exc()  # For the staff.
+            one = Judged(needs_attention(task.points, our_failure(error)))
+        yield task.name, one
+
+
+def _fitted(limits: Limits, settings: Settings) -> Limits:
+    """Less memory, so that greedy work meets our limit before the container's, and more time on a slower CPU."""
+    memory = psutil.Process().memory_info()
+    room = settings.options.memory_mib - _FOR_THE_SANDBOX - (memory.rss - memory.shared) // MIB
+    slower = min(max(round(measure_pace() / settings.pace, 1), 1), _SLOWEST)
+    return replace(
+        limits,
+        memory_mib=min(limits.memory_mib, max(room // 32 * 32, _LEAST_MEMORY)),
+        cpu_seconds=limits.cpu_seconds * slower,
+        total_cpu_seconds=limits.total_cpu_seconds * slower,
+    )
+
+
+if __name__ == "__main__":
+    (grade_references if "--references" in sys.argv else grade_submission)(Path(sys.argv[1]).resolve())
