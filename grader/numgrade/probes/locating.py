@@ -1,11 +1,37 @@
-"""Finding the line where held-out values get in."""
+"""Finding the line where held-out values get in.
 
+The plain run's values are put back into the changed run, one suspect more each time, until the leak stops.
+docs/probes.md has the method and its limits.
+"""
+
+import bisect
+import itertools
+import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from numgrade.checks.functions import Case, Function
+from numgrade.checks.origins import sources_of
+from numgrade.model.errors import GradingFault
 from numgrade.model.findings import Finding
+from numgrade.model.messages import Message, say
+from numgrade.runtime.attributing import Rows
+from numgrade.runtime.changes import numbers_in
+from numgrade.runtime.mending import Mend, Record, Suspicion
+from numgrade.runtime.origins import Split
+from numgrade.runtime.outcome import Line, Outcome, Sighting
+
+_SECONDS = 5  # For one search. It usually takes a few hundredths of a second.
+_ALL = 10**6
+_MOST_LINES = 3
+_RECORDINGS = 4  # Each one that is too long leaves more loops unobserved.
+_LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -22,6 +48,215 @@ class Leak:
     timeline: bool = False
 
 
+@dataclass(frozen=True)
+class _Culprit:
+    """A value whose replacement stops the leak, or one of its paths."""
+
+    sightings: tuple[Sighting, ...]
+
+    def seen(self, *roles: str) -> list[Sighting]:
+        return [sighting for role in roles for sighting in self.sightings if sighting.passed_to == role]
+
+    @property
+    def line(self) -> Line:
+        return self.seen("marked")[0].line
+
+
+# Several checks may fail on one leak. By function, then by the argument that leaks.
+_known: WeakKeyDictionary[Function, dict[str, list[_Culprit]]] = WeakKeyDictionary()
+
+
 def located(finding: Finding, function: Function, leak: Leak) -> Finding:
     """The finding with the lines at fault marked, or with none if they cannot be found."""
+    known = _known.setdefault(function, {})
+    try:
+        if known.get(leak.name) != []:
+            known[leak.name], rows = _Search(function, leak).run(known.pop(leak.name, []))
+            if known[leak.name]:
+                return _marked(finding, function, known[leak.name], _say_source(leak, rows))
+    except GradingFault:
+        raise
+    except Exception:  # Whatever goes wrong here, the leak stands.
+        known[leak.name] = []
     return replace(finding, place=None)
+
+
+def located_split(
+    finding: Finding, function: Function, case: Case, train: Sequence[int], test: Sequence[int]
+) -> Finding:
+    """The same for a function that returns splits, one of which trains on rows that it must not."""
+    watch = Split(sources_of(function), tuple(map(int, train)), tuple(map(int, test)))
+    lines = [sighting.line for sighting in function.attempt(case, watch).sightings]
+    if set(test) <= set(train):  # The list of all rows is right in itself.
+        lines.reverse()
+    return _with_lines(finding, function, lines)
+
+
+def name_rows(name: str, rows: Sequence[int] | np.ndarray) -> Message:
+    """3, 4, 5, 9 as "rows 3–5, 9 of X"."""
+    if len(rows) == 1:
+        return say("row %(row)s of %(name)s", row=rows[0], name=name)
+    runs = np.split(np.asarray(rows), np.flatnonzero(np.diff(rows) != 1) + 1)
+    shown = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run))
+    return say("rows %(rows)s of %(name)s", rows=shown, name=name)
+
+
+def _say_source(leak: Leak, rows: Sequence[int]) -> Callable[[Message | str], Message]:
+    named = name_rows(leak.name, rows)
+
+    def sentence(value: Message | str) -> Message:
+        if leak.timeline:
+            return say(
+                "%(value)s is computed from %(rows)s, which the forecast cannot know yet.",
+                value=value,
+                rows=named,
+            )
+        if leak.fold is None:
+            return say(
+                "%(value)s is computed from %(rows)s, which must stay held out.", value=value, rows=named
+            )
+        return say(
+            "%(value)s is computed from %(rows)s, which fold %(fold)s holds out.",
+            value=value,
+            rows=named,
+            fold=leak.fold + 1,
+        )
+
+    return sentence
+
+
+def _marked(
+    finding: Finding,
+    function: Function,
+    culprits: list[_Culprit],
+    sentence: Callable[[Message | str], Message],
+) -> Finding:
+    first, *others = culprits
+    value: Message | str = f"`{first.seen('marked')[0].what[:_LONGEST_NAME]}`"
+    for helper in first.seen("helper")[:1]:
+        value = say(
+            "Through this line, %(value)s in %(helper)s", value=value, helper=helper.what[:_LONGEST_NAME]
+        )
+    lines = [
+        *(sighting.line for sighting in first.seen("marked", "near")),
+        *(other.line for other in others),
+        *(sighting.line for culprit in culprits for sighting in culprit.seen("near", "far")),
+    ]
+    finding = _with_lines(finding, function, lines)
+    return replace(finding, details=(sentence(value), *finding.details)) if finding.place else finding
+
+
+def _with_lines(finding: Finding, function: Function, lines: list[Line]) -> Finding:
+    places = [place for line in dict.fromkeys(lines) if (place := function.program.place(line))]
+    return replace(finding, place=places[0] if places else None, also=tuple(places[1:_MOST_LINES]))
+
+
+class _Search:
+    def __init__(self, function: Function, leak: Leak) -> None:
+        self._function, self._leak = function, leak
+        self._deadline = time.monotonic() + _SECONDS
+        self._sources, self._name, self._attempts = (
+            sources_of(function),
+            os.urandom(8).hex(),
+            itertools.count(),
+        )
+        self._plain = [self._record(tape, case) for tape, (case, _) in enumerate(leak.pairs)]
+        returned = numbers_in(self._plain[0])
+        self._returned = () if returned is None else tuple(returned.ravel()[:100].tolist())
+
+    def run(self, known: list[_Culprit]) -> tuple[list[_Culprit], Sequence[int]]:
+        """The culprits, the likeliest first, and the rows that are shown to pass through them."""
+        every = list(self._leak.rows)
+        if known and self._stopped_by(known, every):
+            return known, every
+        # One row is easier to follow, but some leaks need several, as a median does.
+        for rows in (every[:1], every[-1:], every):
+            if self._mend(rows, "spread", 0)[0]:
+                culprits = self._culprits(rows)
+                return culprits, every if rows != every and self._stopped_by(culprits, every) else rows
+        return [], []
+
+    def _culprits(self, rows: list[int]) -> list[_Culprit]:
+        culprits = self._all_paths(rows, "spread")
+        if not culprits:  # A value is copied to where it must not be, as by a wrong lag.
+            return self._all_paths(rows, "move")
+        first = culprits[0]
+        if self._leak.timeline and first.seen("series"):
+            # A running sum is harmless until it is read at the wrong place.
+            return culprits + self._last_path(rows, "move", after=first.line)
+        if first.seen("score"):
+            # Working out the test error is right. Choosing by it is not.
+            return self._last_path(rows, "decision") + culprits
+        return culprits
+
+    def _all_paths(self, rows: list[int], suspicion: Suspicion) -> list[_Culprit]:
+        """In the order in which they run. A mean and a scale may each leak on a line of their own."""
+        culprits: list[_Culprit] = []
+        while len(culprits) < _MOST_LINES and (
+            last := self._last_path(rows, suspicion, cleared=_lines(culprits))
+        ):
+            culprits = last + culprits
+        return culprits
+
+    def _last_path(self, rows: list[int], suspicion: Suspicion, **options: Any) -> list[_Culprit]:
+        """The suspect whose replacement, with all before it, stops the leak."""
+
+        @cache
+        def mend(first: int) -> tuple[bool, tuple[Sighting, ...]]:
+            return self._mend(rows, suspicion, first, **options)
+
+        if (options.get("cleared") and not mend(0)[0]) or mend(_ALL)[0]:
+            return []
+        suspects = max(sighting.count for sighting in mend(_ALL)[1])
+        needed = bisect.bisect_left(range(suspects), True, lo=1, key=lambda first: not mend(first)[0])
+        culprit = _Culprit(mend(needed)[1])
+        return [culprit] if culprit.seen("marked") else []
+
+    def _stopped_by(self, culprits: list[_Culprit], rows: list[int]) -> bool:
+        return bool(culprits) and not self._mend(rows, "spread", 0, cleared=_lines(culprits))[0]
+
+    def _mend(
+        self, rows: list[int], suspicion: Suspicion, first: int, **options: Any
+    ) -> tuple[bool, tuple[Sighting, ...]]:
+        """Whether it still leaks, and what was seen. A run that breaks has not shown that the leak stopped."""
+        name, outcomes = self._leak.name, []
+        for tape, (plain, changed) in enumerate(self._leak.pairs):
+            where = Rows(tuple(rows), len(plain[name]))
+            watch = Mend(*self._of(tape), where, suspicion, first, returned=self._returned, **options)
+            case = {**changed, name: _with_rows(plain[name], changed[name], rows)}
+            outcomes.append(self._attempt(case, watch))
+        if any(outcome.failure for outcome in outcomes):
+            return True, ()
+        return self._leak.moved(self._plain, [outcome.value for outcome in outcomes]), outcomes[0].sightings
+
+    def _record(self, tape: int, case: Case) -> Any:
+        for _ in range(_RECORDINGS):
+            outcome = self._attempt(case, Record(*self._of(tape)))
+            if not outcome.failure:
+                return outcome.value
+            if "TooLong" not in outcome.failure.types:
+                break
+        raise RuntimeError("it does not run under observation")
+
+    def _of(self, tape: int) -> tuple:
+        return self._sources, self._name, next(self._attempts), tape
+
+    def _attempt(self, case: Case, watch: Record | Mend) -> Outcome:
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
+        return self._function.attempt(case, watch)
+
+
+def _lines(culprits: list[_Culprit]) -> frozenset[Line]:
+    return frozenset(culprit.line for culprit in culprits)
+
+
+def _with_rows(plain: Any, changed: Any, rows: list[int]) -> Any:
+    """`plain`, with just these rows from `changed`."""
+    mixed = plain.copy() if hasattr(plain, "copy") else list(plain)
+    if hasattr(mixed, "iloc"):
+        mixed.iloc[rows] = changed.iloc[rows]
+    else:
+        for row in rows:
+            mixed[row] = changed[row]
+    return mixed

@@ -1,0 +1,49 @@
+"""The line where a NaN or an infinity in a result first appears."""
+
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.program import statements_of
+from numgrade.model.findings import Place
+from numgrade.runtime.changes import numbers_in
+from numgrade.runtime.origins import NonFinite
+from numgrade.runtime.sites import Source
+
+_MOST_LINES = 5
+
+
+def sources_of(function: Function) -> tuple[Source, ...]:
+    """What an observer must be sent: the work is loaded from no file that it could read."""
+    work = function.program.work
+    statements = statements_of(work) if work else []
+    return tuple(
+        Source(file, s.line, s.text) for file, s in statements if "def " in s.text or "lambda" in s.text
+    )
+
+
+def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Place | None:
+    """The first line whose arithmetic makes a NaN or an infinity that reaches the result.
+
+    Those that came with the arguments or were written on purpose do not count, nor do those that
+    `expected` has in the same place.
+    """
+    sources, right = sources_of(function), numbers_in(expected)
+
+    def unwanted(value: Any) -> int:
+        numbers = numbers_in(value)
+        if numbers is None:
+            return 0
+        wanted = ~np.isfinite(right) if right is not None and right.shape == numbers.shape else np.False_
+        return int(np.sum(~np.isfinite(numbers) & ~wanted))
+
+    outcome = function.attempt(case, NonFinite(sources))
+    if outcome.failure or not (count := unwanted(outcome.value)):
+        return None
+    lines = list(dict.fromkeys(sighting.line for sighting in outcome.sightings))[:_MOST_LINES]
+    for stop, line in enumerate(lines, 1):
+        mended = function.attempt(case, NonFinite(sources, frozenset(lines[:stop])))
+        if not mended.failure and unwanted(mended.value) < count:
+            return function.program.place(line)
+    return None

@@ -1,0 +1,225 @@
+"""The two watches that locate a leak: one records a plain run, and one puts its values back into a changed run."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from numgrade.runtime.attributing import Rows, attribute
+from numgrade.runtime.changes import Change, change_between, numbers_in, snapshot
+from numgrade.runtime.observing import Observer, TooLong
+from numgrade.runtime.outcome import Line, Sighting, Watch
+from numgrade.runtime.sites import Site, Source
+
+# What makes a changed value a suspect: that the change has spread beyond its rows in it, that it
+# picks one thing of several, or merely that it has been moved.
+Suspicion = Literal["spread", "decision", "move"]
+
+_STEPS = 30_000
+_BUSY = 200  # In a run that is too long, a line that ran this often is left unobserved next time.
+_DECIDING = frozenset(
+    "min max argmin argmax nanmin nanmax nanargmin nanargmax idxmin idxmax sort sorted argsort lexsort "
+    "sort_values nsmallest nlargest argpartition isclose".split()
+)
+_CONVERTING = frozenset(
+    "array asarray ascontiguousarray atleast_1d Series DataFrame copy astype ravel flatten reshape squeeze "
+    "list tolist to_numpy to_frame reset_index float".split()
+)
+# The objects of these modules hold their arguments and learn nothing from them.
+_HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "types"})
+
+
+class _Entry(NamedTuple):
+    value: Any = None
+    numbers: np.ndarray | None = None
+    is_model: bool = False  # An object that a library made of its arguments, such as a fitted imputer.
+
+
+_Tape = dict[Site, list[_Entry]]
+
+
+@dataclass
+class _Memory:
+    """What stays beside the student's code between the calls of one search."""
+
+    search: str = ""
+    tapes: dict[int, _Tape] = field(default_factory=dict)
+    unobserved: frozenset[Line] = frozenset()
+    attempt: int = -1
+    observer: Any = None
+
+
+_memory = _Memory()
+
+
+@dataclass(frozen=True)
+class _OfSearch(Watch):
+    sources: tuple[Source, ...]
+    search: str
+    attempt: int  # Tells a new attempt from a further call within one.
+    tape: int  # Which of the search's plain cases this call is, or is changed from.
+
+    @property
+    def meddles(self) -> bool:
+        return True
+
+    def _observer(self, new: Callable[[], Observer]) -> Any:
+        global _memory
+        if _memory.search != self.search:
+            _memory = _Memory(self.search)
+        if _memory.attempt != self.attempt:
+            _memory.attempt, _memory.observer = self.attempt, new()
+        return _memory.observer
+
+
+@dataclass(frozen=True)
+class Record(_OfSearch):
+    """Keeps every value of a plain run. If that is too long it fails, and is worth trying again."""
+
+    @contextmanager
+    def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
+        recorder = self._observer(_Recorder)
+        tape = _memory.tapes[self.tape] = recorder.tape
+        try:
+            with recorder.observing(function, self.sources, _memory.unobserved):
+                yield []
+        except TooLong:
+            _memory.unobserved |= {site.line for site, entries in tape.items() if len(entries) > _BUSY}
+            raise
+
+
+@dataclass(frozen=True)
+class Mend(_OfSearch):
+    """Puts the plain run's value in the place of the `first` so many suspects.
+
+    The first sighting counts the suspects that were replaced. If that is `first`, the rest describe the last.
+    """
+
+    rows: Rows
+    suspicion: Suspicion
+    first: int
+    cleared: frozenset[Line] = frozenset()  # Whatever changes on these lines is replaced as well.
+    after: Line | None = None  # There are no suspects on this line, or before it has run.
+    returned: tuple[float, ...] = ()  # The numbers in the plain run's result.
+
+    @contextmanager
+    def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
+        mender = self._observer(lambda: _Mender(self, _memory.tapes[self.tape]))
+        seen: list[Sighting] = []
+        with mender.observing(function, self.sources, _memory.unobserved):
+            yield seen
+        seen += [Sighting(("", 0), "", "count", mender.replaced), *mender.last]
+        mender.last = []
+
+
+class _Recorder(Observer):
+    def __init__(self) -> None:
+        super().__init__(_STEPS)
+        self.tape: _Tape = defaultdict(list)
+
+    def see(self, site: Site, value: Any) -> Any:
+        numbers = numbers_in(value)
+        if numbers is not None:
+            entry = _Entry(snapshot(value), numbers)
+        else:
+            made = isinstance(site.node, ast.Call) and site not in self.own_calls
+            entry = _Entry(is_model=made and _is_model(value))
+        self.tape[site].append(entry)
+        return value
+
+
+def _is_model(value: Any) -> bool:
+    kind = type(value)
+    return kind.__name__ == "function" or not (kind.__module__ in _HOLDERS or isinstance(value, np.ndarray))
+
+
+class _Mender(Observer):
+    def __init__(self, watch: Mend, tape: _Tape) -> None:
+        super().__init__(2 * _STEPS)
+        self.replaced = 0
+        self.last: list[Sighting] = []
+        self._watch, self._tape = watch, tape
+        self._runs: Counter[Site] = Counter()
+        self._changes: dict[Site, Change | None] = {}  # Of each site's latest value.
+        self._selections: dict[int, Site] = {}  # What last put the changed rows among so many others.
+        self._begun = watch.after is None
+
+    def see(self, site: Site, value: Any) -> Any:
+        plain = self._next(site)
+        self._runs[site] += 1
+        self._changes[site] = None
+        self._begun |= site.line == self._watch.after
+        if self.replaced >= self._watch.first and site.line not in self._watch.cleared:
+            return value
+        operands = [change for operand in site.operands if (change := self._changes.get(operand))]
+        if plain.numbers is None or (numbers := numbers_in(value)) is None:
+            if isinstance(site.node, ast.Attribute) and operands:  # `X.mean` and `X.iloc` stand for X.
+                self._changes[site] = operands[0]
+            return value
+        change = change_between(plain.numbers, numbers, len(self._watch.rows.changed))
+        if change and self._is_replaced(site, change, operands):
+            return snapshot(plain.value)
+        self._changes[site] = change
+        made = site.kind != "read" and site not in self.own_calls
+        if change and made and all(change.among != operand.among for operand in operands):
+            self._selections[change.among] = site
+        return value
+
+    def _next(self, site: Site) -> _Entry:
+        entries, run = self._tape.get(site, ()), self._runs[site]
+        return entries[run] if run < len(entries) else _Entry()
+
+    def _is_replaced(self, site: Site, change: Change, operands: list[Change]) -> bool:
+        # A model cannot be compared or put back, so it is made from the plain run's arguments instead.
+        model = site.call if site.call and self._next(site.call).is_model else None
+        if site.line in self._watch.cleared:
+            return bool(model or site.kind != "read" or (site.call and not site.is_owner))
+        if not self._begun or site.line == self._watch.after:
+            return False
+        if self._is_suspect(site, change, operands):
+            self._count(site, change.shape, operands)
+        elif model and self._watch.suspicion != "decision":
+            self._count(model, None, [change])
+        else:
+            return False
+        return True
+
+    def _is_suspect(self, site: Site, change: Change, operands: list[Change]) -> bool:
+        computed = site.kind == "compute" and site not in self.own_calls
+        if self._watch.suspicion == "decision":
+            decides = isinstance(site.node, ast.Compare) or site.routine in _DECIDING
+            return site.is_sort_key or (computed and decides)
+        added_up = isinstance(site.statement, ast.AugAssign) and site.target is not None
+        if self._watch.suspicion == "spread":
+            if site.kind == "select" and change.shape is None:
+                return True
+            return (computed and change.has_spread(operands)) or (added_up and not change.among)
+        padded = change.shape == (change.among,) and any(0 < o.among < change.among for o in operands)
+        if site.routine in _CONVERTING or padded:
+            return False
+        return computed or site.kind == "select" or added_up or isinstance(site.target, ast.Subscript)
+
+    def _count(self, site: Site, shape: tuple[int, ...] | None, operands: list[Change]) -> None:
+        self.replaced += 1
+        if self.replaced != self._watch.first:
+            return
+        among = max((operand.among for operand in operands), default=0)
+        self.last = attribute(site, self._watch.rows, among, self._selections.get(among) if among else None)
+        if self._is_returned(site.line):
+            self.last.append(Sighting(site.line, "", "score"))
+        if shape and len(shape) == 1 and 2 * shape[0] > among > 0:
+            self.last.append(Sighting(site.line, "", "series"))
+
+    def _is_returned(self, line: Line) -> bool:
+        """Whether the line works out a number that the function returns, such as the test error."""
+        returned = {number for number in self._watch.returned if not number.is_integer()}
+        return any(
+            entry.numbers is not None and entry.numbers.ndim <= 1 and returned & set(entry.numbers.flat)
+            for site, entries in self._tape.items()
+            if site.line == line and site.kind == "compute"
+            for entry in entries
+        )

@@ -1,0 +1,119 @@
+"""Running the student's functions under an observer, which sees every value and may replace it."""
+
+import gc
+import linecache
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+from numgrade.runtime.frames import is_library
+from numgrade.runtime.outcome import Line
+from numgrade.runtime.sites import OBSERVER, Site, Source, nested_codes, observed_codes, sites_in
+from numgrade.runtime.statements import split_statements
+
+_MOST_OBJECTS = 3000  # Looked through for functions that the call may reach.
+
+
+class TooLong(BaseException):
+    """Ends a run that has used up its steps. Not an Exception, so that `except Exception` lets it through."""
+
+
+class Observer:
+    """Sees the values of one attempt."""
+
+    def __init__(self, steps: int) -> None:
+        self._steps_left = steps
+        self.own_calls: set[Site] = set()  # Where the function last called was the student's own.
+
+    def see(self, site: Site, value: Any) -> Any:
+        """Gives the value that the code goes on with."""
+        raise NotImplementedError
+
+    @contextmanager
+    def observing(
+        self, function: Callable, sources: Sequence[Source], unobserved: frozenset[Line] = frozenset()
+    ) -> Iterator[None]:
+        """`sources` holds what Python cannot look up, since it was not loaded from a file."""
+        originals = {found: found.__code__ for found in _own_functions(function)}
+        token = OBSERVER.set(self._step)
+        try:
+            for found, code in originals.items():
+                found.__code__ = _observed(code, sources, unobserved)
+            yield
+        finally:
+            OBSERVER.reset(token)
+            for found, code in originals.items():
+                found.__code__ = code
+
+    def _step(self, site: Site, value: Any) -> Any:
+        kind = type(value)
+        self._steps_left -= 1 + len(value) // 4 if kind is list or kind is dict else 1
+        if self._steps_left < 0:
+            raise TooLong
+        if site.kind == "callee" and site.call:
+            (self.own_calls.add if _is_observed(value) else self.own_calls.discard)(site.call)
+        return value if kind is ModuleType else self.see(site, value)
+
+
+def _observed(code: CodeType, sources: Sequence[Source], unobserved: frozenset[Line]) -> CodeType:
+    """The same code under observation, or else as it is."""
+    file = code.co_filename
+    known = [s for s in sources if s.file == file] or _sources_in(file, "".join(linecache.getlines(file)))
+    twins = [
+        twin
+        for source in [source for source in known if source.line <= code.co_firstlineno][-1:]
+        for twin in observed_codes(source, unobserved)
+        if _marks(twin) == _marks(code)
+    ]
+    return twins[0] if len(twins) == 1 else code
+
+
+def _marks(code: CodeType) -> tuple:
+    return code.co_qualname, code.co_firstlineno, code.co_freevars, code.co_varnames[: code.co_argcount]
+
+
+@lru_cache(8)
+def _sources_in(file: str, text: str) -> list[Source]:
+    return [Source(file, s.line, s.text) for s in split_statements(text) if s.node]
+
+
+def _own_functions(start: Callable) -> list[FunctionType]:
+    """The student's functions and methods that `start` leads to."""
+    found, seen = [start], {id(start)}
+    for value in found:
+        for other in _leads_to(value):
+            if id(other) not in seen and gc.is_tracked(other) and len(found) < _MOST_OBJECTS:
+                seen.add(id(other))
+                found.append(other)
+    return [f for f in found if type(f) is FunctionType and not is_library(f.__code__.co_filename)]
+
+
+def _leads_to(value: Any) -> list[Any]:
+    if type(value) is FunctionType:
+        held = [*(value.__closure__ or ()), *(value.__defaults__ or ()), *vars(value).values()]
+        if is_library(value.__code__.co_filename):
+            return held
+        names = [name for code in nested_codes(value.__code__) for name in code.co_names]
+        return [*held, *map(value.__globals__.get, names)]
+    if isinstance(value, type):
+        return [*vars(value).values(), *value.__bases__] if _is_own_module(value.__module__) else []
+    if isinstance(value, ModuleType):
+        return [*vars(value).values()] if _is_own_module(value.__name__) else []
+    return [] if type(value) is BuiltinFunctionType else gc.get_referents(value)[:100]
+
+
+def _is_own_module(name: str) -> bool:
+    file = getattr(sys.modules.get(name), "__file__", None) or ""
+    return name == "__main__" or not (name.partition(".")[0] in sys.stdlib_module_names or is_library(file))
+
+
+def _is_observed(callee: Any) -> bool:
+    if isinstance(callee, type):
+        return _is_own_module(callee.__module__)
+    function = getattr(callee, "__func__", callee)
+    if type(function) is not FunctionType:
+        function = vars(type(callee)).get("__call__")
+    return type(function) is FunctionType and bool(sites_in(function.__code__))

@@ -1,0 +1,201 @@
+"""Compiling the student's functions anew, so that the value of every expression passes through an observer."""
+
+from __future__ import annotations
+
+import __future__
+
+import ast
+import copy
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from types import CodeType
+from typing import Any, Literal
+
+from numgrade.runtime.outcome import Line
+from numgrade.runtime.statements import compile_statement
+
+Kind = Literal["read", "callee", "select", "compute"]
+
+# Takes each value, and gives the one that the code goes on with.
+OBSERVER: ContextVar[Callable[[Site, Any], Any] | None] = ContextVar("observer", default=None)
+
+_READS = (ast.Name, ast.Attribute, ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp)
+_PASSES_ON = (ast.IfExp, ast.BoolOp, ast.GeneratorExp, ast.Lambda)
+_KINDS: dict[type, Kind] = {
+    **dict.fromkeys((*_READS, *_PASSES_ON), "read"),
+    **dict.fromkeys((ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call), "compute"),
+    ast.Subscript: "select",
+}
+_LONGEST_NAME = 40
+
+
+@dataclass(frozen=True)
+class Source:
+    """A top-level statement that defines a function or a class."""
+
+    file: str
+    line: int
+    text: str
+
+    @property
+    def in_place(self) -> str:
+        """The text, on the lines that it has in its file."""
+        return "\n" * (self.line - 1) + self.text
+
+
+@dataclass(eq=False)
+class Site:
+    """One expression in the student's code."""
+
+    source: Source
+    node: ast.expr
+    kind: Kind
+    line: Line
+    statement: ast.stmt
+    function: ast.stmt  # The innermost `def` around it.
+    operands: list[Site]  # For a call: what is called, then the arguments.
+    target: ast.expr | None  # What it is assigned to, if it is the whole right-hand side.
+    routine: str = ""  # For a call, the last part of the name: "mean".
+    call: Site | None = None  # The call that takes it as an argument, or as the owner of the method.
+    is_owner: bool = False
+    is_sort_key: bool = False
+
+    def see(self, value: Any) -> Any:
+        observer = OBSERVER.get()
+        return observer(self, value) if observer else value
+
+    @property
+    def name(self) -> str:
+        """What the student would call it: its variable, or else its text."""
+        named = isinstance(self.target, ast.Name | ast.Attribute)
+        node = (
+            self.target if self.target and named and not isinstance(self.statement, ast.AugAssign) else None
+        )
+        text = self._text(node or self.node)
+        if len(text) > _LONGEST_NAME and self.routine:
+            return f"{self.routine}(…)"
+        return text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
+
+    def _text(self, node: ast.expr) -> str:
+        return " ".join((ast.get_source_segment(self.source.in_place, node) or "").split())
+
+
+def sites_in(code: CodeType) -> list[Site]:
+    """Empty, unless the code was compiled here."""
+    return [constant for constant in code.co_consts if type(constant) is Site]
+
+
+def nested_codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield from nested_codes(constant)
+
+
+@cache  # Also keeps each site the same object from one run to the next.
+def observed_codes(source: Source, unobserved: frozenset[Line]) -> list[CodeType]:
+    """The code of each function in `source`, with `e` turned into `site.see(e)` but on the `unobserved` lines."""
+    statement = ast.parse(source.in_place).body[0]
+    rewriter = _Rewriter(source, statement, unobserved)
+    rewriter.visit(statement)
+    code = compile_statement(statement, source.file, __future__.annotations.compiler_flag)
+
+    def with_sites(constant: Any) -> Any:
+        if type(constant) is CodeType:
+            return constant.replace(co_consts=tuple(map(with_sites, constant.co_consts)))
+        return rewriter.sites.get(constant, constant) if type(constant) is str else constant
+
+    return list(nested_codes(with_sites(code)))
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, source: Source, statement: ast.stmt, unobserved: frozenset[Line]) -> None:
+        self.sites: dict[str, Site] = {}  # By the string that stands for each until the code is compiled.
+        self._source, self._unobserved = source, unobserved
+        self._statement = self._function = statement
+        self._operands: list[Site] = []
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.JoinedStr | ast.pattern | ast.arg):
+            return node
+        if isinstance(node, ast.stmt):
+            return self._visit_statement(node)
+        if isinstance(node, ast.expr) and self._is_observed(node):
+            return self._visit_expression(node)
+        self.generic_visit(node)
+        if isinstance(node, ast.keyword) and node.arg == "key" and self._operands:
+            for site in self._operands[-1].operands[-1:]:
+                site.is_sort_key = isinstance(self._operands[-1].node, ast.Lambda)
+        return node
+
+    def _is_observed(self, node: ast.expr) -> bool:
+        return (
+            type(node) in _KINDS
+            and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+            and not any(isinstance(item, ast.Slice) for item in getattr(node, "elts", ()))
+            and (self._source.file, node.lineno) not in self._unobserved
+        )
+
+    def _visit_statement(self, node: ast.stmt) -> ast.AST | list[ast.AST]:
+        outer = self._statement, self._function, self._operands
+        self._statement, self._operands = node, []
+        if isinstance(node, ast.FunctionDef):
+            self._function = node
+        rewritten = self._visit_update(node) if isinstance(node, ast.AugAssign) else self.generic_visit(node)
+        self._statement, self._function, self._operands = outer
+        return rewritten
+
+    def _visit_update(self, node: ast.AugAssign) -> ast.AST | list[ast.AST]:
+        """`a += b` has no expression for its result, so `a` is read before it and after it."""
+        before, after = copy.deepcopy(node.target), copy.deepcopy(node.target)
+        before.ctx = after.ctx = ast.Load()
+        if not self._is_observed(before) or any(isinstance(part, ast.Call) for part in ast.walk(before)):
+            return self.generic_visit(node)
+        first = ast.copy_location(ast.Expr(self.visit(before)), node)
+        node.value = self.visit(node.value)
+        last = ast.Assign([node.target], self._wrap(after, "compute", self._operands, None))
+        return [first, node, ast.copy_location(last, node)]
+
+    def _visit_expression(self, node: ast.expr) -> ast.expr:
+        target, outer, self._operands = self._target_of(node), self._operands, []
+        self.generic_visit(node)
+        operands, self._operands = self._operands, outer
+        return self._wrap(node, _KINDS[type(node)], operands, target)
+
+    def _target_of(self, node: ast.expr) -> ast.expr | None:
+        statement = self._statement
+        if isinstance(statement, ast.AnnAssign | ast.AugAssign):
+            return statement.target if node is statement.value else None
+        if not isinstance(statement, ast.Assign):
+            return None
+        target, value = statement.targets[0], statement.value
+        pairs = [(target, value), *zip(getattr(target, "elts", ()), getattr(value, "elts", ()))]
+        return next((target for target, value in pairs if value is node), None)
+
+    def _wrap(self, node: ast.expr, kind: Kind, operands: list[Site], target: ast.expr | None) -> ast.expr:
+        line = self._source.file, node.lineno
+        site = Site(self._source, node, kind, line, self._statement, self._function, [*operands], target)
+        if isinstance(node, ast.Call) and operands:
+            _join_call(site)
+        self._operands.append(site)
+        stand_in = f"\0site {len(self.sites)}"
+        self.sites[stand_in] = site
+        see = ast.Attribute(ast.copy_location(ast.Constant(stand_in), node), "see", ast.Load())
+        return ast.copy_location(ast.Call(ast.copy_location(see, node), [node], []), node)
+
+
+def _join_call(call: Site) -> None:
+    callee, *arguments = call.operands
+    for argument in arguments:
+        argument.call = call
+    if callee.kind == "read":
+        callee.kind, callee.call = "callee", call
+    if isinstance(callee.node, ast.Name):
+        call.routine = callee.node.id
+    elif isinstance(callee.node, ast.Attribute):
+        # In a chain of methods over several lines, each call has the line of its own name.
+        call.routine, call.line = callee.node.attr, (call.source.file, callee.node.end_lineno or call.line[1])
+        for owner in callee.operands:
+            owner.call, owner.is_owner = call, True
