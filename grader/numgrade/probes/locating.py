@@ -26,9 +26,11 @@ from numgrade.runtime.changes import numbers_in
 from numgrade.runtime.mending import Mend, Record, Suspicion
 from numgrade.runtime.origins import Split
 from numgrade.runtime.outcome import Line, Outcome, Sighting
+from numgrade.runtime.sites import Source
 
 _SECONDS = 5  # For one search. It usually takes a few hundredths of a second.
-_ALL = 10**6
+_ALL = 10**9  # Beyond the last step of any run.
+_ONE_BY_ONE = 10  # Suspects.
 _MOST_LINES = 3
 _RECORDINGS = 4  # Each one that is too long leaves more loops unobserved.
 _LONGEST_NAME = 60
@@ -38,7 +40,8 @@ _LONGEST_NAME = 60
 class Leak:
     """An experiment that has shown a leak, in a form that can be run again."""
 
-    # Each is a plain case, and the same with `rows` of the argument `name` changed.
+    # Each is a plain case, and the same with `rows` of the argument `name` changed. Further plain
+    # cases differ from the first in a few rows, as those that measure a slope do.
     pairs: Sequence[tuple[Case, Case]]
     name: str
     rows: Sequence[int]
@@ -53,6 +56,7 @@ class _Culprit:
     """A value whose replacement stops the leak, or one of its paths."""
 
     sightings: tuple[Sighting, ...]
+    suspicion: Suspicion
 
     def seen(self, *roles: str) -> list[Sighting]:
         return [sighting for role in roles for sighting in self.sightings if sighting.passed_to == role]
@@ -92,13 +96,16 @@ def located_split(
     return _with_lines(finding, function, lines)
 
 
-def name_rows(name: str, rows: Sequence[int] | np.ndarray) -> Message:
-    """3, 4, 5, 9 as "rows 3–5, 9 of X"."""
+def show_rows(rows: Any) -> str:
+    """3, 4, 5, 9 as "3–5, 9"."""
+    runs = np.split(np.asarray(rows), np.flatnonzero(np.diff(rows) != 1) + 1)
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run))
+
+
+def name_rows(name: str, rows: Any) -> Message:
     if len(rows) == 1:
         return say("row %(row)s of %(name)s", row=rows[0], name=name)
-    runs = np.split(np.asarray(rows), np.flatnonzero(np.diff(rows) != 1) + 1)
-    shown = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run))
-    return say("rows %(rows)s of %(name)s", rows=shown, name=name)
+    return say("rows %(rows)s of %(name)s", rows=show_rows(rows), name=name)
 
 
 def _say_source(leak: Leak, rows: Sequence[int]) -> Callable[[Message | str], Message]:
@@ -137,6 +144,8 @@ def _marked(
         value = say(
             "Through this line, %(value)s in %(helper)s", value=value, helper=helper.what[:_LONGEST_NAME]
         )
+    if first.suspicion == "decision":
+        value = say("The choice on this line")
     lines = [
         *(sighting.line for sighting in first.seen("marked", "near")),
         *(other.line for other in others),
@@ -160,15 +169,21 @@ class _Search:
             os.urandom(8).hex(),
             itertools.count(),
         )
-        self._plain = [self._record(tape, case) for tape, (case, _) in enumerate(leak.pairs)]
-        returned = numbers_in(self._plain[0])
+        self._plain = self._record()
+        returned = numbers_in(self._plain)
         self._returned = () if returned is None else tuple(returned.ravel()[:100].tolist())
+        # Some experiments expect a leak-free result to move, so that mending too much looks leaky again.
+        plain = self._results([plain for plain, _ in leak.pairs[1:]], leak.rows, "spread", 0)
+        unmoved = [self._plain, *(outcome.value for outcome in plain)]
+        self._expects_a_move = leak.moved(unmoved, unmoved)
 
     def run(self, known: list[_Culprit]) -> tuple[list[_Culprit], Sequence[int]]:
         """The culprits, the likeliest first, and the rows that are shown to pass through them."""
         every = list(self._leak.rows)
         if known and self._stopped_by(known, every):
             return known, every
+        if self._expects_a_move:
+            return self._last_path(every, "spread"), every
         # One row is easier to follow, but some leaks need several, as a median does.
         for rows in (every[:1], every[-1:], every):
             if self._mend(rows, "spread", 0)[0]:
@@ -186,8 +201,9 @@ class _Search:
             return culprits + self._last_path(rows, "move", after=first.line)
         if first.seen("score"):
             # Working out the test error is right. Choosing by it is not.
-            return self._last_path(rows, "decision") + culprits
-        return culprits
+            culprits = self._last_path(rows, "decision") + culprits
+        # A slope is read from the error itself, so replacing that stops any leak and shows nothing.
+        return [] if len(self._leak.pairs) > 1 and culprits[0].seen("result") else culprits
 
     def _all_paths(self, rows: list[int], suspicion: Suspicion) -> list[_Culprit]:
         """In the order in which they run. A mean and a scale may each leak on a line of their own."""
@@ -202,44 +218,63 @@ class _Search:
         """The suspect whose replacement, with all before it, stops the leak."""
 
         @cache
-        def mend(first: int) -> tuple[bool, tuple[Sighting, ...]]:
-            return self._mend(rows, suspicion, first, **options)
+        def mend(until: int) -> tuple[bool, tuple[Sighting, ...]]:
+            return self._mend(rows, suspicion, until, **options)
 
-        if (options.get("cleared") and not mend(0)[0]) or mend(_ALL)[0]:
+        if options.get("cleared") and not mend(0)[0]:
             return []
-        suspects = max(sighting.count for sighting in mend(_ALL)[1])
-        needed = bisect.bisect_left(range(suspects), True, lo=1, key=lambda first: not mend(first)[0])
-        culprit = _Culprit(mend(needed)[1])
-        return [culprit] if culprit.seen("marked") else []
+        leaks, seen = mend(_ALL)
+        steps = sorted(sighting.count for sighting in seen if sighting.passed_to == "suspect")
+        if self._expects_a_move:
+            steps = steps[:_ONE_BY_ONE]
+        elif leaks:
+            return []
+        else:
+            steps = steps[bisect.bisect_left(steps, True, key=lambda step: not mend(step)[0]) :][:1]
+        stopping = (_Culprit(mend(step)[1], suspicion) for step in steps if not mend(step)[0])
+        return [culprit for culprit in itertools.islice(stopping, 1) if culprit.seen("marked")]
 
     def _stopped_by(self, culprits: list[_Culprit], rows: list[int]) -> bool:
         return bool(culprits) and not self._mend(rows, "spread", 0, cleared=_lines(culprits))[0]
 
     def _mend(
-        self, rows: list[int], suspicion: Suspicion, first: int, **options: Any
+        self, rows: list[int], suspicion: Suspicion, until: int, **options: Any
     ) -> tuple[bool, tuple[Sighting, ...]]:
         """Whether it still leaks, and what was seen. A run that breaks has not shown that the leak stopped."""
-        name, outcomes = self._leak.name, []
-        for tape, (plain, changed) in enumerate(self._leak.pairs):
-            where = Rows(tuple(rows), len(plain[name]))
-            watch = Mend(*self._of(tape), where, suspicion, first, returned=self._returned, **options)
-            case = {**changed, name: _with_rows(plain[name], changed[name], rows)}
-            outcomes.append(self._attempt(case, watch))
+        name, pairs = self._leak.name, self._leak.pairs
+        cases = [{**other, name: _with_rows(plain[name], other[name], rows)} for plain, other in pairs]
+        outcomes = self._results(
+            [*cases, *(plain for plain, _ in pairs[1:])], rows, suspicion, until, **options
+        )
         if any(outcome.failure for outcome in outcomes):
             return True, ()
-        return self._leak.moved(self._plain, [outcome.value for outcome in outcomes]), outcomes[0].sightings
+        values = [outcome.value for outcome in outcomes]
+        return self._leak.moved([self._plain, *values[len(pairs) :]], values[: len(pairs)]), outcomes[
+            0
+        ].sightings
 
-    def _record(self, tape: int, case: Case) -> Any:
+    def _results(
+        self, cases: list[Case], rows: Sequence[int], suspicion: Suspicion, until: int, **options: Any
+    ) -> list[Outcome]:
+        plain = self._leak.pairs[0][0]
+        where = Rows(tuple(rows), len(plain[self._leak.name]))
+        options |= {"suspicion": suspicion, "until": until, "returned": self._returned}
+        return [
+            self._attempt(case, Mend(*self._ids(), where, _rows_apart(plain, case), **options))
+            for case in cases
+        ]
+
+    def _record(self) -> Any:
         for _ in range(_RECORDINGS):
-            outcome = self._attempt(case, Record(*self._of(tape)))
+            outcome = self._attempt(self._leak.pairs[0][0], Record(*self._ids()))
             if not outcome.failure:
                 return outcome.value
             if "TooLong" not in outcome.failure.types:
                 break
         raise RuntimeError("it does not run under observation")
 
-    def _of(self, tape: int) -> tuple:
-        return self._sources, self._name, next(self._attempts), tape
+    def _ids(self) -> tuple[tuple[Source, ...], str, int]:
+        return self._sources, self._name, next(self._attempts)
 
     def _attempt(self, case: Case, watch: Record | Mend) -> Outcome:
         if time.monotonic() > self._deadline:
@@ -249,6 +284,16 @@ class _Search:
 
 def _lines(culprits: list[_Culprit]) -> frozenset[Line]:
     return frozenset(culprit.line for culprit in culprits)
+
+
+def _rows_apart(plain: Case, case: Case) -> int:
+    rows: set[int] = set()
+    for name, value in case.items():
+        if value is not plain[name]:
+            old, new = numbers_in(plain[name]), numbers_in(value)
+            if old is not None and new is not None and old.ndim and old.shape == new.shape:
+                rows.update(np.nonzero(~np.isclose(old, new, 0, 0, equal_nan=True))[0].tolist())
+    return len(rows)
 
 
 def _with_rows(plain: Any, changed: Any, rows: list[int]) -> Any:

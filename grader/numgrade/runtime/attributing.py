@@ -13,12 +13,22 @@ import numpy as np
 
 from numgrade.runtime.outcome import Line, Sighting
 from numgrade.runtime.sites import Site, sites_in
+from numgrade.runtime.statements import bound_by
 
 
 @dataclass(frozen=True)
 class Rows:
     changed: tuple[int, ...]
     total: int  # The length of the argument that they are rows of.
+
+
+@dataclass(frozen=True)
+class Selection:
+    """An expression that took the changed rows from among so many to among so many others."""
+
+    site: Site
+    before: int
+    after: int
 
 
 @dataclass
@@ -31,26 +41,35 @@ class _Call:
     parameters: tuple[str, ...]
     sites: list[Site]
 
+    @property
+    def target(self) -> str:
+        """The variable that its running line assigns to, if any."""
+        return next((site.variable for site in self.sites if site.line == self.line), "")
 
-def attribute(site: Site, rows: Rows, among: int, selection: Site | None) -> list[Sighting]:
-    """To be called while `site` is evaluated, on the changed rows `among` so many, which `selection` chose.
 
-    The first sighting is the line to mark, with the value's name. A helper's name, if the value is
-    inside one, follows as "helper"; the rest are further lines, the likeliest first.
+def attribute(site: Site, rows: Rows, among: int, selections: list[Selection]) -> list[Sighting]:
+    """To be called while `site` is evaluated, on the changed rows `among` so many.
+
+    It sights the line to mark with the value's name, the helper that the value is in, if any, and
+    further lines: "near" ones that are likely to be at fault, and "far" ones.
     """
-    calls = _running_calls(site)
+    calls, lengths = _running_calls(site), {among}
+    made = next((selection for selection in reversed(selections) if selection.after == among), None)
+    if made and 0 < made.before < among:  # Rows were added, such as those of a ridge penalty.
+        lengths.add(among := made.before)
     # A helper that was handed nothing but the wrong rows could not have done better.
     depth = next((i for i, call in enumerate(calls) if _had_right_rows(call, rows, among)), len(calls) - 1)
-    marked = calls[depth]
-    if selection and not any(selection in call.sites for call in calls[depth:]):
-        selection = None
-    is_test_part = 2 * among < rows.total and _had_right_rows(marked, rows, among)
-    choice = [] if is_test_part else _index_line(marked, rows, among, selection)
-    choice += [selection.line] if selection and not is_test_part else []
+    marked, choice = calls[depth], []
+    if 2 * among >= rows.total or not _had_right_rows(marked, rows, among):  # Else they are a test part.
+        visible = {site for call in calls[depth:] for site in call.sites}
+        chosen = [s.site.line for s in selections if s.after in lengths and s.site in visible][-1:]
+        choice = _index_line(marked, {marked.line, *chosen}, rows, among) + chosen
     inside, outside = [call.line for call in calls[:depth]], [call.line for call in calls[depth + 1 :]]
+    name = (calls[depth - 1].target if depth > 1 else "") or site.name
+    helper = calls[depth - 1] if depth > 1 and calls[depth - 1].target else calls[0]
     return [
-        Sighting(marked.line, site.name, "marked"),
-        *([Sighting(site.line, calls[0].name, "helper")] if depth else []),
+        Sighting(marked.line, name, "marked"),
+        *([Sighting(helper.line, helper.name, "helper")] if depth else []),
         *(Sighting(line, "", "near") for line in [*choice[:1], *inside[-1:], *choice[1:]]),
         *(Sighting(line, "", "far") for line in [*outside[:1], *inside[:-1]]),
     ]
@@ -79,14 +98,21 @@ def _running_calls(site: Site) -> list[_Call]:
 
 def _had_right_rows(call: _Call, rows: Rows, among: int) -> bool:
     """Whether it holds what looks like a training part without the changed rows."""
-    for name, value in call.variables.items():
-        if (indices := _as_indices(value, rows.total)) is not None:
-            if name != "_" and among != len(indices) > among / 2 and rows.changed[0] not in indices:
-                return True
-        elif name in call.parameters and (shape := getattr(value, "shape", ())):
-            if rows.total != shape[0] > among > 0:
-                return True
-    return False
+    given = [call.variables.get(name) for name in call.parameters]
+    held = [value for name, value in call.variables.items() if name != "_"]
+    if any(among != len(part) > among / 2 and rows.changed[0] not in part for part in _parts(held, rows)):
+        return True
+    if among == rows.total and (parts := _parts(given, rows)):  # It was told which rows, and took all.
+        return all(len(part) < among for part in parts)
+    data = [value for value in given if _as_indices(value, rows.total) is None]
+    return any(rows.total != n > among > 0 for value in data for n in getattr(value, "shape", ())[:1])
+
+
+def _parts(values: list[Any], rows: Rows) -> list[np.ndarray]:
+    """The lists of rows among `values`, those in a list of folds included."""
+    folds = [fold for value in values if type(value) is list for fold in value[:20]]
+    inner = [part for fold in folds if type(fold) in (list, tuple) and len(fold) == 2 for part in fold]
+    return [part for value in [*values, *inner] if (part := _as_indices(value, rows.total)) is not None]
 
 
 def _as_indices(value: Any, total: int) -> np.ndarray | None:
@@ -99,9 +125,8 @@ def _as_indices(value: Any, total: int) -> np.ndarray | None:
     return value if value.dtype.kind in "iu" else None
 
 
-def _index_line(call: _Call, rows: Rows, among: int, selection: Site | None) -> list[Line]:
+def _index_line(call: _Call, lines: set[Line], rows: Rows, among: int) -> list[Line]:
     """Where the indices were made that let the changed rows through, if that is in this function."""
-    lines = {call.line, selection.line} if selection else {call.line}
     statements = dict.fromkeys(site.statement for site in call.sites if site.line in lines)
     ends = [part.upper for s in statements for part in ast.walk(s) if isinstance(part, ast.Slice)]
     in_an_end = {part for end in ends if end for part in ast.walk(end)}
@@ -112,11 +137,19 @@ def _index_line(call: _Call, rows: Rows, among: int, selection: Site | None) -> 
         indices = _as_indices(value, rows.total)
         lets_through = indices is not None and len(indices) >= among and rows.changed[0] in indices
         if lets_through or (site.node in in_an_end and isinstance(value, int | np.integer)):
+            binders = (
+                (ast.Assign, ast.For) if lets_through else ast.Assign
+            )  # A loop's counter is not a choice.
             bound = [
-                name.lineno
-                for name in ast.walk(site.function)
-                if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store) and name.id == site.node.id
+                node.lineno
+                for node in ast.walk(site.function)
+                if isinstance(node, binders) and site.node.id in _names_bound(node)
             ]
             if earlier := [line for line in bound if line < site.line[1]]:
                 return [(site.source.file, max(earlier))]
     return []
+
+
+def _names_bound(node: ast.AST) -> set[str]:
+    targets = [node.target] if isinstance(node, ast.For) else getattr(node, "targets", [])
+    return {name for target in targets for name in bound_by(target)}

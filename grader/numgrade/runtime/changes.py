@@ -88,5 +88,6 @@ def change_between(plain: np.ndarray, now: np.ndarray, rows: int) -> Change | No
     if not differs.any():
         return None
     touched = [len(set(indices.tolist())) for indices in differs.nonzero()] if differs.ndim else []
-    among = next((n for n, count in zip(now.shape, touched) if count <= min(rows, n - 1)), 0)
+    axes = zip(now.shape, touched)
+    among = next((n for n, count in axes if count <= rows and (count < n or n == rows > 1)), 0)
     return Change(plain[differs], now[differs], now.shape, among)

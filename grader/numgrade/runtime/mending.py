@@ -1,6 +1,7 @@
 """The two watches that locate a leak: one records a plain run, and one puts its values back into a changed run."""
 
 import ast
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from numgrade.runtime.attributing import Rows, attribute
+from numgrade.runtime.attributing import Rows, Selection, attribute
 from numgrade.runtime.changes import Change, change_between, numbers_in, snapshot
 from numgrade.runtime.observing import Observer, TooLong
 from numgrade.runtime.outcome import Line, Sighting, Watch
@@ -34,6 +35,7 @@ _HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "type
 
 
 class _Entry(NamedTuple):
+    step: int  # Counts the values of the plain run, from 1.
     value: Any = None
     numbers: np.ndarray | None = None
     is_model: bool = False  # An object that a library made of its arguments, such as a fitted imputer.
@@ -47,7 +49,7 @@ class _Memory:
     """What stays beside the student's code between the calls of one search."""
 
     search: str = ""
-    tapes: dict[int, _Tape] = field(default_factory=dict)
+    tape: _Tape = field(default_factory=dict)
     unobserved: frozenset[Line] = frozenset()
     attempt: int = -1
     observer: Any = None
@@ -61,7 +63,6 @@ class _OfSearch(Watch):
     sources: tuple[Source, ...]
     search: str
     attempt: int  # Tells a new attempt from a further call within one.
-    tape: int  # Which of the search's plain cases this call is, or is changed from.
 
     @property
     def meddles(self) -> bool:
@@ -83,7 +84,7 @@ class Record(_OfSearch):
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
         recorder = self._observer(_Recorder)
-        tape = _memory.tapes[self.tape] = recorder.tape
+        tape = _memory.tape = recorder.tape
         try:
             with recorder.observing(function, self.sources, _memory.unobserved):
                 yield []
@@ -94,40 +95,40 @@ class Record(_OfSearch):
 
 @dataclass(frozen=True)
 class Mend(_OfSearch):
-    """Puts the plain run's value in the place of the `first` so many suspects.
+    """Puts the plain run's value in the place of each suspect, up to the step `until` of that run.
 
-    The first sighting counts the suspects that were replaced. If that is `first`, the rest describe the last.
+    It sights the step of each suspect, and describes the one at `until`.
     """
 
     rows: Rows
+    spread_over: int  # How many rows differ from the recorded case's, in all its arguments together.
     suspicion: Suspicion
-    first: int
+    until: int
     cleared: frozenset[Line] = frozenset()  # Whatever changes on these lines is replaced as well.
     after: Line | None = None  # There are no suspects on this line, or before it has run.
     returned: tuple[float, ...] = ()  # The numbers in the plain run's result.
 
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
-        mender = self._observer(lambda: _Mender(self, _memory.tapes[self.tape]))
-        seen: list[Sighting] = []
+        mender = self._observer(lambda: _Mender(self, _memory.tape))
+        mender.sightings = []
         with mender.observing(function, self.sources, _memory.unobserved):
-            yield seen
-        seen += [Sighting(("", 0), "", "count", mender.replaced), *mender.last]
-        mender.last = []
+            yield mender.sightings
 
 
 class _Recorder(Observer):
     def __init__(self) -> None:
         super().__init__(_STEPS)
         self.tape: _Tape = defaultdict(list)
+        self._steps = itertools.count(1)
 
     def see(self, site: Site, value: Any) -> Any:
         numbers = numbers_in(value)
         if numbers is not None:
-            entry = _Entry(snapshot(value), numbers)
+            entry = _Entry(next(self._steps), snapshot(value), numbers)
         else:
             made = isinstance(site.node, ast.Call) and site not in self.own_calls
-            entry = _Entry(is_model=made and _is_model(value))
+            entry = _Entry(next(self._steps), is_model=made and _is_model(value))
         self.tape[site].append(entry)
         return value
 
@@ -140,12 +141,11 @@ def _is_model(value: Any) -> bool:
 class _Mender(Observer):
     def __init__(self, watch: Mend, tape: _Tape) -> None:
         super().__init__(2 * _STEPS)
-        self.replaced = 0
-        self.last: list[Sighting] = []
+        self.sightings: list[Sighting] = []
         self._watch, self._tape = watch, tape
         self._runs: Counter[Site] = Counter()
         self._changes: dict[Site, Change | None] = {}  # Of each site's latest value.
-        self._selections: dict[int, Site] = {}  # What last put the changed rows among so many others.
+        self._selections: list[Selection] = []
         self._begun = watch.after is None
 
     def see(self, site: Site, value: Any) -> Any:
@@ -153,27 +153,29 @@ class _Mender(Observer):
         self._runs[site] += 1
         self._changes[site] = None
         self._begun |= site.line == self._watch.after
-        if self.replaced >= self._watch.first and site.line not in self._watch.cleared:
+        if plain.step > self._watch.until and site.line not in self._watch.cleared:
             return value
         operands = [change for operand in site.operands if (change := self._changes.get(operand))]
         if plain.numbers is None or (numbers := numbers_in(value)) is None:
             if isinstance(site.node, ast.Attribute) and operands:  # `X.mean` and `X.iloc` stand for X.
                 self._changes[site] = operands[0]
             return value
-        change = change_between(plain.numbers, numbers, len(self._watch.rows.changed))
-        if change and self._is_replaced(site, change, operands):
+        if not (change := change_between(plain.numbers, numbers, self._watch.spread_over)):
+            return value
+        if self._is_replaced(site, plain.step, change, operands):
             return snapshot(plain.value)
-        self._changes[site] = change
-        made = site.kind != "read" and site not in self.own_calls
-        if change and made and all(change.among != operand.among for operand in operands):
-            self._selections[change.among] = site
+        listed = isinstance(site.node, ast.List | ast.Tuple) and len(operands) == 1
+        self._changes[site] = operands[0] if listed else change
+        before = _among(operands)
+        if site.kind != "read" and site not in self.own_calls and change.among not in (0, before):
+            self._selections.append(Selection(site, before, change.among))
         return value
 
     def _next(self, site: Site) -> _Entry:
         entries, run = self._tape.get(site, ()), self._runs[site]
-        return entries[run] if run < len(entries) else _Entry()
+        return entries[run] if run < len(entries) else _Entry(0)
 
-    def _is_replaced(self, site: Site, change: Change, operands: list[Change]) -> bool:
+    def _is_replaced(self, site: Site, step: int, change: Change, operands: list[Change]) -> bool:
         # A model cannot be compared or put back, so it is made from the plain run's arguments instead.
         model = site.call if site.call and self._next(site.call).is_model else None
         if site.line in self._watch.cleared:
@@ -181,9 +183,9 @@ class _Mender(Observer):
         if not self._begun or site.line == self._watch.after:
             return False
         if self._is_suspect(site, change, operands):
-            self._count(site, change.shape, operands)
+            self._sight(site, step, change.shape, _among(operands))
         elif model and self._watch.suspicion != "decision":
-            self._count(model, None, [change])
+            self._sight(model, step, None, change.among)
         else:
             return False
         return True
@@ -203,23 +205,26 @@ class _Mender(Observer):
             return False
         return computed or site.kind == "select" or added_up or isinstance(site.target, ast.Subscript)
 
-    def _count(self, site: Site, shape: tuple[int, ...] | None, operands: list[Change]) -> None:
-        self.replaced += 1
-        if self.replaced != self._watch.first:
+    def _sight(self, site: Site, step: int, shape: tuple[int, ...] | None, among: int) -> None:
+        self.sightings.append(Sighting(site.line, "", "suspect", step))
+        if step != self._watch.until:
             return
-        among = max((operand.among for operand in operands), default=0)
-        self.last = attribute(site, self._watch.rows, among, self._selections.get(among) if among else None)
-        if self._is_returned(site.line):
-            self.last.append(Sighting(site.line, "", "score"))
-        if shape and len(shape) == 1 and 2 * shape[0] > among > 0:
-            self.last.append(Sighting(site.line, "", "series"))
+        self.sightings += attribute(site, self._watch.rows, among, self._selections)
+        traits = {
+            "result": self._is_returned(site),
+            "score": any(self._is_returned(other) for other in self._tape if other.line == site.line),
+            "series": shape is not None and len(shape) == 1 and 2 * shape[0] > among > 0,
+        }
+        self.sightings += [Sighting(site.line, "", trait) for trait, has in traits.items() if has]
 
-    def _is_returned(self, line: Line) -> bool:
-        """Whether the line works out a number that the function returns, such as the test error."""
+    def _is_returned(self, site: Site) -> bool:
+        """Whether it works out a number that the function returns, such as the test error."""
         returned = {number for number in self._watch.returned if not number.is_integer()}
-        return any(
+        return site.kind == "compute" and any(
             entry.numbers is not None and entry.numbers.ndim <= 1 and returned & set(entry.numbers.flat)
-            for site, entries in self._tape.items()
-            if site.line == line and site.kind == "compute"
-            for entry in entries
+            for entry in self._tape[site]
         )
+
+
+def _among(changes: list[Change]) -> int:
+    return max((change.among for change in changes), default=0)

@@ -67,16 +67,20 @@ class Site:
         return observer(self, value) if observer else value
 
     @property
+    def variable(self) -> str:
+        """The variable that its statement assigns to, if there is just one."""
+        targets = getattr(self.statement, "targets", [None])
+        return self._text(targets[0]) if isinstance(targets[0], ast.Name | ast.Attribute) else ""
+
+    @property
     def name(self) -> str:
         """What the student would call it: its variable, or else its text."""
-        named = isinstance(self.target, ast.Name | ast.Attribute)
-        node = (
-            self.target if self.target and named and not isinstance(self.statement, ast.AugAssign) else None
-        )
-        text = self._text(node or self.node)
-        if len(text) > _LONGEST_NAME and self.routine:
-            return f"{self.routine}(…)"
-        return text if len(text) <= _LONGEST_NAME else f"{text[:_LONGEST_NAME]}…"
+        if isinstance(self.target, ast.Name | ast.Attribute):
+            return self._text(self.target)
+        text = self._text(self.node)
+        if len(text) <= _LONGEST_NAME:
+            return text
+        return self.variable or (f"{self.routine}(…)" if self.routine else f"{text[:_LONGEST_NAME]}…")
 
     def _text(self, node: ast.expr) -> str:
         return " ".join((ast.get_source_segment(self.source.in_place, node) or "").split())
