@@ -169,60 +169,58 @@ class _Search:
             os.urandom(8).hex(),
             itertools.count(),
         )
+        self._plain_case, *self._variants = (plain for plain, _ in leak.pairs)
         self._plain = self._record()
         returned = numbers_in(self._plain)
         self._returned = () if returned is None else tuple(returned.ravel()[:100].tolist())
+        self._change(leak.rows)
         # Some experiments expect a leak-free result to move, so that mending too much looks leaky again.
-        plain = self._results([plain for plain, _ in leak.pairs[1:]], leak.rows, "spread", 0)
-        unmoved = [self._plain, *(outcome.value for outcome in plain)]
+        unmoved = [self._plain, *(self._mended(case, "spread", 0).value for case in self._variants)]
         self._expects_a_move = leak.moved(unmoved, unmoved)
 
     def run(self, known: list[_Culprit]) -> tuple[list[_Culprit], Sequence[int]]:
         """The culprits, the likeliest first, and the rows that are shown to pass through them."""
-        every = list(self._leak.rows)
-        if known and self._stopped_by(known, every):
+        every = self._leak.rows
+        if self._is_stopped_by(known):
             return known, every
         if self._expects_a_move:
-            return self._last_path(every, "spread"), every
-        # One row is easier to follow, but some leaks need several, as a median does.
-        for rows in (every[:1], every[-1:], every):
-            if self._mend(rows, "spread", 0)[0]:
-                culprits = self._culprits(rows)
-                return culprits, every if rows != every and self._stopped_by(culprits, every) else rows
+            return self._last_path("spread"), every
+        # One row is easier to follow, and with its gaps as they were the code takes the same branches.
+        # But some leaks need the gaps, or several rows, as a median does.
+        for rows, same_gaps in [(every[:1], True), (every[-1:], True), (every[:1], False), (every, False)]:
+            self._change(rows, same_gaps)
+            if self._mend("spread", 0)[0]:
+                culprits = self._culprits()
+                self._change(every)
+                return culprits, every if len(rows) < len(every) and self._is_stopped_by(culprits) else rows
         return [], []
 
-    def _culprits(self, rows: list[int]) -> list[_Culprit]:
-        culprits = self._all_paths(rows, "spread")
+    def _culprits(self) -> list[_Culprit]:
+        culprits = self._all_paths("spread")
         if not culprits:  # A value is copied to where it must not be, as by a wrong lag.
-            return self._all_paths(rows, "move")
+            return self._all_paths("move")
         first = culprits[0]
         if self._leak.timeline and first.seen("series"):
             # A running sum is harmless until it is read at the wrong place.
-            return culprits + self._last_path(rows, "move", after=first.line)
+            return culprits + self._last_path("move", after=first.line)
         if first.seen("score"):
             # Working out the test error is right. Choosing by it is not.
-            culprits = self._last_path(rows, "decision") + culprits
+            culprits = self._last_path("decision") + culprits
         # A slope is read from the error itself, so replacing that stops any leak and shows nothing.
-        return [] if len(self._leak.pairs) > 1 and culprits[0].seen("result") else culprits
+        return [] if self._variants and culprits[0].seen("result") else culprits
 
-    def _all_paths(self, rows: list[int], suspicion: Suspicion) -> list[_Culprit]:
+    def _all_paths(self, suspicion: Suspicion) -> list[_Culprit]:
         """In the order in which they run. A mean and a scale may each leak on a line of their own."""
         culprits: list[_Culprit] = []
-        while len(culprits) < _MOST_LINES and (
-            last := self._last_path(rows, suspicion, cleared=_lines(culprits))
-        ):
+        while len(culprits) < _MOST_LINES and not self._is_stopped_by(culprits):
+            if not (last := self._last_path(suspicion, cleared=_lines(culprits))):
+                break
             culprits = last + culprits
         return culprits
 
-    def _last_path(self, rows: list[int], suspicion: Suspicion, **options: Any) -> list[_Culprit]:
-        """The suspect whose replacement, with all before it, stops the leak."""
-
-        @cache
-        def mend(until: int) -> tuple[bool, tuple[Sighting, ...]]:
-            return self._mend(rows, suspicion, until, **options)
-
-        if options.get("cleared") and not mend(0)[0]:
-            return []
+    def _last_path(self, suspicion: Suspicion, **options: Any) -> list[_Culprit]:
+        """The suspect, if any, whose replacement stops the leak once all before it are replaced."""
+        mend = cache(lambda until: self._mend(suspicion, until, **options))
         leaks, seen = mend(_ALL)
         steps = sorted(sighting.count for sighting in seen if sighting.passed_to == "suspect")
         if self._expects_a_move:
@@ -234,46 +232,44 @@ class _Search:
         stopping = (_Culprit(mend(step)[1], suspicion) for step in steps if not mend(step)[0])
         return [culprit for culprit in itertools.islice(stopping, 1) if culprit.seen("marked")]
 
-    def _stopped_by(self, culprits: list[_Culprit], rows: list[int]) -> bool:
-        return bool(culprits) and not self._mend(rows, "spread", 0, cleared=_lines(culprits))[0]
+    def _is_stopped_by(self, culprits: list[_Culprit]) -> bool:
+        return bool(culprits) and not self._mend("spread", 0, cleared=_lines(culprits))[0]
 
-    def _mend(
-        self, rows: list[int], suspicion: Suspicion, until: int, **options: Any
-    ) -> tuple[bool, tuple[Sighting, ...]]:
-        """Whether it still leaks, and what was seen. A run that breaks has not shown that the leak stopped."""
-        name, pairs = self._leak.name, self._leak.pairs
-        cases = [{**other, name: _with_rows(plain[name], other[name], rows)} for plain, other in pairs]
-        outcomes = self._results(
-            [*cases, *(plain for plain, _ in pairs[1:])], rows, suspicion, until, **options
-        )
-        if any(outcome.failure for outcome in outcomes):
-            return True, ()
-        values = [outcome.value for outcome in outcomes]
-        return self._leak.moved([self._plain, *values[len(pairs) :]], values[: len(pairs)]), outcomes[
-            0
-        ].sightings
-
-    def _results(
-        self, cases: list[Case], rows: Sequence[int], suspicion: Suspicion, until: int, **options: Any
-    ) -> list[Outcome]:
-        plain = self._leak.pairs[0][0]
-        where = Rows(tuple(rows), len(plain[self._leak.name]))
-        options |= {"suspicion": suspicion, "until": until, "returned": self._returned}
-        return [
-            self._attempt(case, Mend(*self._ids(), where, _rows_apart(plain, case), **options))
-            for case in cases
+    def _change(self, rows: Sequence[int], same_gaps: bool = False) -> None:
+        """From now on, change just these of the leak's rows."""
+        name = self._leak.name
+        self._rows = Rows(tuple(rows), len(self._plain_case[name]), self._leak.timeline)
+        self._changed = [
+            {**changed, name: _with_rows(plain[name], changed[name], list(rows), same_gaps)}
+            for plain, changed in self._leak.pairs
         ]
+
+    def _mend(self, suspicion: Suspicion, until: int, **options: Any) -> tuple[bool, tuple[Sighting, ...]]:
+        """Whether it still leaks, and what was seen. A run that breaks has not shown that the leak stopped."""
+        changed, variants = (
+            [self._mended(case, suspicion, until, **options) for case in cases]
+            for cases in (self._changed, self._variants)
+        )
+        if any(outcome.failure for outcome in changed + variants):
+            return True, ()
+        before = [self._plain, *(outcome.value for outcome in variants)]
+        return self._leak.moved(before, [outcome.value for outcome in changed]), changed[0].sightings
+
+    def _mended(self, case: Case, suspicion: Suspicion, until: int, **options: Any) -> Outcome:
+        apart = _rows_apart(self._plain_case, case)
+        watch = Mend(*self._identity(), self._rows, apart, self._returned, suspicion, until, **options)
+        return self._attempt(case, watch)
 
     def _record(self) -> Any:
         for _ in range(_RECORDINGS):
-            outcome = self._attempt(self._leak.pairs[0][0], Record(*self._ids()))
+            outcome = self._attempt(self._plain_case, Record(*self._identity()))
             if not outcome.failure:
                 return outcome.value
             if "TooLong" not in outcome.failure.types:
                 break
         raise RuntimeError("it does not run under observation")
 
-    def _ids(self) -> tuple[tuple[Source, ...], str, int]:
+    def _identity(self) -> tuple[tuple[Source, ...], str, int]:
         return self._sources, self._name, next(self._attempts)
 
     def _attempt(self, case: Case, watch: Record | Mend) -> Outcome:
@@ -296,12 +292,14 @@ def _rows_apart(plain: Case, case: Case) -> int:
     return len(rows)
 
 
-def _with_rows(plain: Any, changed: Any, rows: list[int]) -> Any:
+def _with_rows(plain: Any, changed: Any, rows: list[int], same_gaps: bool) -> Any:
     """`plain`, with just these rows from `changed`."""
     mixed = plain.copy() if hasattr(plain, "copy") else list(plain)
     if hasattr(mixed, "iloc"):
         mixed.iloc[rows] = changed.iloc[rows]
-    else:
-        for row in rows:
-            mixed[row] = changed[row]
+        return mixed
+    for row in rows:
+        mixed[row] = changed[row]
+    if same_gaps and isinstance(mixed, np.ndarray) and mixed.dtype.kind == "f":
+        np.copyto(mixed, plain, where=np.isnan(plain) | np.isnan(mixed))
     return mixed

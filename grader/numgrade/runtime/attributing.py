@@ -20,6 +20,7 @@ from numgrade.runtime.statements import bound_by
 class Rows:
     changed: tuple[int, ...]
     total: int  # The length of the argument that they are rows of.
+    in_time_order: bool
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,22 @@ def attribute(site: Site, rows: Rows, among: int, selections: list[Selection]) -
     It sights the line to mark with the value's name, the helper that the value is in, if any, and
     further lines: "near" ones that are likely to be at fault, and "far" ones.
     """
-    calls, lengths = _running_calls(site), {among}
+    calls = _running_calls(site)
+    # Rows may have been added on the way, such as those of a ridge penalty. Further out they are not there.
+    lengths = [among] * len(calls)
     made = next((selection for selection in reversed(selections) if selection.after == among), None)
-    if made and 0 < made.before < among:  # Rows were added, such as those of a ridge penalty.
-        lengths.add(among := made.before)
+    for i, call in enumerate(calls):
+        if made and 0 < made.before < made.after and made.site in call.sites:
+            lengths[i:] = [made.before] * len(calls[i:])
     # A helper that was handed nothing but the wrong rows could not have done better.
-    depth = next((i for i, call in enumerate(calls) if _had_right_rows(call, rows, among)), len(calls) - 1)
-    marked, choice = calls[depth], []
-    if 2 * among >= rows.total or not _had_right_rows(marked, rows, among):  # Else they are a test part.
-        visible = {site for call in calls[depth:] for site in call.sites}
-        chosen = [s.site.line for s in selections if s.after in lengths and s.site in visible][-1:]
-        choice = _index_line(marked, {marked.line, *chosen}, rows, among) + chosen
+    able = [i for i, call in enumerate(calls) if _had_right_rows(call, rows, lengths[i])]
+    depth = able[0] if able else len(calls) - 1
+    marked, among = calls[depth], lengths[depth]
+    visible = {site for call in calls[depth:] for site in call.sites}
+    chosen = [s.site.line for s in selections if s.after in lengths and s.site in visible][-1:]
+    choice = _index_line(marked, {marked.line, *chosen}, rows, among) + chosen
+    if able and 2 * among < rows.total and len(set(lengths)) == 1:
+        choice = []  # They are a test part, and rightly chosen.
     inside, outside = [call.line for call in calls[:depth]], [call.line for call in calls[depth + 1 :]]
     name = (calls[depth - 1].target if depth > 1 else "") or site.name
     helper = calls[depth - 1] if depth > 1 and calls[depth - 1].target else calls[0]

@@ -59,6 +59,7 @@ class Change:
     after: np.ndarray
     shape: tuple[int, ...] | None  # None if the shape itself differs.
     among: int = 0  # If just the changed rows differ, how many rows there are in all.
+    first: int = 0  # The first index at which it differs, along its first axis.
 
     def has_spread(self, operands: Sequence["Change"]) -> bool:
         """Whether the operation that made it took the changed rows out of their own place."""
@@ -87,7 +88,7 @@ def change_between(plain: np.ndarray, now: np.ndarray, rows: int) -> Change | No
     differs = np.asarray(~np.isclose(plain, now, rtol=_ROUNDING, atol=0, equal_nan=True))
     if not differs.any():
         return None
-    touched = [len(set(indices.tolist())) for indices in differs.nonzero()] if differs.ndim else []
-    axes = zip(now.shape, touched)
+    indices = differs.nonzero() if differs.ndim else ()
+    axes = zip(now.shape, (len(set(along.tolist())) for along in indices))
     among = next((n for n, count in axes if count <= rows and (count < n or n == rows > 1)), 0)
-    return Change(plain[differs], now[differs], now.shape, among)
+    return Change(plain[differs], now[differs], now.shape, among, int(indices[0][0]) if indices else 0)

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,6 +31,7 @@ _CONVERTING = frozenset(
     "array asarray ascontiguousarray atleast_1d Series DataFrame copy astype ravel flatten reshape squeeze "
     "list tolist to_numpy to_frame reset_index float".split()
 )
+_SCORING = re.compile(r"score$|_error$")
 # The objects of these modules hold their arguments and learn nothing from them.
 _HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "types"})
 
@@ -102,11 +104,11 @@ class Mend(_OfSearch):
 
     rows: Rows
     spread_over: int  # How many rows differ from the recorded case's, in all its arguments together.
+    returned: tuple[float, ...]  # The numbers in the plain run's result.
     suspicion: Suspicion
     until: int
     cleared: frozenset[Line] = frozenset()  # Whatever changes on these lines is replaced as well.
     after: Line | None = None  # There are no suspects on this line, or before it has run.
-    returned: tuple[float, ...] = ()  # The numbers in the plain run's result.
 
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
@@ -163,6 +165,9 @@ class _Mender(Observer):
         if not (change := change_between(plain.numbers, numbers, self._watch.spread_over)):
             return value
         if self._is_replaced(site, plain.step, change, operands):
+            if type(value) is list and _is_sorted_in_place(site):
+                value[:] = snapshot(plain.value)
+                return value
             return snapshot(plain.value)
         listed = isinstance(site.node, ast.List | ast.Tuple) and len(operands) == 1
         self._changes[site] = operands[0] if listed else change
@@ -182,6 +187,14 @@ class _Mender(Observer):
             return bool(model or site.kind != "read" or (site.call and not site.is_owner))
         if not self._begun or site.line == self._watch.after:
             return False
+        rows = self._watch.rows
+        if (
+            rows.in_time_order
+            and change.shape
+            and change.shape[0] == rows.total
+            and change.first > rows.changed[-1]
+        ):
+            return False  # A value has only been carried forward in time.
         if self._is_suspect(site, change, operands):
             self._sight(site, step, change.shape, _among(operands))
         elif model and self._watch.suspicion != "decision":
@@ -194,8 +207,9 @@ class _Mender(Observer):
         computed = site.kind == "compute" and site not in self.own_calls
         if self._watch.suspicion == "decision":
             decides = isinstance(site.node, ast.Compare) or site.routine in _DECIDING
-            return site.is_sort_key or (computed and decides)
-        added_up = isinstance(site.statement, ast.AugAssign) and site.target is not None
+            return site.is_sort_key or _is_sorted_in_place(site) or (computed and decides)
+        is_update = site.kind == "compute" and isinstance(site.node, ast.Name | ast.Attribute | ast.Subscript)
+        added_up = isinstance(site.statement, ast.AugAssign) and (is_update or site.target is not None)
         if self._watch.suspicion == "spread":
             if site.kind == "select" and change.shape is None:
                 return True
@@ -210,9 +224,10 @@ class _Mender(Observer):
         if step != self._watch.until:
             return
         self.sightings += attribute(site, self._watch.rows, among, self._selections)
+        neighbours = [other for other in self._tape if other.line == site.line]
         traits = {
             "result": self._is_returned(site),
-            "score": any(self._is_returned(other) for other in self._tape if other.line == site.line),
+            "score": bool(_SCORING.search(site.routine)) or any(map(self._is_returned, neighbours)),
             "series": shape is not None and len(shape) == 1 and 2 * shape[0] > among > 0,
         }
         self.sightings += [Sighting(site.line, "", trait) for trait, has in traits.items() if has]
@@ -224,6 +239,10 @@ class _Mender(Observer):
             entry.numbers is not None and entry.numbers.ndim <= 1 and returned & set(entry.numbers.flat)
             for entry in self._tape[site]
         )
+
+
+def _is_sorted_in_place(site: Site) -> bool:
+    return site.is_owner and site.call is not None and site.call.routine == "sort" and not site.operands
 
 
 def _among(changes: list[Change]) -> int:

@@ -83,7 +83,7 @@ class Site:
         return self.variable or (f"{self.routine}(…)" if self.routine else f"{text[:_LONGEST_NAME]}…")
 
     def _text(self, node: ast.expr) -> str:
-        return " ".join((ast.get_source_segment(self.source.in_place, node) or "").split())
+        return " ".join((ast.get_source_segment(self.source.in_place, node) or "").split()).replace(" .", ".")
 
 
 def sites_in(code: CodeType) -> list[Site]:
