@@ -23,15 +23,13 @@ Suspicion = Literal["spread", "decision", "move"]
 
 _STEPS = 30_000
 _BUSY = 200  # In a run that is too long, a line that ran this often is left unobserved next time.
-_DECIDING = frozenset(
-    "min max argmin argmax nanmin nanmax nanargmin nanargmax idxmin idxmax sort sorted argsort lexsort "
-    "sort_values nsmallest nlargest argpartition isclose".split()
+# Routines, by the last part of their names.
+_DECIDING = re.compile(r"(nan)?(arg|idx)?(min|max)|.*sort.*|n(small|larg)est|argpartition|isclose")
+_CONVERTING = re.compile(
+    r"(as\w*)?array|atleast_1d|Series|DataFrame|copy|astype|float|(to)?list|to_\w+|"
+    r"ravel|flatten|reshape|squeeze|reset_index"
 )
-_CONVERTING = frozenset(
-    "array asarray ascontiguousarray atleast_1d Series DataFrame copy astype ravel flatten reshape squeeze "
-    "list tolist to_numpy to_frame reset_index float".split()
-)
-_SCORING = re.compile(r"score$|_error$")
+_SCORING = re.compile(r".*(score|_error)")
 # The objects of these modules hold their arguments and learn nothing from them.
 _HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "types"})
 
@@ -206,7 +204,7 @@ class _Mender(Observer):
     def _is_suspect(self, site: Site, change: Change, operands: list[Change]) -> bool:
         computed = site.kind == "compute" and site not in self.own_calls
         if self._watch.suspicion == "decision":
-            decides = isinstance(site.node, ast.Compare) or site.routine in _DECIDING
+            decides = isinstance(site.node, ast.Compare) or bool(_DECIDING.fullmatch(site.routine))
             return site.is_sort_key or _is_sorted_in_place(site) or (computed and decides)
         is_update = site.kind == "compute" and isinstance(site.node, ast.Name | ast.Attribute | ast.Subscript)
         added_up = isinstance(site.statement, ast.AugAssign) and (is_update or site.target is not None)
@@ -215,7 +213,7 @@ class _Mender(Observer):
                 return True
             return (computed and change.has_spread(operands)) or (added_up and not change.among)
         padded = change.shape == (change.among,) and any(0 < o.among < change.among for o in operands)
-        if site.routine in _CONVERTING or padded:
+        if _CONVERTING.fullmatch(site.routine) or padded:
             return False
         return computed or site.kind == "select" or added_up or isinstance(site.target, ast.Subscript)
 
@@ -227,7 +225,7 @@ class _Mender(Observer):
         neighbours = [other for other in self._tape if other.line == site.line]
         traits = {
             "result": self._is_returned(site),
-            "score": bool(_SCORING.search(site.routine)) or any(map(self._is_returned, neighbours)),
+            "score": bool(_SCORING.fullmatch(site.routine)) or any(map(self._is_returned, neighbours)),
             "series": shape is not None and len(shape) == 1 and 2 * shape[0] > among > 0,
         }
         self.sightings += [Sighting(site.line, "", trait) for trait, has in traits.items() if has]
@@ -242,7 +240,7 @@ class _Mender(Observer):
 
 
 def _is_sorted_in_place(site: Site) -> bool:
-    return site.is_owner and site.call is not None and site.call.routine == "sort" and not site.operands
+    return site.is_owner and site.call is not None and site.call.routine == "sort"
 
 
 def _among(changes: list[Change]) -> int:

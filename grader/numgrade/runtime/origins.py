@@ -120,12 +120,12 @@ class _Split(Observer):
             return value
         self._holding[site] = _holds(value, self._train)
         makes = site.kind != "read" or isinstance(site.node, ast.ListComp | ast.List)
-        if self._holding[site] and makes and site not in self.own_calls:
-            if not any(map(self._holding.get, site.operands)):
-                self.made.append(Sighting(site.line, site.name, "made"))
-        elif isinstance(site.node, ast.Tuple | ast.List) and len(value) == 2:
-            if _holds(value[0], self._train) and _holds(value[1], self._test):
-                self.paired.append(Sighting(site.line, site.operands[0].name, "paired"))
+        is_new = site not in self.own_calls and not any(map(self._holding.get, site.operands))
+        if self._holding[site] and makes and is_new:
+            self.made.append(Sighting(site.line, "", "made"))
+        is_pair = isinstance(site.node, ast.Tuple | ast.List) and len(value) == 2
+        if is_pair and _holds(value[0], self._train) and _holds(value[1], self._test):
+            self.paired.append(Sighting(site.line, "", "paired"))
         return value
 
 

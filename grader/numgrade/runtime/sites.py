@@ -1,7 +1,6 @@
 """Compiling the student's functions anew, so that the value of every expression passes through an observer."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

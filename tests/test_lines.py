@@ -1,0 +1,370 @@
+"""The line of a leak, and of a NaN. In each sample, `# !` ends the line to mark and `# +` one to show as well."""
+
+import inspect
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.impute import SimpleImputer
+
+from numgrade import probes
+from numgrade.checks.functions import as_function
+from numgrade.checks.origins import first_nonfinite
+from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.messages import say
+from numgrade.model.wording import describe
+from numgrade.probes.locating import Leak, located, located_split
+
+RNG = np.random.default_rng(3)
+X, Y = RNG.normal(size=(12, 2)), RNG.normal(size=12)
+X[[1, 6, 10], 0] = np.nan
+FOLDS = [(np.setdiff1d(range(11), test), test) for test in np.arange(12).reshape(3, 4)]
+TRAINING = probes.training_rows(FOLDS, 12)
+LEAK = Finding("leak", say("It leaks."))
+
+
+def finding_of(probe, *args, **options):
+    with pytest.raises(CheckFailed) as failed:
+        probe(*args, **options)
+    assert failed.value.finding.code == "leak"
+    return failed.value.finding
+
+
+def leak_in_folds(function):
+    may_depend = {"X": probes.with_own_row(TRAINING), "y": TRAINING}
+    return finding_of(probes.assert_no_leak, function, {"X": X, "y": Y, "folds": FOLDS}, may_depend)
+
+
+def assert_marks(finding, function):
+    assert finding.place.text.endswith("# !")
+    further = {line.strip() for line in inspect.getsource(function).splitlines() if line.endswith("# +")}
+    assert further <= {place.text for place in finding.also}
+
+
+def fit_predict(X_old, y_old, X_new):
+    means = np.nanmean(X_old, axis=0)
+    A, B = np.nan_to_num(X_old - means), np.nan_to_num(X_new - means)
+    w = np.linalg.solve(A.T @ A + np.eye(2), A.T @ y_old)
+    return B @ w + y_old.mean()
+
+
+def out_of_fold(X, y, folds):
+    return np.concatenate([fit_predict(X[train], y[train], X[test]) for train, test in folds])
+
+
+def scales_first(X, y, folds):
+    Z = X + 1
+    sd = np.nanstd(Z, axis=0)  # !
+    return out_of_fold(Z / sd, y, folds)
+
+
+def leaks_twice(X, y, folds):
+    low = np.nanmean(X)  # !
+    high = np.nanstd(X)  # +
+    return out_of_fold(X, y, folds) + low + high
+
+
+def fits_an_imputer(X, y, folds):
+    imputer = SimpleImputer()
+    imputer.fit(X)  # !
+    return out_of_fold(imputer.transform(X), y, folds)
+
+
+def fills_a_frame(X, y, folds):
+    frame = pd.DataFrame(X.copy())
+    frame.fillna(frame.median(), inplace=True)  # !
+    return out_of_fold(frame.to_numpy(), y, folds)
+
+
+class Scaler:
+    def fit(self, X):
+        self.scale = np.nanstd(X, axis=0)
+
+    def transform(self, X):
+        return X / self.scale
+
+
+def fits_its_own_class(X, y, folds):
+    scaler = Scaler()
+    scaler.fit(X)  # !
+    return out_of_fold(scaler.transform(X), y, folds)
+
+
+def gives_a_right_helper_wrong_rows(X, y, folds):
+    predictions = np.empty(12)
+    for _, test in folds:
+        train = np.setdiff1d(range(12), test)  # +
+        predictions[test] = fit_predict(X[train], y[train], X[test])  # !
+    return predictions
+
+
+def has_a_wrong_helper(X, y, folds):
+    def predict(X_train, y_train, X_test):
+        shift = np.nanmean(X_test)  # !
+        return fit_predict(X_train, y_train, X_test - shift)
+
+    return np.concatenate([predict(X[train], y[train], X[test]) for train, test in folds])
+
+
+def adds_up_by_hand(X, y, folds):
+    total = 0
+    for value in y:
+        total += value  # !
+    return out_of_fold(X, y, folds) + total / 12
+
+
+def leaks_in_a_comprehension(X, y, folds):
+    scales = [np.nanstd(column) for column in X.T]  # !
+    return out_of_fold(X / scales, y, folds)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        scales_first,
+        leaks_twice,
+        fits_an_imputer,
+        fills_a_frame,
+        fits_its_own_class,
+        gives_a_right_helper_wrong_rows,
+        has_a_wrong_helper,
+        adds_up_by_hand,
+        leaks_in_a_comprehension,
+    ],
+)
+def test_a_leak_across_folds(function):
+    assert_marks(leak_in_folds(function), function)
+
+
+def test_the_value_and_the_rows_are_named():
+    text = describe(leak_in_folds(leaks_twice), {})
+    assert "> low = np.nanmean(X)" in text
+    assert "`low` is computed from rows 1–3, 11 of X, which fold 1 holds out." in text
+    assert "Also involved: test_lines.py:" in text
+    assert "`self.scale` in fit" in str(leak_in_folds(fits_its_own_class).details[0])
+
+
+def wraps_around(y):
+    values = np.asarray(y, float)
+    return np.array([values[t - 1] for t in range(len(y))])  # !
+
+
+def fills_backwards(y):
+    lagged = pd.Series(y).shift(2)
+    return lagged.bfill().to_numpy()  # !
+
+
+def averages_today_too(y):
+    series = pd.Series(y)
+    return series.rolling(2).mean().to_numpy()  # !
+
+
+def misreads_a_running_sum(y):
+    sums = np.cumsum(y)  # !
+    means = np.zeros(len(y))
+    means[2:] = (sums[2:] - sums[:-2]) / 2  # +
+    return means
+
+
+@pytest.mark.parametrize(
+    "function", [wraps_around, fills_backwards, averages_today_too, misreads_a_running_sum]
+)
+def test_a_leak_from_the_future(function):
+    finding = finding_of(
+        probes.assert_no_leak, function, {"y": Y}, {"y": probes.earlier_rows(12)}, timeline=True
+    )
+    assert_marks(finding, function)
+
+
+def errors_on_test_rows(y):
+    return [np.mean((y[8:] - level) ** 2) for level in (-9, 0, 9)]
+
+
+def chooses_by_argmin(y):
+    errors = errors_on_test_rows(y)  # +
+    best = np.argmin(errors)  # !
+    return best, errors[best]
+
+
+def chooses_by_sorting(y):
+    table = list(zip(errors_on_test_rows(y), range(3)))
+    table.sort()  # !
+    return table[0][::-1]
+
+
+@pytest.mark.parametrize("function", [chooses_by_argmin, chooses_by_sorting])
+def test_choosing_by_the_test_error_marks_the_choice(function):
+    may_depend = {"y": [np.arange(12) < 8, np.ones(12)]}
+    assert_marks(
+        finding_of(probes.assert_no_leak, function, {"y": Y}, may_depend, parts=("a", "b")), function
+    )
+
+
+def leak_of_the_last_row(function):
+    case = {"y": Y}
+    leak = Leak([(case, {"y": np.r_[Y[:-1], 50]})], "y", [11], lambda old, new: old != new)
+    return as_function(function, case), leak
+
+
+def test_a_long_loop_is_left_unobserved():
+    steps = 0
+
+    def function(y):
+        nonlocal steps
+        level = y.mean()  # !
+        for _ in range(100_000):
+            steps += 1
+        return level
+
+    assert_marks(located(LEAK, *leak_of_the_last_row(function)), function)
+    assert steps < 1_000_000
+
+
+def test_a_second_finding_confirms_the_first_instead_of_searching():
+    calls = []
+
+    def function(y):
+        calls.append(1)
+        return y.mean()  # !
+
+    wrapped, leak = leak_of_the_last_row(function)
+    first = located(LEAK, wrapped, leak)
+    calls.clear()
+    assert located(LEAK, wrapped, leak) == first
+    assert first.place and len(calls) == 2
+
+
+def test_the_functions_are_left_as_they_were():
+    codes, tracer = (scales_first.__code__, fit_predict.__code__), sys.gettrace()
+    assert leak_in_folds(scales_first).place
+    assert scales_first.__code__ is codes[0] and fit_predict.__code__ is codes[1]
+    assert sys.gettrace() is tracer
+
+
+def test_without_the_source_no_line_is_marked():
+    function = eval(compile("lambda X, y, folds: y * 0 + y.mean()", "<typed in>", "eval"))
+    finding = leak_in_folds(function)
+    assert (finding.place, finding.also, finding.details) == (None, (), ())
+
+
+def test_a_search_that_breaks_leaves_the_finding():
+    function, leak = leak_of_the_last_row(lambda y: y.mean())
+    assert located(LEAK, function, Leak(leak.pairs, "y", [11], lambda *_: 1 / 0)) == LEAK
+
+
+def test_observing_keeps_the_meaning_of_python():
+    class Base:
+        def value(self):
+            return 1
+
+    class Child(Base):
+        __hidden = 2
+
+        def value(self, *more, key=len):
+            match more:
+                case [first, *_] if half := first / 2:
+                    return super().value() + self.__hidden + half + key(f"{first!r:>4}")
+
+    @cache
+    def squares(n: int) -> list:
+        def numbers():
+            yield from range(n)
+
+        return [i * i for i in numbers()]
+
+    results = []
+
+    def function(y):
+        table = {"a": np.zeros((2, 2))}
+        table["a"][0, :] += Child().value(*[4], **{"key": len})
+        results.append((table["a"].tolist(), squares(3)))
+        return y.mean()  # !
+
+    assert_marks(located(LEAK, *leak_of_the_last_row(function)), function)
+    assert all(result == ([[9, 9], [0, 0]], [0, 1, 4]) for result in results)
+
+
+def trains_on_every_row(n):
+    rows = np.arange(n)  # +
+    return [(rows, test) for test in np.array_split(rows, 2)]  # !
+
+
+def trains_on_the_gap(n):
+    train = np.arange(n - 1)  # !
+    return [(train, np.array([n - 1]))]
+
+
+@pytest.mark.parametrize("function", [trains_on_every_row, trains_on_the_gap])
+def test_a_leak_in_the_splits(function):
+    case = {"n": 6}
+    assert_marks(located_split(LEAK, as_function(function, case), case, *function(6)[0]), function)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "solution", "text"),
+    [
+        ("fold_preprocessing", "imputes_before_split", "np.nanmean(X, axis=0)"),
+        ("time_series_cv", "trains_on_gap", "X[: test[0]]"),
+        ("kfold", "trains_on_complement", "np.delete(X, test"),
+        ("final_evaluation", "chooses_on_test_rows", "best = "),
+    ],
+)
+def test_in_the_sandbox(grade_with, source_of, exercise, solution, text):
+    grade = grade_with(exercise, source_of(exercise, solution))
+    assert text in next(finding for finding in grade.findings if finding.code == "leak").place.text
+
+
+def divides_by_zero(x):
+    out = np.full(4, np.nan)
+    unused = np.log(x - 5)
+    ratio = (x - x) / np.array([1, 0, 1])  # !
+    out[:3] = 2 * ratio
+    return out, len(unused)
+
+
+def divides_in_place(x):
+    z = x - x
+    z /= np.array([1, 1, 0])  # !
+    return z
+
+
+def overflows(x):
+    w = x[1:]
+    for _ in range(400):
+        w = w * 10  # !
+    return w - w
+
+
+def averages_nothing(x):
+    means = [x[1:t].mean() for t in (1, 3)]  # !
+    return np.array(means)
+
+
+def hands_on_a_nan(x):
+    return np.array([sum(v for v in x), x.mean(), (x + 1)[0], float("inf"), np.nan])
+
+
+def replaces_its_nan(x):
+    return np.where(x > 2, np.sqrt(x - 2), np.nan)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "function",
+    [divides_by_zero, divides_in_place, overflows, averages_nothing, hands_on_a_nan, replaces_its_nan],
+)
+def test_the_first_nan_that_reaches_the_result(function):
+    case = {"x": np.array([np.nan, 1, 3])}
+    place = first_nonfinite(as_function(function, case), case)
+    marked = [line.strip() for line in inspect.getsource(function).splitlines() if line.endswith("# !")]
+    assert ([place.text] if place else []) == marked
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_nan_that_is_expected_has_no_line():
+    case = {"x": np.array([0.0, 1, 3])}
+    function = as_function(averages_nothing, case)
+    assert first_nonfinite(function, case, [1, 2])
+    assert first_nonfinite(function, case, [np.nan, 2]) is None
