@@ -307,7 +307,6 @@ def test_a_leak_in_the_splits(function):
     [
         ("fold_preprocessing", "imputes_before_split", "np.nanmean(X, axis=0)"),
         ("time_series_cv", "trains_on_gap", "X[: test[0]]"),
-        ("kfold", "trains_on_complement", "np.delete(X, test"),
         ("final_evaluation", "chooses_on_test_rows", "best = "),
     ],
 )

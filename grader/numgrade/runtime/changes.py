@@ -22,8 +22,8 @@ def numbers_in(value: Any, depth: int = 0) -> np.ndarray | None:
             return None
         if array.dtype.kind in "biufc":
             return array.real.astype(float)
-        items = [item if isinstance(item, _SCALARS) else hash(str(item)) % 2**20 for item in array.flat]
-        return np.array(items, float).reshape(array.shape)
+        codes = [item if isinstance(item, _SCALARS) else hash(str(item)) % 2**20 for item in array.flat]
+        return np.array(codes, float).reshape(array.shape)
     if depth < _DEEPEST and isinstance(value, list | tuple | dict):
         items = [
             numbers_in(item, depth + 1) for item in (value.values() if isinstance(value, dict) else value)
