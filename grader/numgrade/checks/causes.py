@@ -1,8 +1,9 @@
 """From one finding per failed check to one per cause, most basic first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from numgrade.checks.examination import root_of
 from numgrade.checks.running import Verdict
 from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.messages import Message, say
@@ -21,7 +22,7 @@ def causes(verdicts: Sequence[Verdict], hints: Mapping[str, str]) -> tuple[list[
     """The causes, and for each failed check the position of its own."""
     failed = {verdict.check.name: verdict.finding for verdict in verdicts if verdict.finding}
     known = {(finding.code, finding.function) for finding in failed.values()}
-    keys = {name: _cause(finding, known) for name, finding in failed.items()}
+    keys = {name: cause_of(finding, known) for name, finding in failed.items()}
     groups: dict[tuple, list[Finding]] = {}
     for name, finding in failed.items():
         groups.setdefault(keys[name], []).append(finding)
@@ -35,7 +36,7 @@ def is_wrong_value(finding: Finding) -> bool:
     return finding.code == "wrong-result" and bool(finding.example and finding.example.got)
 
 
-def _cause(finding: Finding, known: set[tuple[str, str]]) -> tuple:
+def cause_of(finding: Finding, known: Collection[tuple[str, str]] = ()) -> tuple:
     code, function = finding.code, finding.function
     if code == "unstable" and ("normal-equations", function) in known:
         return "normal-equations", function
@@ -53,7 +54,8 @@ def _cause(finding: Finding, known: set[tuple[str, str]]) -> tuple:
 def _merged(code: str, group: list[Finding]) -> Finding:
     """The cause itself, with the evidence of the symptoms that it explains."""
     own = [finding for finding in group if finding.code == code]
-    cause = min(own, key=_clearest_first)
+    # Only the first call to run out of time had all of it.
+    cause = own[0] if code == "limit" else min(own, key=clearest_first)
     for symptom in group:
         if code == "normal-equations" and symptom.code == "unstable" and not cause.picture:
             cause = replace(cause, picture=symptom.picture)
@@ -63,11 +65,14 @@ def _merged(code: str, group: list[Finding]) -> Finding:
     return cause
 
 
-def _clearest_first(finding: Finding) -> tuple:
+def clearest_first(finding: Finding) -> tuple:
     example = finding.example or Example("")
     return not finding.picture, not example.expected, len(example.call)
 
 
 def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
-    hint = hints.get(f"{finding.function}.{finding.code}") or hints.get(finding.code)
-    return replace(finding, hint=Message(hint) if hint else _HINTS.get(finding.code))
+    name, code = finding.function, finding.code
+    hint = hints.get(f"{name}.{code}") or hints.get(f"{root_of(name)}.{code}") or hints.get(code)
+    if code == "error" and not finding.example and not hint:  # A statement failed: there is no call to paste.
+        return replace(finding, hint=say("Correct the marked line, then run all your code from the top."))
+    return replace(finding, hint=Message(hint) if hint else _HINTS.get(code))

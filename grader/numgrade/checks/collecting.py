@@ -12,9 +12,10 @@ from typing import Any, NoReturn
 import pytest
 
 from numgrade.checks.drawing import draw_cases, seeded_profile
-from numgrade.checks.importing import import_file
+from numgrade.checks.importing import beside, import_file, importing_from
 from numgrade.checks.marking import Marks
-from numgrade.checks.model import Check, authors_mistake, home_of, mistake_in
+from numgrade.checks.mistakes import authors_mistake, home_of, mistake_in
+from numgrade.checks.plan import Check
 from numgrade.checks.unfit import require_fit_cases, require_fit_file, require_fit_test
 from numgrade.model.errors import CourseError
 
@@ -30,7 +31,7 @@ class _StandIn:
         )
 
 
-class StandIns:
+class _StandIns:
     """The fixtures while cases are drawn. Each replay puts the real ones in their place."""
 
     @pytest.fixture
@@ -42,22 +43,15 @@ class StandIns:
         return _StandIn()
 
 
-def record(item: pytest.Function, seed: str) -> Check:
-    fixtures = {
-        name: item.funcargs[name] for name in inspect.signature(item.obj).parameters if name in item.funcargs
-    }
-    function, cases = draw_cases(item.obj, fixtures, f"{seed} {item.name}")
-    marks = getattr(item.obj, "marks", Marks(0, ()))
-    title = (inspect.getdoc(item.obj) or "").partition("\n")[0]
-    return Check(item.originalname, title, function, _smallest_first(cases), marks.points, marks.needs)
+def collect_checks(file: Path, seed: str, twice: bool = False) -> tuple[Check, ...]:
+    """The checks in `file`. With `twice`, each also has a second draw of cases, for feedback to show.
 
-
-def collect_checks(file: Path, seed: str) -> tuple[Check, ...]:
-    """The checks in `file`, which may import from the `public_checks.py` beside it."""
+    Hidden checks may import from the `public_checks.py` beside them.
+    """
     public = file.with_name("public_checks.py")
     with seeded_profile(), pytest.MonkeyPatch.context() as patch:
-        visible = {"public_checks": import_file(public)} if file != public else {}
-        recorder = _Recorder(file, import_file(file, visible=visible), seed)
+        visible = {"public_checks": import_file(public)} if file.name == "hidden_checks.py" else {}
+        recorder = _Recorder(file, import_file(file, visible=visible), [seed, f"{seed} shown"][: 1 + twice])
         require_fit_file(file, recorder.module)
         # Nothing in the instructor's environment may select, reorder or distribute the checks.
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST"):
@@ -65,7 +59,7 @@ def collect_checks(file: Path, seed: str) -> tuple[Check, ...]:
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         options = ["-s", "--assert=plain", "--noconftest", "-c", os.devnull, "--rootdir", str(file.parent)]
         options += ["--confcutdir", str(file.parent), *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split())]
-        status = pytest.main([*options, str(file)], plugins=[StandIns(), recorder])
+        status = pytest.main([*options, str(file)], plugins=[_StandIns(), recorder])
     if status == pytest.ExitCode.INTERRUPTED and not recorder.mistakes:
         raise KeyboardInterrupt
     if recorder.mistakes:
@@ -78,8 +72,8 @@ def collect_checks(file: Path, seed: str) -> tuple[Check, ...]:
 
 
 class _Recorder:
-    def __init__(self, file: Path, module: ModuleType, seed: str) -> None:
-        self.file, self.module, self.seed = file, module, seed
+    def __init__(self, file: Path, module: ModuleType, seeds: list[str]) -> None:
+        self.file, self.module, self.seeds = file, module, seeds
         self.checks: dict[str, Check] = {}
         self.mistakes: list[CourseError] = []
 
@@ -93,11 +87,19 @@ class _Recorder:
         require_fit_test(item)
 
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
-        check = record(pyfuncitem, self.seed)
-        require_fit_cases(check)
+        test, name = pyfuncitem.obj, pyfuncitem.originalname
+        given = pyfuncitem.funcargs
+        fixtures = {key: given[key] for key in inspect.signature(test).parameters if key in given}
+        drawn = [draw_cases(test, fixtures, f"{seed} {pyfuncitem.name}") for seed in self.seeds]
+        marks = getattr(test, "marks", Marks(0, ()))
+        title = (inspect.getdoc(test) or "").partition("\n")[0]
         # The parameters of one function are cases of one check.
-        earlier = self.checks[check.name].cases if check.name in self.checks else ()
-        self.checks[check.name] = replace(check, cases=_smallest_first([*earlier, *check.cases]))
+        check = self.checks.get(name) or Check(name, title, drawn[0][0], (), marks.points, marks.needs)
+        check = replace(check, cases=_smallest_first([*check.cases, *drawn[0][1]]))
+        if len(drawn) > 1 and hasattr(test, "hypothesis"):
+            check = replace(check, shown=_smallest_first([*check.shown, *drawn[1][1]]))
+        require_fit_cases(check)
+        self.checks[name] = check
         return True
 
     def pytest_runtest_makereport(self, item: pytest.Function, call: pytest.CallInfo) -> None:

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.labels import aligned
 from numgrade.checks.showing import show_value
 from numgrade.model.messages import Message, say
-from numgrade.runtime.plain import Opaque, to_plain
+from numgrade.runtime.codec import Handle, is_pandas, plain
+from numgrade.runtime.session import Proxy
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,12 @@ def difference(
     only: str | None = None,
 ) -> Message | None:
     """The first way in which `got` differs. `parts` names the items of a tuple."""
-    if hasattr(expected, "to_numpy"):
-        expected = to_plain(expected)
+    if is_pandas(expected) and is_pandas(got):
+        return _table_difference(expected, got, subject, tolerance)
+    if hasattr(type(expected), "to_numpy"):
+        expected = plain(expected)
+    if is_pandas(got):
+        got = plain(got)
     if isinstance(expected, set | frozenset):
         members = list(got) if is_sequence(got) else None
         if members is None or not all(isinstance(member, str | int | float) for member in members):
@@ -95,10 +101,43 @@ def difference(
     return None
 
 
+def _table_difference(expected: Any, got: Any, subject: Message, tolerance: Tolerance) -> Message | None:
+    """By label along each axis where both have labels, and by position otherwise."""
+    matched = aligned(expected, got, subject)
+    if isinstance(matched, Message):
+        return matched
+    expected, got = matched
+    if got.shape != expected.shape:
+        return difference(plain(expected), plain(got), subject, tolerance)
+    tables = [table.to_frame() if table.ndim == 1 else table for table in (expected, got)]
+    wrong = np.zeros(tables[0].shape, bool)
+    for j in range(wrong.shape[1]):
+        right, theirs = (plain(table.iloc[:, j]) for table in tables)
+        values = numbers(right), numbers(theirs)
+        if values[0] is not None and values[1] is not None:
+            wrong[:, j] = ~tolerance.accepts(values[0], values[1])
+        else:
+            wrong[:, j] = [str(a) != str(b) for a, b in zip(right, theirs)]
+    if not wrong.any():
+        return None
+    rows = []
+    for i, j in np.argwhere(wrong)[:5]:
+        label = repr(tables[0].index.tolist()[i]) + (f", {expected.columns[j]!r}" if expected.ndim == 2 else "")
+        right, theirs = (show_value(plain(table.iat[i, j])) for table in tables)
+        rows.append(f"[{label}]: {theirs} ≠ {right}")
+    return say(
+        "%(subject)s differs in %(count)s of its rows (yours ≠ expected): %(rows)s",
+        subject=subject,
+        count=wrong.any(axis=1).sum(),
+        rows="; ".join(rows),
+    )
+
+
 def wrong_type(subject: Message, got: Any, expected: Message) -> Message:
     if got is None:
         return say("%(subject)s is None. Is a return statement missing?", subject=subject)
-    kind = got.type_name if isinstance(got, Opaque) else type(got).__name__
+    got = got._handle if isinstance(got, Proxy) else got
+    kind = got.type_name if isinstance(got, Handle) else type(got).__name__
     return say(
         "%(subject)s should be %(expected)s, not this %(type)s.",
         subject=subject,

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from numgrade.checks.program import PassedOver, Program
+from numgrade.checks.program import Program
 from numgrade.model.findings import Example, Finding, Note
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, say
@@ -16,16 +17,20 @@ def explain(name: str, failure: Failure, call: str, program: Program, limits: Li
     """Why the function `name` returned nothing."""
     unwritten = failure.kind == "absent" or failure.types[:1] == ("NotImplementedError",)
     lacking = re.match(r"name '(\w+)' is not defined", failure.text) if "NameError" in failure.types else None
-    needed = name if unwritten else lacking[1] if lacking else None
-    for statement in reversed(program.passed_over):
-        if needed in statement.binds:
-            return _never_defined(name, str(needed), statement, program, limits)
+    needed = name.partition(".")[0] if unwritten else lacking[1] if lacking else None
+    for failed in reversed(program.passed_over):
+        if needed in failed.statement.binds:
+            text = say(
+                "%(name)s was never defined, because this statement %(happened)s",
+                name=needed,
+                happened=_what_happened(failed.failure, limits),
+            )
+            return Finding(_code(failed.failure), text, name, program.place(failed.line))
 
     trace = tuple(filter(None, map(program.place, failure.frames)))
-    defined = program.definitions.get(name)
-    place = trace[-1] if trace else program.place(defined) if defined else None
+    place = trace[-1] if trace else None
     if failure.kind == "absent":
-        return Finding("missing", say("There is no function named %(name)s.", name=name), name)
+        return Finding("missing", say("There is no function or class named %(name)s.", name=name), name)
     if unwritten:
         message = say("%(name)s is not written yet: it still raises NotImplementedError.", name=name)
         return Finding("missing", message, name, place)
@@ -33,27 +38,36 @@ def explain(name: str, failure: Failure, call: str, program: Program, limits: Li
     return Finding(_code(failure), message, name, place, example=Example(call), trace=trace)
 
 
+def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | None:
+    """The first of the statements behind `variable` that failed, if one did."""
+    behind = program.behind(variable)
+    for failed in program.passed_over:
+        if any(failed.statement is statement for _, statement in behind):
+            failure = failed.failure
+            limits = replace(limits, cpu_seconds=limits.answer_seconds)
+            message = say(
+                "%(name)s could not be computed, because this statement %(happened)s",
+                name=variable,
+                happened=_what_happened(failure, limits),
+            )
+            trace = tuple(filter(None, map(program.place, failure.frames or [failed.line])))
+            code = "missing" if failure.types[:1] == ("NotImplementedError",) else _code(failure)
+            return Finding(code, message, variable, trace[-1] if trace else None, trace=trace)
+    return None
+
+
 def notes_on(program: Program, limits: Limits, findings: Sequence[Finding]) -> tuple[Note, ...]:
     """The statements that were passed over, less those that a finding points to."""
-    reported = {finding.place for finding in findings}
+    reported = {place for finding in findings for place in (finding.place, *finding.trace)}
     notes = []
-    for statement in program.passed_over[:_MOST_NOTES]:
-        happened = _what_happened(statement.failure, limits)
-        if (place := program.place(statement.line)) and place not in reported:
+    for failed in program.passed_over[:_MOST_NOTES]:
+        happened = _what_happened(failed.failure, limits)
+        places = set(map(program.place, (failed.line, *failed.failure.frames[:1])))
+        if (place := program.place(failed.line)) and not places & reported - {None}:
             notes.append(
                 Note(say("This statement was passed over. It %(happened)s", happened=happened), place)
             )
     return tuple(notes)
-
-
-def _never_defined(
-    function: str, name: str, statement: PassedOver, program: Program, limits: Limits
-) -> Finding:
-    happened = _what_happened(statement.failure, limits)
-    message = say(
-        "%(name)s was never defined, because this statement %(happened)s", name=name, happened=happened
-    )
-    return Finding(_code(statement.failure), message, function, program.place(statement.line))
 
 
 def _code(failure: Failure) -> str:
@@ -82,6 +96,10 @@ def _which_limit(name: str, limits: Limits) -> Message:
     limit = f"{getattr(limits, name, 0):g}" if name in vars(limits) else ""
     return {
         "cpu_seconds": say("did not finish in %(limit)s seconds.", limit=limit),
+        "cut_short": say(
+            "did not finish in %(limit)s seconds on an earlier call, and was stopped sooner on this one.",
+            limit=f"{limits.cpu_seconds:g}",
+        ),
         "total_cpu_seconds": say(
             "was stopped: the whole submission may take %(limit)s seconds.", limit=limit
         ),

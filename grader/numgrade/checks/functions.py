@@ -1,101 +1,328 @@
-"""The `submission` and `reference` fixtures, and the functions that they offer."""
+"""The `submission` and `reference` fixtures, and the functions and objects that they offer."""
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
+from numgrade.checks.examination import Entry, Examination, root_of
 from numgrade.checks.failures import explain
-from numgrade.checks.program import Program, live_program
+from numgrade.checks.program import Program
 from numgrade.checks.showing import show_call
-from numgrade.model.findings import CheckFailed, Finding, Place
+from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.limits import Limits
+from numgrade.model.messages import say
+from numgrade.model.work import Interface
+from numgrade.runtime.arguments import copied, mapped
+from numgrade.runtime.codec import Handle, plain
+from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Failure, Outcome, Watch
+from numgrade.runtime.session import Proxy, TrustedSession, Wrap
 
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]
 
+RUNNING: ContextVar[Examination | None] = ContextVar("running", default=None)  # Of the check that is running.
+_MOST_STEPS = 6  # Shown before a call on an object.
 
-@dataclass(eq=False)
+
 class Function:
-    """A function under test. Calling it gives its result as plain data, or fails the check."""
+    """A function, class or method under test. Calling it gives its result, or fails the check."""
 
-    name: str
-    parameters: tuple[str, ...]
-    program: Program
-    limits: Limits = field(default_factory=Limits)
-    # What the running check has done with it, which decides whether passing shows any real work.
-    called: bool = False
-    value_judged: bool = False
-    has_returned: bool = False
-    # The first call, in any check, that altered an argument.
-    mutation: tuple[Case, str] | None = None
+    __slots__ = ("_owner", "examination", "name", "parameters")
+
+    def __init__(
+        self, name: str, parameters: tuple[str, ...] | None, examination: Examination, owner: "Instance | None" = None
+    ) -> None:
+        """Where the stub does not name the `parameters`, a case is passed in its own order."""
+        self.name, self.parameters, self.examination, self._owner = name, parameters, examination, owner
+
+    @property
+    def program(self) -> Program:
+        return self.examination.program
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
-        self.value_judged = True
-        return self.run({**dict(zip(self.parameters[: len(args)], args, strict=True)), **kwargs}).value
+        request = self._request(args, kwargs)
+        if not self._owner:  # A method draws on from where its object's making left off.
+            request = replace(request, chance=self.examination.next_chance(request))
+        return self._returned(request, self._send(request)).value
+
+    def value(self, case: Case, chance: int = 0) -> Any:
+        """The result that a check compares. It may meet what the check's earlier calls left behind."""
+        __tracebackhide__ = True
+        request = self._request_for(case, chance=chance)
+        return self._returned(request, self._send(request)).value
 
     def run(self, case: Case, watch: Watch | None = None) -> Outcome:
-        """Call it, and fail the check unless it returns."""
+        """An experiment, which fails the check unless the call returns."""
         __tracebackhide__ = True
         outcome = self.attempt(case, watch)
         if outcome.failure:
             raise CheckFailed(self.explain(outcome.failure, case))
         return outcome
 
-    def attempt(self, case: Case, watch: Watch | None = None) -> Outcome:
-        self.called = True
-        outcome = self.program.runner.call(self.name, self.arguments(case), watch)
-        self.has_returned |= not outcome.failure
-        changed = [name for i, name in enumerate(self.parameters) if i in outcome.changed]
-        if changed and not self.mutation and not (watch and watch.meddles):
-            self.mutation = case, changed[0]
-        return outcome
+    def attempt(self, case: Case, watch: Watch | None = None, judged: bool = False) -> Outcome:
+        """An experiment, on the freshly loaded program. Its result is plain data, with no labels or objects.
 
-    def arguments(self, case: Case) -> tuple:
-        """By position, since students may rename parameters."""
-        names = self.parameters[: len(case)]
-        if set(names) != set(case):
-            raise TypeError(
-                f"{self.name} takes ({', '.join(self.parameters)}), but the case gives ({', '.join(case)})"
-            )
-        return tuple(case[name] for name in names)
-
-    def explain(self, failure: Failure, case: Case) -> Finding:
-        return explain(self.name, failure, self.show(case), self.program, self.limits)
-
-    def show(self, case: Case) -> str:
-        return show_call(self.name, self.arguments(case))
+        If it is `judged`, passing the check shows that the function works.
+        """
+        with self.examination.experiment(watch, judged):
+            began = len(self.examination.log)
+            outcome = self._experiment(case)
+            if not self.examination.objects:
+                return outcome
+            value = mapped(outcome.value, lambda part: _substance(part, case))
+            seen = [sighting for entry in self.examination.log[began:] for sighting in entry.outcome.sightings]
+        return replace(outcome, value=value, sightings=tuple(seen))
 
     @property
-    def place(self) -> Place | None:
-        line = self.program.definitions.get(self.name)
-        return self.program.place(line, whole=True) if line else None
+    def entries(self) -> list[Entry]:
+        """Its calls so far, in any check."""
+        return [entry for entry in self.examination.log if entry.name == self.name and not entry.meddled]
+
+    def explain(self, failure: Failure, case: Case) -> Finding:
+        return explain(self.name, failure, self.show(case), self.program, self.examination.limits)
+
+    def show(self, case: Case) -> str:
+        return self._script(self._request_for(case))
+
+    def _experiment(self, case: Case) -> Outcome:
+        return self._send(self._request_for(case, chance=0, labels=False))
+
+    def _request_for(self, case: Case, **options: Any) -> Request:
+        if self.parameters is None:
+            return self._request(tuple(case.values()), {}, **options)
+        return self._request((), case, **options)
+
+    def _request(self, args: tuple, kwargs: Case, **options: Any) -> Request:
+        """By position as far as that goes, since students may rename parameters."""
+        kwargs = dict(kwargs)
+        for name in (self.parameters or ())[len(args) :]:
+            if name not in kwargs:
+                break
+            args += (kwargs.pop(name),)
+        if self._owner:
+            return Request("", self._owner._handle, args, kwargs, **options)
+        return Request(self.name, None, args, kwargs, **options)
+
+    def _send(self, request: Request) -> Outcome:
+        count = len(request.args)
+        names = (*(self.parameters or ())[:count], *map(str, range(len(self.parameters or ()) + 1, count + 1)))
+        wrap = _wrapper(self.examination, root_of(self.name), None)
+        return self.examination.call(self.name, request, wrap, lambda: self._text(request), (*names, *request.kwargs))
+
+    def _returned(self, request: Request, outcome: Outcome) -> Outcome:
+        __tracebackhide__ = True
+        if failure := outcome.failure:
+            limits = self.examination.limits
+            raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.program, limits))
+        return outcome
+
+    def _text(self, request: Request) -> str:
+        return show_call(repr(self._owner) if self._owner else self.name, request.args, request.kwargs)
+
+    def _script(self, request: Request, until: int | None = None) -> str:
+        """The call as Python, after the calls that made and fitted the objects that the check holds."""
+        steps = self.examination.of_this_check[:until] if self._owner else []
+        lines = _steps([step for step in steps if not step.request.watch and step.request.labels])
+        text = self._text(request)
+        return "\n".join([*lines[: -1 if lines[-1:] == [text] else None], text])
+
+
+class _Composite(Function):
+    """A check's own function that calls the submission: a `fit` and then a `predict`, say."""
+
+    __slots__ = ("_entries", "_finding", "_plain")
+
+    def __init__(self, function: Callable, examination: Examination) -> None:
+        super().__init__(getattr(function, "__name__", "function"), None, examination)
+        self._plain = function
+        self._entries: list[Entry] = []  # Of its latest run.
+        self._finding: Finding | None = None
+
+    def __call__(self, /, **case: Any) -> Any:  # type: ignore[override]
+        return self.value(case)
+
+    def value(self, case: Case, chance: int = 0) -> Any:
+        began = len(self.examination.log)
+        try:
+            with self.examination.taking(chance):
+                return self._plain(**copied(dict(case)))
+        finally:
+            self._entries = self.examination.log[began:]
+            self.name = root_of(self._entries[0].name) if self._entries else self.name
+
+    def attempt(self, case: Case, watch: Watch | None = None, judged: bool = False) -> Outcome:
+        outcome = super().attempt(case, watch, judged)
+        if watch and not self._entries:  # It never called the submission, so it is itself what is watched.
+            return _trusted(self._plain).attempt(case, watch)
+        return outcome
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entry in self._entries if not entry.meddled]
+
+    def explain(self, failure: Failure, case: Case) -> Finding:
+        return self._finding or super().explain(failure, case)
+
+    def show(self, case: Case) -> str:
+        with self.examination.aside():
+            self.attempt(case)
+        return "\n".join(_steps(self._entries))
+
+    def _experiment(self, case: Case) -> Outcome:
+        try:
+            value = self.value(case)
+        except CheckFailed as failed:
+            self._finding = failed.finding
+            return Outcome(failure=self._entries[-1].outcome.failure or Failure("raised"))
+        seen = [sighting for entry in self._entries for sighting in entry.outcome.sightings]
+        value = mapped(value, lambda part: _substance(part, case))
+        return Outcome(plain(value), sightings=tuple(seen))
+
+
+class NoAttribute(CheckFailed, AttributeError):
+    """Fails the check, unless it was `hasattr` that asked."""
+
+
+class Instance(Proxy):
+    """An object that stays with the student's code. Its attributes are fetched, and its methods called, there."""
+
+    _examination: Examination
+    _name: str  # In findings: "Ridge.fit".
+    _text: str  # In examples: "model.fit".
+
+    def __init__(self, examination: Examination, handle: Handle, name: str, text: str) -> None:
+        vars(self).update(_examination=examination, _handle=handle, _name=name, _text=text)
+
+    def __getattr__(self, attribute: str) -> Any:
+        __tracebackhide__ = True
+        if attribute.startswith("__"):  # numpy and pytest look for their protocols.
+            raise AttributeError(attribute)
+        return self._get(attribute)
+
+    def __setattr__(self, attribute: str, value: Any) -> None:
+        self._get("__setattr__")(attribute, value)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._get("__getitem__")(key)
+
+    def __len__(self) -> int:
+        return self._get("__len__")()
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __array__(self, *_: Any, **__: Any) -> Any:
+        raise ValueError("an object is no array")
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        return self._as_function()(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _get(self, attribute: str) -> Any:
+        __tracebackhide__ = True
+        examination, name, text = self._examination, f"{self._name}.{attribute}", f"{self._text}.{attribute}"
+        wrap = _wrapper(examination, name, text)
+        outcome = examination.get(name, Request(attribute, self._handle), wrap, lambda: "")
+        if failure := outcome.failure:
+            if failure.kind != "absent":
+                raise CheckFailed(explain(name, failure, text, examination.program, examination.limits))
+            message = say("%(name)s has no attribute %(attribute)s.", name=self._name, attribute=attribute)
+            raise NoAttribute(Finding("wrong-result", message, self._name))
+        return outcome.value
+
+    def _as_function(self) -> Function:
+        root, _, method = self._name.partition(".")
+        parameters = self._examination.interface.classes.get(root, {}).get(method)
+        return Function(self._name, parameters, self._examination, self)
+
+
+def attributes_of(instance: Instance) -> dict[str, Any]:
+    """Its public attributes that are data."""
+    try:
+        found = instance._get("__dict__")
+    except NoAttribute:
+        return {}
+    public = {name: value for name, value in found.items() if not str(name).startswith("_")}
+    return plain({name: value for name, value in public.items() if not isinstance(value, Instance)})
+
+
+def _substance(value: Any, case: Case) -> Any:
+    """An object as data. A fitted model is what it predicts, since it may hold mere diagnostics too."""
+    if not isinstance(value, Instance):
+        return value
+    for method in ("predict", "transform"):
+        try:
+            return plain(value._get(method)(next(iter(case.values()), None)))
+        except CheckFailed:
+            continue
+    return attributes_of(value) or value._handle
+
+
+def _wrapper(examination: Examination, name: str, text: str | None) -> Wrap:
+    """One Instance for each object, so that `model.fit(X, y) is model` can be asked."""
+
+    def wrap(handle: Handle) -> Instance:
+        objects = examination.objects
+        if handle not in objects:
+            made = sum(other._text.isidentifier() for other in objects.values())
+            objects[handle] = Instance(examination, handle, name, text or f"model{made + 1 if made else ''}")
+        return objects[handle]
+
+    return wrap
+
+
+def _steps(entries: list[Entry]) -> list[str]:
+    lines, named = [], set()
+    for entry in entries:
+        made = entry.outcome.value
+        if text := entry.text():
+            is_new = isinstance(made, Instance) and made._text.isidentifier() and made._text not in named
+            lines.append(f"{made} = {text}" if is_new else text)
+            named.add(repr(made))
+    return lines[:1] + lines[1:][-_MOST_STEPS:]
 
 
 class Submission:
-    """Has the stub's functions as attributes."""
+    """Has the stub's functions, classes and variables as attributes."""
 
-    def __init__(self, signatures: Mapping[str, tuple[str, ...]], program: Program, limits: Limits) -> None:
-        vars(self).update(
-            {name: Function(name, names, program, limits) for name, names in signatures.items()}
-        )
+    def __init__(self, examination: Examination) -> None:
+        self._examination, interface = examination, examination.interface
+        makers = {name: methods.get("__init__", ()) for name, methods in interface.classes.items()}
+        for name, parameters in (interface.functions | makers).items():
+            setattr(self, name, Function(name, parameters, examination))
 
-    def __getattr__(self, name: str) -> Function:
-        raise AttributeError(f"the stub has no function {name}; it defines {', '.join(vars(self))}")
+    def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        examination = self._examination
+        if name not in examination.interface.variables:
+            raise AttributeError(f"the stub has no {name}; it defines {', '.join(examination.interface.names)}")
+        outcome = examination.get(name, Request(name), _wrapper(examination, name, name), lambda: "")
+        if failure := outcome.failure:
+            if failure.kind != "absent":
+                raise CheckFailed(explain(name, failure, name, examination.program, examination.limits))
+            raise CheckFailed(Finding("missing", say("%(name)s has no value yet.", name=name), name))
+        return outcome.value
 
 
 def as_function(function: Function | Callable, case: Case) -> Function:
-    """Lets a probe take a plain function of trusted code, which then runs in this process."""
+    """Lets a probe take a method, a check's own function around the submission, or any trusted function."""
     if isinstance(function, Function):
         return function
-    name, names = getattr(function, "__name__", "function"), tuple(case)
+    if isinstance(function, Instance):
+        return function._as_function()
     inspect.signature(function).bind(**case)
+    examination = RUNNING.get()
+    return _Composite(function, examination) if examination else _trusted(function)
 
-    def by_name(*args: Any) -> Any:
-        return function(**dict(zip(names, args)))
 
-    program = live_program({name: function})
-    program.runner = live_program({name: by_name}).runner
-    return Function(name, names, program)
+def _trusted(function: Callable) -> Function:
+    """It runs in this process, and is given the case by keyword."""
+    name = getattr(function, "__name__", "function")
+    return Function(name, (), Examination(Program(TrustedSession({name: function})), Interface({name: ()}), Limits()))

@@ -5,11 +5,13 @@ are also pickled whole, which is how checks reach a worker that has no copy of t
 """
 
 import sys
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from numgrade.checks.model import COURSE_MODULE, authors_mistake
+from numgrade.checks.mistakes import COURSE_MODULE, authors_mistake
 from numgrade.model.errors import CourseError
 
 
@@ -33,3 +35,35 @@ def import_file(
         for name in lent:
             del sys.modules[name]
     return module
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    """The modules in `folder` can be imported meanwhile, and leave nothing behind."""
+    before, wrote = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
+    try:
+        yield
+    finally:
+        sys.dont_write_bytecode = wrote
+        sys.path.remove(str(folder))
+        sys.path_importer_cache.pop(str(folder), None)
+        theirs = {path.stem for path in folder.iterdir()}
+        for name in set(sys.modules) - before:
+            file = getattr(sys.modules[name], "__file__", None) if name.partition(".")[0] in theirs else None
+            if file and Path(file).is_relative_to(folder):
+                del sys.modules[name]
+
+
+@contextmanager
+def beside(files: Path | None) -> Iterator[None]:
+    """Work among links to the supplied `files`, so that nothing that is written joins a handout."""
+    if files is None:
+        yield
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for path in files.iterdir():
+            Path(folder, path.name).symlink_to(path.resolve())
+        with chdir(folder), importing_from(Path(folder)):
+            yield

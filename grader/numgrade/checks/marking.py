@@ -1,16 +1,18 @@
-"""How a check says what it is worth, and that it failed."""
+"""How a check says what it is worth, how many cases it needs, and that it failed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NoReturn, TypeVar
 
+from numgrade.checks.examination import root_of
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.showing import show_value
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, printable
 
 F = TypeVar("F", bound=Callable)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,19 +45,37 @@ def fail(
     function = as_function(function, case)
     message = Message(printable(message)) if isinstance(message, str) else message
     example = Example(function.show(case))
-    raise CheckFailed(Finding(code, message, function.name, function.place, example=example))
+    raise CheckFailed(Finding(code, message, function.name, example=example))
 
 
 def passes(probe: Callable[..., object], function: Function, *args: object) -> bool:
     """Whether `probe(function, *args)` passes. The running check neither fails nor earns anything by it."""
-    uses = function.called, function.value_judged
     try:
-        probe(function, *args)
+        with function.examination.aside():
+            probe(function, *args)
     except CheckFailed:
         return False
-    finally:
-        function.called, function.value_judged = uses
     return True
+
+
+def following(function: Function | Callable, cases: Iterable[T], first: int = 1) -> Iterator[T]:
+    """The `first` cases, and then more for as long as they have left a branch of `function` untaken.
+
+    Right work passes them all, so stopping early harms nobody. Code whose branches are not marked,
+    such as the reference's, is given every case.
+    """
+    if not isinstance(function, Function):
+        yield from cases
+        return
+    log, untaken = function.examination.log, function.program.marks_of(root_of(function.name))
+    read = len(log)
+    for number, case in enumerate(cases):
+        if untaken is not None:
+            untaken = untaken.difference(*(entry.reached for entry in log[read:]))
+            read = len(log)
+            if number >= first and not untaken:
+                return
+        yield case
 
 
 def wrong_result(
@@ -68,5 +88,5 @@ def wrong_result(
 ) -> CheckFailed:
     example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
     return CheckFailed(
-        Finding("wrong-result", message, function.name, function.place, example=example, picture=picture)
+        Finding("wrong-result", message, function.name, example=example, picture=picture)
     )

@@ -1,56 +1,77 @@
 """The student's program: loading it a statement at a time, and finding places in it."""
 
 import ast
-import itertools
 import linecache
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any
 
 from numgrade.model.findings import Place
+from numgrade.model.limits import Limits
 from numgrade.model.messages import printable
-from numgrade.model.work import Cell, Work
+from numgrade.model.work import Cell, Interface, Work
+from numgrade.runtime.branches import mark_branches
 from numgrade.runtime.outcome import Failure, Line
-from numgrade.runtime.session import Caller, Runner, Session
-from numgrade.runtime.statements import Statement, compile_statement, future_flags, split_statements
+from numgrade.runtime.session import Caller, Session
+from numgrade.runtime.statements import (
+    Statement,
+    compile_statement,
+    future_flags,
+    needed_for,
+    split_statements,
+)
 
 _CONTEXT = 2  # Lines shown on each side of the marked one.
-_LONGEST_BODY = 25
 _WIDEST = 200
+
+Located = tuple[str, Statement]  # With the name of its file.
 
 
 @dataclass(frozen=True)
 class PassedOver:
     line: Line
-    binds: set[str]
+    statement: Statement
     failure: Failure
 
 
 @dataclass
 class Program:
-    runner: Caller
-    work: Work | None = None  # None for functions that were defined already, as in a running notebook.
-    definitions: dict[str, Line] = field(default_factory=dict)
+    session: Caller
+    work: Work | None = None  # None for code that is loaded already, as in a running notebook.
+    statements: list[Located] = field(default_factory=list)
     passed_over: list[PassedOver] = field(default_factory=list)
+    branches: list[Line] = field(default_factory=list)  # By the number of their mark.
     label: Callable[[str], str] = os.path.basename  # What to call a file that is not part of `work`.
+    _marks: dict[int, range] = field(default_factory=dict)  # By the id of their statement.
+    _behind: dict[str, list[Located]] = field(default_factory=dict)
 
-    def place(self, at: Line, whole: bool = False) -> Place | None:
-        """With `whole`, the excerpt is the function that begins at this line."""
+    def behind(self, name: str) -> list[Located]:
+        """The statements that define `name` and all that it uses."""
+        if name not in self._behind:
+            needed = needed_for([name], [statement for _, statement in self.statements])
+            self._behind[name] = [self.statements[i] for i in needed]
+        return self._behind[name]
+
+    def marks_of(self, name: str) -> set[int] | None:
+        """The branches of `name` and of its helpers; None where some are not marked."""
+        if self.work is None or self.work.modules:
+            return None
+        behind = self.behind(name) if self.branches else []
+        return {mark for _, statement in behind for mark in self._marks.get(id(statement), ())}
+
+    def place(self, at: Line) -> Place | None:
         filename, line = at
-        file, number, text = self._source(filename)
+        file, number, text = self.source(filename)
         lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         if not text or not 1 <= line <= len(lines):
             return None
-        start, stop = max(1, line - _CONTEXT), line + _CONTEXT
-        if whole:
-            body = itertools.takewhile(lambda text: text[:1] in " \t)", lines[line : line + _LONGEST_BODY])
-            start, stop = line, line + len(list(body))
-        excerpt = tuple(printable(text[:_WIDEST]) for text in lines[start - 1 : stop])
+        start = max(1, line - _CONTEXT)
+        excerpt = tuple(printable(text[:_WIDEST]) for text in lines[start - 1 : line + _CONTEXT])
         return Place(file, line, number, excerpt, start)
 
-    def _source(self, filename: str) -> tuple[str, int | None, str]:
+    def source(self, filename: str) -> tuple[str, int | None, str]:
+        """What the student calls the file, the number of the cell, and its text."""
         # The child names the file, so nothing but the work's own text may be looked up for it.
         if self.work is None:
             return self.label(filename), None, "".join(linecache.getlines(filename))
@@ -62,43 +83,60 @@ class Program:
         return name, None, self.work.modules.get(name, "")
 
 
-def live_program(namespace: Mapping[str, Any], runner: Caller | None = None) -> Program:
-    codes = {name: value.__code__ for name, value in namespace.items() if hasattr(type(value), "__code__")}
-    definitions = {name: (code.co_filename, code.co_firstlineno) for name, code in codes.items()}
-    return Program(runner or Session(dict(namespace)), None, definitions)
-
-
-def load_program(work: Work, statements: list[tuple[str, Statement]], runner: Runner) -> Program:
+def load_program(
+    work: Work, statements: list[Located], session: Session, interface: Interface, limits: Limits
+) -> Program:
     """Run each statement. One that fails costs only the names that it would have defined."""
-    program = Program(runner, work)
+    program = Program(session, work, statements)
     flags = future_flags([statement for _, statement in statements])
+    answering = {id(statement) for name in interface.variables for _, statement in program.behind(name)}
     for filename, statement in statements:
-        if statement.node is None:
-            line, failure = statement.error_line, _syntax_error(statement.error)
-            program.passed_over.append(PassedOver((filename, line), statement.binds, failure))
-            continue
-        for node in _separate_imports(statement.node):
-            binds = Statement(statement.line, "", node).binds
+        line, failure = statement.error_line, _syntax_error(statement.error)
+        if statement.node:
+            if statement.is_definition and ("if" in statement.text or "except" in statement.text):
+                first = len(program.branches)
+                program.branches += [(filename, line) for line in mark_branches(statement.node, first)]
+                program._marks[id(statement)] = range(first, len(program.branches))
             try:
-                line, failed = (
-                    statement.line,
-                    runner.execute(compile_statement(node, filename, flags)).failure,
-                )
+                code = compile_statement(statement.node, filename, flags)
             except (SyntaxError, RecursionError) as error:  # Such as `return` outside a function.
                 line = getattr(error, "lineno", None) or statement.line
-                failed = _syntax_error(getattr(error, "msg", str(error)))
-            if failed:
-                program.passed_over.append(PassedOver((filename, line), binds, failed))
+                failure = _syntax_error(getattr(error, "msg", str(error)))
             else:
-                program.definitions.update(dict.fromkeys(binds, (filename, node.lineno)))
+                seconds = limits.answer_seconds if id(statement) in answering else None
+                if not (failed := session.execute(code, seconds).failure):
+                    continue
+                line, failure = statement.line, failed
+        program.passed_over.append(PassedOver((filename, line), statement, failure))
     return program
 
 
-def statements_of(work: Work) -> list[tuple[str, Statement]]:
-    """The work's statements, each with its file name, less the handout's self-check and experiment."""
-    found = [(_filename(work, cell), s) for cell in work.cells for s in split_statements(cell.code)]
-    ours = {"experiment"}.union(*(s.binds for _, s in found if _imports_numgrade(s)))
-    return [(name, s) for name, s in found if not _imports_numgrade(s) and not _calls(s, ours)]
+def statements_of(work: Work) -> list[Located]:
+    """The work's statements, less the handout's self-check and experiment."""
+    found = [
+        (_filename(work, cell), statement)
+        for cell in work.cells
+        for whole in split_statements(cell.code)
+        for statement in _separate_imports(whole)
+    ]
+    statements = [statement for _, statement in found]
+    ours = set().union(*(statement.binds for statement in statements if _imports_numgrade(statement)))
+    if _experiment_is_idle(statements):
+        ours.add("experiment")
+    return [(name, s) for name, s in found if not _imports_numgrade(s) and not _is_about(s, ours)]
+
+
+def _experiment_is_idle(statements: list[Statement]) -> bool:
+    """The handout's `experiment()` only plots. One of the student's own may set what their functions need."""
+    experiments = [s for s in statements if "experiment" in s.binds]
+    others = [s for s in statements if "experiment" not in s.binds and not _is_about(s, {"experiment"})]
+    if any("experiment" in s.text and "experiment" in s.reads for s in others):
+        return False
+    if any(isinstance(node, ast.Global) for s in experiments if s.node and "global" in s.text for node in ast.walk(s.node)):
+        return False
+    data = {name for s in others if not s.is_definition and not s.is_import for name in s.binds}
+    touched = {name for s in experiments if data for name in data & s.reads}
+    return not touched or not any(s.is_definition and touched & s.reads for s in others)
 
 
 def _filename(work: Work, cell: Cell) -> str:
@@ -110,18 +148,21 @@ def _imports_numgrade(statement: Statement) -> bool:
     return isinstance(node, ast.ImportFrom) and (node.module or "").startswith("numgrade")
 
 
-def _calls(statement: Statement, names: set[str]) -> bool:
+def _is_about(statement: Statement, names: set[str]) -> bool:
+    """Whether it defines or only calls one of these functions."""
     node = statement.node
     called = node.value.func if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) else None
-    return isinstance(called, ast.Name) and called.id in names
+    defined = node.name if isinstance(node, ast.FunctionDef) else None
+    return (called.id if isinstance(called, ast.Name) else defined) in names
 
 
-def _separate_imports(node: ast.stmt) -> Iterator[ast.stmt]:
+def _separate_imports(statement: Statement) -> Iterator[Statement]:
     """`import seaborn, numpy` still gives numpy where seaborn is not installed."""
-    if isinstance(node, ast.Import):
-        yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+    if isinstance(node := statement.node, ast.Import):
+        for alias in node.names:
+            yield Statement(statement.line, statement.text, ast.copy_location(ast.Import([alias]), node))
     else:
-        yield node
+        yield statement
 
 
 def _syntax_error(text: str) -> Failure:

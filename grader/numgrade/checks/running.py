@@ -1,17 +1,21 @@
-"""Replaying a check's cases on one submission."""
+"""Replaying one check's cases on one submission."""
 
+import dataclasses
 import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from numgrade.checks.functions import Function, Submission
-from numgrade.checks.model import FIXTURES, Check, authors_mistake, home_of
+from numgrade.checks.examination import Entry, Examination, root_of
+from numgrade.checks.functions import RUNNING, Submission
+from numgrade.checks.mistakes import authors_mistake, home_of
+from numgrade.checks.plan import Check
+from numgrade.checks.reference import Unanswered
 from numgrade.model.errors import CourseError, GradingFault
-from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.findings import CheckFailed, Example, Finding
 from numgrade.model.messages import Message, printable, say
-from numgrade.runtime.arguments import copied
+from numgrade.runtime.arguments import copy_of, mapped
 
 _CURE = (
     "Correct the check: it must pass, or fail through a probe, fail() or assert, whatever a student returns. "
@@ -23,17 +27,23 @@ _CURE = (
 class Verdict:
     check: Check
     finding: Finding | None
-    called: frozenset[str]
-    value_judged: frozenset[str]
+    entries: tuple[Entry, ...]  # What it asked of the submission.
+
+    @property
+    def called(self) -> set[str]:
+        return {root_of(entry.name) for entry in self.entries if entry.role != "aside"}
+
+    @property
+    def value_judged(self) -> set[str]:
+        return {root_of(entry.name) for entry in self.entries if entry.role == "value"}
 
 
-def run_check(check: Check, submission: Submission, reference: Submission | None = None) -> Verdict:
+def run_check(check: Check, student: Examination, reference: Examination) -> Verdict:
     """Stops at the first case that fails. Raises CourseError where the fault is the check's own."""
-    functions: list[Function] = list(vars(submission).values())
-    for function in functions:
-        function.called = function.value_judged = False
-    fixtures = dict(zip(FIXTURES, (submission, reference)))
-    finding = None
+    student.begin_check()
+    reference.begin_check()
+    fixtures = {"submission": Submission(student), "reference": Submission(reference)}
+    finding, running = None, RUNNING.set(student)
     try:
         # Students' results hold NaN and inf, and Hypothesis warns of an `assume` that it does not run itself.
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
@@ -43,27 +53,39 @@ def run_check(check: Check, submission: Submission, reference: Submission | None
     except CheckFailed as failure:
         finding = failure.finding
     except AssertionError as failure:
-        finding = _plain_assertion(check, failure, [f for f in functions if f.called])
+        finding = _plain_assertion(check, failure, student)
     except (GradingFault, CourseError, KeyboardInterrupt):
         raise
     except BaseException as error:  # pytest's outcomes are no Exceptions.
-        if not _is_pytest_fail(error):
+        if _is_pytest_fail(error):
+            finding = _plain_assertion(check, AssertionError(str(error)), student)
+        elif not (finding := _unusable_result(error, student.of_this_check)):
             raise authors_mistake(error, home_of(check.function)[0], _CURE) from None
-        finding = _plain_assertion(check, AssertionError(str(error)), [f for f in functions if f.called])
-    called = frozenset(f.name for f in functions if f.called)
-    return Verdict(check, finding, called, frozenset(f.name for f in functions if f.value_judged))
+    finally:
+        RUNNING.reset(running)
+    entries = tuple(student.of_this_check)
+    if finding and finding.example and entries:
+        finding = replace(finding, printed=entries[-1].outcome.printed)
+    return Verdict(check, finding, entries)
 
 
 def _run_case(check: Check, case: dict[str, Any], fixtures: dict[str, Any]) -> bool:
     """False if the check discards the case."""
     try:
-        # Copies, since the next student must meet the same arrays and the same state of a random generator.
-        check.function(**{name: fixtures.get(name) or copied(value) for name, value in case.items()})
+        check.function(**{name: fixtures.get(name) or mapped(value, _own) for name, value in case.items()})
+    except Unanswered:
+        pass
     except Exception as error:
         if type(error).__name__ == "UnsatisfiedAssumption":  # By name: a worker need not import Hypothesis.
             return False
         raise
     return True
+
+
+def _own(value: Any) -> Any:
+    """A copy, since the next student must meet the same arrays and the same state of a random generator."""
+    is_frozen = dataclasses.is_dataclass(value) and value.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    return value if is_frozen else copy_of(value)
 
 
 def _is_pytest_fail(error: BaseException) -> bool:
@@ -72,10 +94,29 @@ def _is_pytest_fail(error: BaseException) -> bool:
     return type(error) is pytest.fail.Exception
 
 
-def _plain_assertion(check: Check, failure: AssertionError, called: list[Function]) -> Finding:
+def _plain_assertion(check: Check, failure: AssertionError, student: Examination) -> Finding:
+    names = [entry.name for entry in student.of_this_check if entry.role != "aside"]
+    roots = set(map(root_of, names))
     given = failure.args[0] if failure.args else None
     message = given if isinstance(given, Message) else Message(printable(str(given)[:500]))
-    if given is None or not message.text:
+    # numpy and pandas quote the expected value in many lines, which would give a variable's answer away.
+    tells_the_answer = "\n" in message.text and roots & set(student.interface.variables)
+    if given is None or not message.text or tells_the_answer:
         message = say("This does not hold: %(title)s", title=Message(check.title))
-    finding = Finding("wrong-result", message)
-    return replace(finding, function=called[0].name, place=called[0].place) if len(called) == 1 else finding
+    return Finding("wrong-result", message, min(roots) if len(roots) == 1 else "")
+
+
+def _unusable_result(error: BaseException, entries: list[Entry]) -> Finding | None:
+    """A check that goes on with what came back, as in `Model().fit(X).coef_`, where that is no such thing."""
+    for entry in reversed(entries[-3:]):
+        kind = entry.outcome.value
+        if not isinstance(kind, type) or entry.outcome.failure:
+            continue
+        lacks = isinstance(error, AttributeError) and error.name and type(error.obj) is kind
+        if lacks or (isinstance(error, TypeError) and f"'{kind.__name__}'" in str(error)):
+            subject = say("The result of %(name)s", name=entry.name) if entry.text() else Message(entry.name)
+            message = say("%(subject)s is a %(type)s, which is not what is asked.", subject=subject, type=kind.__name__)
+            if kind is type(None):
+                message = say("%(subject)s is None. Is a return statement missing?", subject=subject)
+            return Finding("wrong-result", message, entry.name, example=Example(entry.text()) if entry.text() else None)
+    return None

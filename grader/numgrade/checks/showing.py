@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from numgrade.model.messages import printable
-from numgrade.runtime.plain import to_plain
+from numgrade.runtime.codec import is_pandas
 
 _LONGEST_VALUE = 1200
 
 
-def show_call(name: str, args: tuple) -> str:
-    parts = [_literal(arg) for arg in args]
+def show_call(name: str, args: tuple, kwargs: dict[str, Any]) -> str:
+    parts = [*map(_literal, args), *(f"{key}={_literal(value)}" for key, value in kwargs.items())]
     short = f"{name}({', '.join(parts)})"
     if len(short) <= 80 and "\n" not in short:
         return short
@@ -22,14 +22,14 @@ def show_call(name: str, args: tuple) -> str:
 
 
 def show_value(value: Any) -> str:
-    text = printable(_brief(to_plain(value) if hasattr(value, "to_numpy") else value))
+    text = printable(value.to_string(max_rows=20) if is_pandas(value) else _brief(value))
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + " …"
 
 
 def _literal(value: Any) -> str:
-    if hasattr(value, "columns"):
+    if hasattr(type(value), "columns"):
         return f"pd.DataFrame({_literal(value.to_dict('list'))}, index={_literal(value.index.tolist())})"
-    if hasattr(value, "iloc"):
+    if is_pandas(value):
         return f"pd.Series({_literal(value.tolist())}, index={_literal(value.index.tolist())})"
     if isinstance(value, np.ndarray):
         rows = value.tolist()

@@ -8,7 +8,8 @@ from types import ModuleType
 import pytest
 from hypothesis import strategies as st
 
-from numgrade.checks.model import Check, mistake_in
+from numgrade.checks.mistakes import mistake_in
+from numgrade.checks.plan import Check
 from numgrade.model.errors import CourseError
 
 # A student's exception stays in the student's process, so these never see it.

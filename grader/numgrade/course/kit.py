@@ -1,52 +1,112 @@
-"""`selfcheck.zip`: the part of numgrade that a student needs, which knows no reference and no hidden check."""
+"""`selfcheck.zip`: the part of numgrade that a student needs, with no solution and no hidden check in it."""
 
 import ast
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
 
+from numgrade.checks.importing import beside
+from numgrade.checks.plan import Plan
+from numgrade.checks.reference import KnownAnswers, is_data
 from numgrade.course.catalogs import load_catalog
 from numgrade.course.model import Exercise
 from numgrade.course.paths import PACKAGE
+from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
 from numgrade.model.errors import CourseError
-from numgrade.selfcheck.bundle import Bundle
+from numgrade.runtime.arguments import copied
+from numgrade.runtime.codec import encode
+from numgrade.runtime.formula import Formula
+from numgrade.selfcheck.bundle import SEED, Bundle, encode_arguments
 
 _PACKAGES = "model runtime checks probes strategies selfcheck"
+_MOST_QUESTIONS = 24  # For each function. Every known mistake's answers to them are stored.
 
 
 def selfcheck_zip(exercises: Sequence[Exercise], lang: str) -> bytes:
     files = [PACKAGE / "__init__.py"]
     files += [file for name in _PACKAGES.split() for file in sorted((PACKAGE / name).rglob("*.py"))]
-    members = [(file.relative_to(PACKAGE.parent).as_posix(), file.read_bytes()) for file in files]
-    members += [_bundle(exercise, lang).member for exercise in exercises]
+    members = {file.relative_to(PACKAGE.parent).as_posix(): file.read_bytes() for file in files}
+    for exercise in exercises:
+        sources = dict(_sources(exercise.folder / "public_checks.py", exercise))
+        members |= {file.name: text.encode() for file, text in sources.items() if file.parent != exercise.folder}
+        members.update([_bundle(exercise, lang, sources).member])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in members:
+        for name, content in members.items():
             # A bare ZipInfo has a fixed date, so the same course gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
 
 
-def _bundle(exercise: Exercise, lang: str) -> Bundle:
-    file = exercise.folder / "public_checks.py"
-    try:
-        source = decode_source(file.read_bytes())
-        strings = [n.value for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Constant)]
-    except (OSError, SyntaxError) as error:
-        raise CourseError.at(
-            file, getattr(error, "lineno", 1), f"{error}. Correct the public checks."
-        ) from None
-    # The exercise's catalogue also holds hidden checks' titles and near misses, which stay behind.
-    public = {text.partition("\n")[0] for text in strings if isinstance(text, str)} | set(
-        exercise.hints.values()
-    )
+def _sources(file: Path, exercise: Exercise) -> Iterator[tuple[Path, str]]:
+    """The public checks, and then the course's shared modules that they import."""
+    pending, seen = [file] if exercise.names or file.exists() else [], {file}
+    while pending:
+        file = pending.pop()
+        try:
+            source = decode_source(file.read_bytes())
+            nodes = list(ast.walk(ast.parse(source)))
+        except (OSError, SyntaxError) as error:
+            raise CourseError.at(file, getattr(error, "lineno", 1), f"{error}. Correct the public checks.") from None
+        for node in nodes:
+            if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("assert_choice"):
+                problem = "students get this file, and so the answer. Use probes.assert_is_choice here."
+                raise CourseError.at(file, node.lineno, problem)
+        names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+        shared = {path for name in names if (path := exercise.folder.with_name(f"{name}.py")).is_file()}
+        pending += sorted(shared - seen)
+        seen |= shared
+        yield file, source
+
+
+def _bundle(exercise: Exercise, lang: str, sources: dict[Path, str]) -> Bundle:
+    plan = replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED))
+    rehearse(exercise, plan)
+    with beside(plan.files):
+        answers = _stored_answers(exercise, plan)
+        known = {name: stored for name, asked in plan.known.items() if (stored := _stored_mistakes(asked))}
+    # The exercise's catalogue also holds the hidden checks' titles, which stay behind.
+    nodes = [node for source in sources.values() for node in ast.walk(ast.parse(source))]
+    strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    public = {text.partition("\n")[0] for text in strings} | set(exercise.hints.values())
+    public |= {mistake for _, mistakes in known.values() for mistake in mistakes}
     own = {text: word for text, word in load_catalog(lang, exercise.folder).items() if text in public}
-    return Bundle(
-        exercise.name,
-        exercise.functions,
-        exercise.hints,
-        exercise.limits,
-        {**load_catalog(lang), **own},
-        source,
-    )
+    catalog, checks = {**load_catalog(lang), **own}, next(iter(sources.values()), "")
+    return Bundle(exercise.name, plan.interface, plan.hints, plan.limits, catalog, checks, answers, known)
+
+
+def _stored_answers(exercise: Exercise, plan: Plan) -> dict[str, list]:
+    stored: dict[str, list] = {}
+    for request in list(plan.answers.asked.values()):
+        is_function = request.name in plan.interface.functions
+        if not is_function or not is_data(value := plan.answers.call(request).value):
+            problem = (
+                f"it uses reference.{request.name}, but a handout holds only the data that functions return. "
+                "Move that to the hidden checks."
+            )
+            raise CourseError.at(exercise.folder / "public_checks.py", 1, problem)
+        stored.setdefault(request.name, []).append([encode_arguments(request.args, request.kwargs), encode(value)])
+    return stored
+
+
+def _stored_mistakes(known: KnownAnswers) -> tuple[list, dict[str, list]] | None:
+    def result(mistake: str, i: int) -> list[Any]:
+        outcome = known.answer(mistake, i)
+        return [] if outcome.failure else [encode(outcome.value)]
+
+    portable = [
+        i
+        for i, question in enumerate(known.questions)
+        if all(isinstance(arg, Formula) or is_data(copied(arg)) for arg in (*question.args, question.kwargs))
+    ]
+    if not portable:
+        return None
+    chosen = portable[:: -(-len(portable) // _MOST_QUESTIONS)]
+    results = {mistake: [result(mistake, i) for i in chosen] for mistake in known.sources}
+    mistakes = {mistake: found for mistake, found in results.items() if not mistake or found != results[""]}
+    return [encode_arguments(known.questions[i].args, known.questions[i].kwargs) for i in chosen], mistakes

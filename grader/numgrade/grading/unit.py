@@ -9,8 +9,8 @@ from numgrade.checks.failures import notes_on
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import load_program, statements_of
 from numgrade.checks.running import Verdict, run_check
-from numgrade.checks.scoring import outcomes
-from numgrade.grading.plan import Plan
+from numgrade.checks.judge import judge
+from numgrade.checks.plan import Plan
 from numgrade.model.errors import CourseError
 from numgrade.model.grades import CheckResult, Grade
 from numgrade.model.limits import MIB
@@ -31,7 +31,7 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         return needs_attention(plan.max_score, reason)
     try:
         grade = _grade(plan, work, sandbox)
-        if _ran_out(grade) and _ran_out(_grade(plan, Work.from_source(work.file, plan.source), sandbox)):
+        if _ran_out(grade) and _ran_out(_grade(replace(plan, explains=False), Work.from_source(work.file, plan.source), sandbox)):
             problem = "the reference itself runs into a limit. Raise the [limits]."
             raise CourseError.at(f"exercises/{plan.name}/exercise.toml", 1, problem)
         return grade
@@ -56,44 +56,13 @@ def our_failure(error: BaseException) -> Message:
 
 def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     statements = statements_of(work)
-    sources = [s.text for _, s in statements if not _is_experiment(s)] + list(work.modules.values())
+    sources = [statement.text for _, statement in statements] + list(work.modules.values())
     # A notebook is always the main program; a file's `if __name__ == "__main__"` part is not for us.
     module_name = "__main__" if any(cell.number for cell in work.cells) else plan.name
-    with RemoteSession(
-        sandbox.server(needs_full(sources)), module_name, plan.limits, work.modules
-    ) as session:
-        program = load_program(work, statements, session)
-        submission = Submission(plan.signatures, program, plan.limits)
-        verdicts = [run_check(check, submission, plan.reference) for check in plan.checks]
-        verdicts = _with_near_misses(verdicts, plan, submission)
-    findings, positions = causes(verdicts, plan.hints)
-    checks = tuple(
-        CheckResult(
-            c.name, Message(c.title), c.points, outcome, (positions[c.name],) if c.name in positions else ()
-        )
-        for c, outcome in zip(plan.checks, outcomes(verdicts))
-    )
-    score = round(float(sum(check.points for check in checks if check.outcome == "passed")), 6)
-    notes = notes_on(program, plan.limits, findings)
-    return Grade("graded", score, plan.max_score, checks, tuple(findings), notes)
+    uploads = work.data | {name: source.encode(errors="replace") for name, source in work.modules.items()}
+    with RemoteSession(sandbox.server(needs_full(sources)), module_name, plan.limits, uploads, plan.files) as session:
+        return judge(plan, load_program(work, statements, session, plan.interface, plan.limits))
 
 
 def _ran_out(grade: Grade) -> bool:
     return any(finding.code == "limit" for finding in grade.findings)
-
-
-def _is_experiment(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.FunctionDef) and statement.node.name == "experiment"
-
-
-def _with_near_misses(verdicts: list[Verdict], plan: Plan, submission: Submission) -> list[Verdict]:
-    @cache
-    def near_miss(name: str) -> Message | None:
-        return plan.near_misses.name(getattr(submission, name), getattr(plan.reference, name))
-
-    return [
-        replace(verdict, finding=replace(finding, near_miss=near_miss(finding.function)))
-        if (finding := verdict.finding) and finding.function and is_wrong_value(finding)
-        else verdict
-        for verdict in verdicts
-    ]

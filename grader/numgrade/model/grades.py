@@ -7,13 +7,16 @@ from numgrade.model.findings import Finding, Note, Place
 from numgrade.model.messages import Message
 
 
+# "withheld": it found no fault, but counts only together with a check that did not pass.
+Standing = Literal["passed", "failed", "withheld"]
+
+
 @dataclass(frozen=True)
 class CheckResult:
     name: str
     title: Message
     points: float  # What the check is worth; only "passed" earns them.
-    # "withheld": it found no fault, but counts only together with a check that did not pass.
-    outcome: Literal["passed", "failed", "withheld"]
+    outcome: Standing
     findings: tuple[int, ...] = ()  # Its causes, as positions in the grade's findings.
 
 

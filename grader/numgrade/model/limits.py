@@ -8,6 +8,7 @@ MIB = 2**20
 @dataclass(frozen=True)
 class Limits:
     cpu_seconds: float = 2  # For one call or top-level statement. Time spent asleep counts too.
+    answer_seconds: float = 30  # For one of the statements that compute a variable of the stub.
     total_cpu_seconds: float = 120  # For the whole submission.
     wall_seconds: float = 120  # For one call. Only an overloaded machine gets here, so it needs attention.
     memory_mib: int = 2048

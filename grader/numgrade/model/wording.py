@@ -16,6 +16,8 @@ def describe(finding: Finding, catalog: Catalog) -> str:
     lines += [say("Called from %(place)s", place=place.label).render(catalog) for place in reversed(callers)]
     if finding.example:
         lines += _example(finding.example, catalog)
+    if finding.printed:
+        lines += [say("Your code printed:").render(catalog), textwrap.indent(finding.printed.rstrip(), "    ")]
     lines.append(finding.why.render(catalog))
     if finding.hint:
         lines.append(say("Hint: %(hint)s", hint=finding.hint).render(catalog))

@@ -28,3 +28,16 @@ class Work:
     @classmethod
     def from_source(cls, file: str, source: str) -> "Work":
         return cls(file, (Cell(source, source),))
+
+
+@dataclass(frozen=True)
+class Interface:
+    """What a stub asks for, in its order. Each function and method has its positional parameters."""
+
+    functions: dict[str, tuple[str, ...]]
+    classes: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)
+    variables: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.functions, *self.classes, *self.variables)

@@ -20,7 +20,7 @@ def assert_rejects(function: Function | Callable, case: Case, error: type[Except
     if error.__name__ in failure.types:
         return
     # Code that never returns at all is broken, whichever exception it raises here.
-    if failure.kind == "raised" and function.has_returned:
+    if failure.kind == "raised" and any(not entry.outcome.failure for entry in function.entries):
         got = "".join(failure.types[:1])
         fail(
             function,
@@ -34,13 +34,16 @@ def assert_inputs_unchanged(function: Function | Callable, case: Case) -> None:
     """Neither this call nor any before it, in this check or another, altered an argument."""
     __tracebackhide__ = True
     function = as_function(function, case)
-    if not function.mutation:
+    if not any(entry.outcome.changed for entry in function.entries):
         function.run(case)
-    if function.mutation:
-        altered, argument = function.mutation
-        message = say("%(name)s changes its argument %(argument)s.", name=function.name, argument=argument)
-        failure = function.attempt(altered, ReadOnly()).failure
-        written = failure.frames[-1:] if failure and "read-only" in failure.text else ()
-        place = next(map(function.program.place, written), None) or function.place
-        example = Example(function.show(altered))
-        raise CheckFailed(Finding("mutates-input", message, function.name, place, example=example))
+    for entry in function.entries:
+        if entry.outcome.changed:
+            arguments = dict(zip(entry.parameters, (*entry.request.args, *entry.request.kwargs.values())))
+            argument = entry.parameters[entry.outcome.changed[0]]
+            message = say("%(name)s changes its argument %(argument)s.", name=entry.name, argument=argument)
+            # A check's own function may have other parameters than the call inside it that did this.
+            altered = arguments if entry.name == function.name and not entry.request.owner else case
+            failure = function.attempt(altered, ReadOnly()).failure
+            written = failure.frames[-1:] if failure and "read-only" in failure.text else ()
+            place = next(map(function.program.place, written), None)
+            raise CheckFailed(Finding("mutates-input", message, entry.name, place, example=Example(entry.text())))

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import RUNNING, Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
+from numgrade.runtime.arguments import copied
+from numgrade.runtime.state import reseed
 
 # From the case, what was expected and what came back.
 Illustration = Callable[[Case, Any, Any], Picture | None]
@@ -35,7 +37,7 @@ def assert_returns(
     if only and only not in parts:
         raise ValueError(f"only={only!r} is not one of the parts {tuple(parts)}")
     function = as_function(function, case)
-    got = function(**case)
+    got = function.value(case)
     if problem := difference(expected, got, result_of(function.name), Tolerance(rtol, atol), parts, only):
         raise wrong_result(
             function, case, problem, got, expected, picture=picture and picture(case, expected, got)
@@ -47,7 +49,16 @@ def assert_matches(
 ) -> None:
     """The result is that of `reference`. Takes the options of `assert_returns`."""
     __tracebackhide__ = True
-    assert_returns(function, case, reference(**case), **options)
+    assert_returns(function, case, answer_of(reference, case), **options)
+
+
+def answer_of(reference: Function | Callable, case: Case, chance: int = 0) -> Any:
+    """With `random` and `numpy.random` in the state that the student's call starts from."""
+    if isinstance(reference, Function):
+        return reference.value(case, chance)
+    if RUNNING.get():
+        reseed(chance)
+    return reference(**copied(dict(case)))
 
 
 def array_from(

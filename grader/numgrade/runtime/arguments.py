@@ -1,4 +1,4 @@
-"""A function's arguments: copying them, and noticing that a call altered them."""
+"""Arguments on their way into the student's code: copying them, and noticing that a call altered them."""
 
 import copy
 from collections.abc import Callable
@@ -7,45 +7,61 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.outcome import Sighting, Watch
+
+_IMMUTABLE = frozenset({type(None), bool, int, float, str, np.float64, np.int64})
+
+
+def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
+    """`value` with `change` applied to all that its lists, tuples and dicts hold, but numbers and strings."""
+    kind = type(value)
+    if kind in _IMMUTABLE:
+        return value
+    if kind is list or kind is tuple:
+        return kind([mapped(item, change) for item in value])
+    return {key: mapped(item, change) for key, item in value.items()} if kind is dict else change(value)
 
 
 def copied(value: Any) -> Any:
     """Like `copy.deepcopy`, but several times quicker on arrays, and leaving callables as they are."""
-    kind = type(value)
-    if kind is np.ndarray:
-        return value.copy()
-    if kind is dict:
-        return {key: copied(item) for key, item in value.items()}
-    if kind in (list, tuple):
-        return kind(map(copied, value))
-    return value if kind in (int, float, str) or callable(value) else copy.deepcopy(value)
+    return mapped(value, copy_of)
+
+
+def copy_of(value: Any) -> Any:
+    if type(value) is np.ndarray:
+        return value.copy("K")
+    return value if callable(value) else copy.deepcopy(value)
+
+
+def alike(before: Any, after: Any, rtol: float = 0) -> bool:
+    """Whether the data in the two are the same; floats within `rtol` of their array's largest."""
+    if isinstance(before, np.ndarray):
+        if type(after) is not type(before) or before.shape != after.shape:
+            return False
+        if before.tobytes() == after.tobytes():
+            return True
+        if not rtol or before.dtype.kind != "f":
+            return before.dtype.kind == "O" and alike(before.tolist(), after.tolist(), rtol)
+        largest = np.abs(before).max(initial=0, where=np.isfinite(before))
+        return np.allclose(before, after, 0, rtol * largest, equal_nan=True)
+    if isinstance(before, list | tuple):
+        same_form = type(after) is type(before) and len(before) == len(after)
+        return same_form and all(alike(*pair, rtol) for pair in zip(before, after))
+    if isinstance(before, dict):
+        return isinstance(after, dict) and alike(list(before.items()), list(after.items()), rtol)
+    if is_pandas(before):
+        return bool(before.equals(after))
+    if isinstance(before, float):
+        return before is after or (isinstance(after, float) and alike(np.array(before), np.array(after), rtol))
+    if before is None or isinstance(before, int | str | set | np.integer):
+        return not isinstance(after, np.ndarray) and not is_pandas(after) and bool(before == after)
+    return True  # Iterators and random generators are there to be used up.
 
 
 class ReadOnly(Watch):
     """Writing to an argument then raises, on the line that does it."""
 
     def around(self, function: Callable, arguments: tuple) -> AbstractContextManager[list[Sighting]]:
-        lock(arguments)
+        mapped(arguments, lambda value: isinstance(value, np.ndarray) and value.setflags(write=False))
         return nullcontext([])
-
-
-def lock(value: Any) -> None:
-    if isinstance(value, np.ndarray):
-        value.flags.writeable = False
-    for item in value if isinstance(value, list | tuple) else ():
-        lock(item)
-
-
-def unchanged(before: Any, after: Any) -> bool:
-    if type(before) is not type(after):
-        return False
-    if isinstance(before, np.ndarray):
-        return before.shape == after.shape and before.tobytes() == after.tobytes()
-    if isinstance(before, list | tuple):
-        return len(before) == len(after) and all(map(unchanged, before, after))
-    if isinstance(before, dict):
-        return unchanged(list(before.items()), list(after.items()))
-    if hasattr(before, "equals"):  # pandas
-        return bool(before.equals(after))
-    return before == after if isinstance(before, set) else True

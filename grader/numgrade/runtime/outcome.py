@@ -45,10 +45,12 @@ class Watch:
 
 @dataclass(frozen=True)
 class Outcome:
-    value: Any = None  # Plain data.
+    value: Any = None  # Data, with handles for what is not.
     failure: Failure | None = None
-    changed: tuple[int, ...] = ()  # Positions of the arguments that the call altered.
+    changed: tuple[int, ...] = ()  # The arguments that the call altered: by position, then the keywords.
     sightings: tuple[Sighting, ...] = ()
+    reached: tuple[int, ...] = ()  # The marks of the branches that it took.
+    printed: str = ""  # The end of it.
 
 
 class LimitReached(BaseException):

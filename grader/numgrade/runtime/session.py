@@ -1,64 +1,132 @@
-"""Running statements in a namespace, and calling the functions that they define."""
+"""The checks' end of a session: get a name, call something, reset to freshly loaded.
 
-import sys
-from contextlib import nullcontext
+Here the student's code runs in this process. The sandbox overrides `_ask` alone, so the two behave alike.
+"""
+
+import builtins
+from collections.abc import Callable
+from dataclasses import replace
 from types import CodeType
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
-from numgrade.runtime.arguments import copied, unchanged
-from numgrade.runtime.frames import own_frames
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Watch
-from numgrade.runtime.plain import to_plain
+from numgrade.model.errors import GradingFault
+from numgrade.runtime.arguments import mapped
+from numgrade.runtime.codec import Handle, decode
+from numgrade.runtime.formula import Formula
+from numgrade.runtime.interpreter import Callback, Interpreter, Request
+from numgrade.runtime.outcome import Failure, Outcome
+
+Verb = Literal["execute", "get", "call"]
+
+
+class Proxy:
+    """An object of the student's, as a check holds it."""
+
+    _handle: Handle
+
+
+# What a check is given for a handle.
+Wrap = Callable[[Handle], Any]
 
 
 class Caller(Protocol):
-    def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome: ...
+    """All that checks need of a session. The reference answers to it too."""
 
+    def get(self, request: Request, wrap: Wrap) -> Outcome: ...
 
-class Runner(Caller, Protocol):
-    """A Session, in this process or behind the process boundary."""
+    def call(self, request: Request, wrap: Wrap) -> Outcome: ...
 
-    def execute(self, code: CodeType) -> Outcome: ...
+    def reset(self, forget: bool = False) -> None: ...
+
+    def undo(self) -> None: ...
 
 
 class Session:
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self.namespace = namespace
+    def __init__(self, namespace: dict[str, Any], output_bytes: float | None = None) -> None:
+        self._interpreter = Interpreter(namespace, self._answer, output_bytes)
+        self._callbacks: dict[int, Callable] = {}
+        self._handles: set[int] = set()  # Those that lead to an object.
+        self._resets: list[tuple[str, Any]] = []  # They go with the next request, to save a round trip.
 
-    def execute(self, code: CodeType) -> Outcome:
+    def execute(self, code: CodeType, seconds: float | None = None) -> Outcome:
+        """`seconds` is the limit of a statement that may take longer than a call."""
+        return self._ask("execute", code, [], seconds)
+
+    def get(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
+        return self._exchange("get", request, wrap)
+
+    def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
+        args, kwargs = mapped((request.args, request.kwargs), self._sent)
+        stand_ins = {name: self._callback(f, labels=True) for name, f in request.stand_ins.items()}
+        sent = Request(**{**vars(request), "args": args, "kwargs": kwargs, "stand_ins": stand_ins})
+        return self._exchange("call", sent, wrap)
+
+    def reset(self, forget: bool = False) -> None:
+        """Back to freshly loaded. The objects behind handles stay as they are, unless we `forget` them."""
+        if forget:
+            self._resets.clear()
+            self._callbacks.clear()
+            self._handles.clear()
+        if not self._resets or self._resets[-1][0] != "reset":
+            self._resets.append(("reset", forget))
+
+    def undo(self) -> None:
+        """The objects behind handles go back to what they were at the last reset."""
+        if self._handles:
+            self._resets.append(("undo", None))
+
+    def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
+        return carry_out(self._interpreter, verb, argument, resets)
+
+    def _exchange(self, verb: Verb, request: Request, wrap: Wrap) -> Outcome:
+        def found(handle: Handle) -> Any:
+            self._handles.add(handle.number)
+            return wrap(handle) if handle.number else handle
+
+        if request.owner:
+            self._require(request.owner)
+        resets, self._resets = self._resets, []
+        outcome = self._ask(verb, request, resets)
         try:
-            exec(code, self.namespace)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            return Outcome(failure=failure_of(error))
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        if pyplot and "show" in code.co_names and pyplot.get_fignums():
-            pyplot.close("all")
-            return Outcome(failure=Failure("plot"))
-        return Outcome()
+            return Outcome(**{**vars(outcome), "value": decode(outcome.value, found)})
+        except ValueError:
+            return Outcome(failure=Failure("crashed", "it wrote to the grader's connection"))
 
-    def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
-        function = self.namespace.get(name)
-        if not callable(function):
-            return Outcome(failure=Failure("absent"))
-        handed = copied(args)
+    def _require(self, handle: Handle) -> Handle:
+        if handle.number not in self._handles:
+            raise GradingFault(f"a {handle.type_name} of this work was lost when its process ended")
+        return handle
+
+    def _sent(self, value: Any) -> Any:
+        if isinstance(value, Proxy):
+            return self._require(value._handle)
+        return self._callback(value) if callable(value) and not isinstance(value, Formula) else value
+
+    def _callback(self, function: Callable, labels: bool = False) -> Callback:
+        number = len(self._callbacks) + 1  # 0 is the sandbox's own.
+        self._callbacks[number] = function
+        return Callback(number, labels)
+
+    def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
+        """A callable that is given bad arguments raises in the student's code, as any other would."""
         try:
-            with watch.around(function, handed) if watch else nullcontext(()) as seen:
-                value = to_plain(function(*handed))  # A generator does its work only now.
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            return Outcome(failure=failure_of(error))
-        changed = tuple(i for i, pair in enumerate(zip(args, handed)) if not unchanged(*pair))
-        return Outcome(value, None, changed, tuple(seen))
+            args, kwargs = decode(arguments)
+            return "", mapped(self._callbacks[number](*args, **kwargs), self._sent)
+        except Exception as error:
+            return next(k.__name__ for k in type(error).__mro__ if k.__name__ in vars(builtins)), str(error)
 
 
-def failure_of(error: BaseException) -> Failure:
-    frames = own_frames(error)
-    error.__traceback__ = None  # Frees what the frames held, which may be all the memory there is.
-    if isinstance(error, MemoryError):
-        return Failure("limit", "memory_mib", frames=frames)
-    if isinstance(error, LimitReached):
-        return Failure("limit", str(error), frames=frames)
-    return Failure("raised", str(error)[:500], tuple(kind.__name__ for kind in type(error).__mro__), frames)
+class TrustedSession(Session):
+    """For a function that is probed under plain pytest: its arguments and its randomness stay its own."""
+
+    def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
+        return super().call(replace(request, chance=None), wrap)
+
+    def _sent(self, value: Any) -> Any:
+        return super()._sent(value) if isinstance(value, Proxy) else value
+
+
+def carry_out(interpreter: Interpreter, verb: Verb, argument: Any, resets: list[tuple[str, Any]]) -> Outcome:
+    for reset, option in resets:
+        getattr(interpreter, reset)(option)
+    return getattr(interpreter, verb)(argument)

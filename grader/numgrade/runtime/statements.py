@@ -5,8 +5,9 @@ import __future__
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import CodeType
 
 # A line at the margin that can only continue the statement above it.
@@ -27,12 +28,61 @@ class Statement:
     error: str = ""
     error_line: int = 0
 
-    @property
+    @cached_property
     def binds(self) -> set[str]:
         """The global names that running it would define."""
         if self.node is None:
             return {a or b for a, b in re.findall(r"^\s*(?:def|class)\s+(\w+)|^(\w+)\s*=", self.text, re.M)}
         return set(bound_by(self.node))
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The global names that it uses, now or when what it defines is called."""
+        nodes = list(ast.walk(self.node)) if self.node else []
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        if self.is_definition:
+            local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            local -= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+        return {name.id for name in names if isinstance(name.ctx, ast.Load)} - local
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The globals that it may alter in place, as `errors.append(e)` and `options["tol"] = 0` do."""
+        owners = set()
+        for node in ast.walk(self.node) if self.node and not self.is_definition else ():
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                owners.add(getattr(node.value.func, "value", None))
+            elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
+                owners.add(node.value)
+        return {owner.id for owner in owners if isinstance(owner, ast.Name)}
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+
+def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> list[int]:
+    """The positions of the statements that give these globals their values, directly or through others."""
+    givers: dict[str, list[int]] = {}
+    for i, statement in enumerate(statements):
+        for name in statement.binds:
+            replaces = statement.is_definition and name in givers and name not in statement.reads
+            givers[name] = [i] if replaces else [*givers.get(name, []), i]
+        for name in statement.changes & givers.keys() - statement.binds:
+            if not statements[givers[name][-1]].is_import:  # `plt.show()` computes nothing.
+                givers[name].append(i)
+    needed: set[int] = set()
+    pending = list(names)
+    while pending:
+        for i in givers.pop(pending.pop(), []):
+            needed.add(i)
+            pending += statements[i].reads
+    return sorted(needed)
 
 
 def split_statements(source: str) -> list[Statement]:

@@ -194,6 +194,6 @@ def _with_plain_parts(patterns: tuple[str, ...]) -> list[tuple[str, str]]:
 
 def _stack(frame: FrameType | None) -> Iterator[FrameType]:
     """`frame` and its callers, up to where numgrade made the call."""
-    while frame and frame.f_globals.get("__name__") != "numgrade.runtime.session":
+    while frame and frame.f_globals.get("__name__") != "numgrade.runtime.interpreter":
         yield frame
         frame = frame.f_back

@@ -3,6 +3,7 @@
 import builtins
 import io
 import marshal
+import os
 import pickle
 import random
 import resource
@@ -18,32 +19,31 @@ from typing import Any
 import numpy as np
 
 from numgrade.model.limits import MIB, Limits
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome
-from numgrade.runtime.plain import to_plain
-from numgrade.runtime.session import Session
+from numgrade.runtime.interpreter import CallBack, Interpreter
+from numgrade.runtime.outcome import Failure, Outcome
+from numgrade.runtime.session import carry_out
+from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
-from numgrade.sandbox.wire import GATE, HEADER, Callback, encode_reply, framed, with_proxies
+from numgrade.sandbox.wire import GATE, HEADER, Question, encode_reply, framed
 
 _OPEN_FILES = 64
 
 
-class _Discard(io.RawIOBase):
-    """Counts what is printed, and keeps none of it."""
+class _Interpreter(Interpreter):
+    """In its own folder, a program can also remember things in files."""
 
-    def __init__(self, room: int) -> None:
-        self._room = room
+    def __init__(self, namespace: dict[str, Any], call_back: CallBack, output_bytes: float) -> None:
+        super().__init__(namespace, call_back, output_bytes)
+        self._home = str(Path.cwd())
+        self._loaded_files: set[str] | None = None
 
-    def writable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        return 1
-
-    def write(self, data: Any) -> int:
-        self._room -= len(data)
-        if self._room < 0:
-            raise LimitReached("output_mib")
-        return len(data)
+    def reset(self, forget: bool) -> None:
+        super().reset(forget)
+        files = {os.path.join(folder, name) for folder, _, names in os.walk(self._home) for name in names}  # noqa: PTH118
+        if self._loaded_files is None:
+            self._loaded_files = files
+        for file in files - self._loaded_files:
+            Path(file).unlink(missing_ok=True)
 
 
 def set_limits(limits: Limits, mapped_bytes: int) -> None:
@@ -63,7 +63,7 @@ def set_limits(limits: Limits, mapped_bytes: int) -> None:
 def serve(channel: socket.socket, module_name: str, limits: Limits) -> None:
     incoming = channel.makefile("rb")
 
-    def exchange(reply: Outcome | Callback) -> Any:
+    def exchange(reply: Outcome | Question) -> Any:
         payload = encode_reply(reply)
         if len(payload) > limits.reply_mib * MIB:
             payload = encode_reply(Outcome(failure=Failure("limit", "reply_mib")))
@@ -71,33 +71,18 @@ def serve(channel: socket.socket, module_name: str, limits: Limits) -> None:
         (size,) = HEADER.unpack(incoming.read(HEADER.size))
         return pickle.loads(incoming.read(size))
 
-    def proxy(handle: int) -> Callable:
-        def call_grader(*args: Any, **kwargs: Any) -> Any:
-            with turn:
-                error, value = exchange(Callback(handle, to_plain(args), to_plain(kwargs)))
-            if error:
-                raise getattr(builtins, error, ValueError)(value)
-            return with_proxies(value, proxy)
-
-        return call_grader
+    def call_back(number: int, arguments: Any) -> tuple[str, Any]:
+        with turn:
+            return exchange(Question(number, arguments))
 
     turn = threading.Lock()  # The student's threads share one channel.
-    session = Session(_namespace(module_name))
-    import_from(Path.cwd(), proxy(GATE))
-    random.seed(0)
-    np.random.seed(0)
+    interpreter = _Interpreter(_namespace(module_name), call_back, limits.output_mib * MIB)
+    import_from(Path.cwd(), lambda statement: call_back(GATE, statement)[1])
+    reseed(0)
     outcome = Outcome()  # The first reply says that the child is ready.
     while True:
-        name, argument, watch = exchange(outcome)
-        # Anew each time, since the student's code may close or replace them.
-        sys.stdout = sys.stderr = io.TextIOWrapper(
-            io.BufferedWriter(_Discard(limits.output_mib * MIB)), "utf-8", "replace"
-        )
-        sys.stdin = io.TextIOWrapper(io.BytesIO())
-        if name is None:
-            outcome = session.execute(marshal.loads(argument))
-        else:
-            outcome = session.call(name, with_proxies(argument, proxy), watch)
+        verb, argument, resets = exchange(outcome)
+        outcome = carry_out(interpreter, verb, marshal.loads(argument) if verb == "execute" else argument, resets)
 
 
 def _namespace(module_name: str) -> dict[str, Any]:

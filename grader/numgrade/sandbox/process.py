@@ -5,15 +5,16 @@ import select
 import signal
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from pathlib import Path
 
 import psutil
 
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import MIB, Limits
+from numgrade.runtime.interpreter import CallBack
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
-from numgrade.sandbox.wire import HEADER, BadReply, Callback, decode_reply, framed, with_handles
+from numgrade.sandbox.wire import HEADER, BadReply, Question, decode_reply, framed
 
 _LOOK_EVERY = 0.025  # Seconds. Most submissions are done before the first look.
 
@@ -26,23 +27,20 @@ class Lost(Exception):
 
 
 class Child:
-    def __init__(self, server: Server, module_name: str, limits: Limits, modules: Mapping[str, str]) -> None:
+    def __init__(
+        self, server: Server, module_name: str, limits: Limits, uploads: Mapping[str, bytes], supplied: Path | None
+    ) -> None:
         self._server, self._limits = server, limits
-        uploads = {name: source.encode(errors="replace") for name, source in modules.items()}
-        self._pid, self._channel = server.start_child(module_name, limits, uploads, None)
+        self._pid, self._channel = server.start_child(module_name, limits, uploads, supplied)
         self._channel.settimeout(_LOOK_EVERY)
         self._buffer = bytearray()
         self._next_look = time.monotonic() + _LOOK_EVERY
         self._ended = False
         self.last_seconds = 0.0  # Charged for the latest request.
         try:
-            self._converse(None, limits.wall_seconds, [])
+            self.ask(None, limits.wall_seconds, lambda *_: ("", None))
         except Lost as lost:
             raise GradingFault(f"the sandbox did not start ({lost.failure.text})") from None
-
-    def ask(self, name: str | None, argument: Any, watch: object, seconds: float, gate: Callable) -> Outcome:
-        callables = [gate]
-        return self._converse((name, with_handles(argument, callables), watch), seconds, callables)
 
     def end(self) -> int:
         if self._ended:
@@ -53,15 +51,15 @@ class Child:
         finally:
             self._channel.close()
 
-    def _converse(self, request: tuple | None, seconds: float, callables: list[Callable]) -> Outcome:
+    def ask(self, request: tuple | None, seconds: float, answer: CallBack) -> Outcome:
         self._allowed, self._started = seconds, time.monotonic()
         self._first_look: float | None = None
         self._asleep = self.last_seconds = 0.0
         try:
             if request:
                 self._send(request)
-            while isinstance(reply := decode_reply(self._receive()), Callback):
-                self._send(_answer(reply, callables))
+            while isinstance(reply := decode_reply(self._receive()), Question):
+                self._send(answer(reply.number, reply.arguments))
             return reply
         except BadReply:
             self.end()
@@ -136,16 +134,6 @@ class Child:
             raise Lost(Failure("limit", name))
         if time.monotonic() - self._started > max(limits.wall_seconds, 2 * self._allowed):
             raise GradingFault("the machine was too busy to run this work in time")
-
-
-def _answer(request: Callback, callables: list[Callable]) -> tuple[str, Any]:
-    """A callable that is given bad arguments raises in the student's code, as it would without the boundary."""
-    if not 0 <= request.handle < len(callables):
-        raise BadReply
-    try:
-        return "", with_handles(callables[request.handle](*request.args, **request.kwargs), callables)
-    except Exception as error:
-        return type(error).__name__, str(error)
 
 
 def _how(status: int) -> str:

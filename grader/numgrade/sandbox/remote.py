@@ -1,92 +1,80 @@
 """A session behind the process boundary, which outlives the crashes and endless loops of its children."""
 
-import dis
+import errno
 import marshal
+import re
 from collections.abc import Mapping
-from types import CodeType
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import Limits
-from numgrade.runtime.outcome import Failure, Outcome, Watch
+from numgrade.runtime.outcome import Failure, Outcome
+from numgrade.runtime.patience import Patience
+from numgrade.runtime.session import Session, Verb
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.process import Child, Lost
+from numgrade.sandbox.wire import GATE
 
-_AFTER_A_LIMIT = 0.1  # What has run into a limit once is given this share of the time from then on.
-_SLOW_START = 3  # Times the limit: once statements have taken this long in all, they get that share too.
 _MOST_FATAL = 10  # Statements in the student's own modules that are passed over after ending a child.
-_FOR_IMPORTS = 3  # Times the limit: a library that the server has not loaded takes seconds.
-_FOR_TRACING = 4  # Times the limit: watching slows the student's code, which is not their fault.
+# The student's own limits give other errors than these.
+_MACHINE_FAULT = re.compile(rf"\[Errno ({errno.ENOSPC}|{errno.EDQUOT}|{errno.ENFILE}|{errno.EIO})\]")
 
 
-class RemoteSession:
-    def __init__(self, server: Server, module_name: str, limits: Limits, modules: Mapping[str, str]) -> None:
-        self._start = lambda: Child(server, module_name, limits, modules)
-        self._limits = limits
+class RemoteSession(Session):
+    def __init__(
+        self,
+        server: Server,
+        module_name: str,
+        limits: Limits,
+        uploads: Mapping[str, bytes],
+        supplied: Path | None = None,
+    ) -> None:
+        super().__init__({})
+        self._start = lambda: Child(server, module_name, limits, uploads, supplied)
+        self._limits, self._patience = limits, Patience(limits)
         self._child: Child | None = None
-        self._survived: list[bytes] = []  # The statements that a new child must run again.
+        self._survived: list[tuple[bytes, float]] = []  # The statements that a new child must run again.
         self._importing: list[str] = []  # The statements of the student's own modules that are running.
         self._fatal: set[str] = set()
         self._calling = self._loading = 0.0  # Seconds so far.
-        self._first_limit: dict[str | None, Failure] = {}  # By function; None stands for the statements.
-        self._slowest: dict[str | None, float] = {}
 
-    def execute(self, code: CodeType) -> Outcome:
-        imports = dis.opmap["IMPORT_NAME"] in code.co_code[::2]
-        statement = marshal.dumps(code)
-        seconds = _FOR_IMPORTS * self._limits.cpu_seconds if imports else self._patience(None)
-        outcome = self._ask(None, statement, None, seconds)
-        if self._child:
-            self._survived.append(statement)
-        return outcome
-
-    def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
-        tracing = _FOR_TRACING if watch and name in self._slowest and name not in self._first_limit else 1
-        return self._ask(name, args, watch, tracing * self._patience(name))
-
-    def _patience(self, name: str | None) -> float:
-        seconds = self._limits.cpu_seconds
-        slow_start = name is None and self._loading > _SLOW_START * seconds
-        if name not in self._first_limit and not slow_start:
-            return seconds
-        return min(seconds, max(_AFTER_A_LIMIT * seconds, 3 * self._slowest.get(name, 0)))
-
-    def _ask(self, name: str | None, argument: object, watch: Watch | None, seconds: float) -> Outcome:
+    def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         if self._calling > self._limits.total_cpu_seconds:
             return Outcome(failure=Failure("limit", "total_cpu_seconds"))
+        allowed = seconds or self._patience.allowance(argument)
+        sent = marshal.dumps(argument) if verb == "execute" else argument
         child = self._running_child()
         self._importing.clear()
         try:
-            outcome = child.ask(name, argument, watch, seconds, self._gate)
+            outcome = child.ask((verb, sent, resets), allowed, self._answer)
         except Lost as lost:
             outcome = Outcome(failure=lost.failure)
-        self._charge(name, child.last_seconds)
+        self._charge(verb, child.last_seconds)
         failure = outcome.failure
-        if not failure or failure.kind not in ("limit", "crashed"):
-            if name:
-                self._slowest[name] = max(self._slowest.get(name, 0), child.last_seconds)
-            return outcome
-        self.close()
-        if self._importing and len(self._fatal) < _MOST_FATAL:
-            self._fatal.add(self._importing[-1])
-            return self._ask(name, argument, watch, seconds)
-        # Watching slows right code and spoiling can make it loop, which must not count against it.
-        if failure.kind == "limit" and not watch:
-            first = self._first_limit.setdefault(name, failure)
-            if name and failure.text == "cpu_seconds":
-                return Outcome(failure=first)  # It was cut short on its way to the same limit.
-        return outcome
+        if failure and failure.kind in ("limit", "crashed"):
+            self.close()
+            if self._importing and len(self._fatal) < _MOST_FATAL:
+                self._fatal.add(self._importing[-1])
+                return self._ask(verb, argument, resets, seconds)
+        elif failure and "OSError" in failure.types and _MACHINE_FAULT.match(failure.text):
+            raise GradingFault(f"the machine failed: {failure.text}")
+        elif verb == "execute":
+            self._survived.append((sent, max(allowed, self._limits.cpu_seconds)))
+        return self._patience.noted(argument, outcome, 0 if seconds else child.last_seconds)
 
-    def _gate(self, statement: str | None) -> bool:
-        if statement is None:
-            self._importing.pop()
-        elif statement not in self._fatal:
-            self._importing.append(statement)
-        return statement not in self._fatal
+    def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
+        if number != GATE:
+            return super()._answer(number, arguments)
+        if arguments is None:
+            del self._importing[-1:]
+        elif (arguments := str(arguments)) not in self._fatal:
+            self._importing.append(arguments)
+        return "", arguments not in self._fatal
 
-    def _charge(self, name: str | None, seconds: float) -> None:
+    def _charge(self, verb: Verb, seconds: float) -> None:
         """Top-level statements must cost no points, so their time is kept apart from the functions'."""
-        if name:
+        if verb != "execute":
             self._calling += seconds
             return
         self._loading += seconds
@@ -96,18 +84,19 @@ class RemoteSession:
     def _running_child(self) -> Child:
         while not self._child:
             child = self._child = self._start()
-            for statement in self._survived:
+            for statement, seconds in self._survived:
                 try:
-                    child.ask(None, statement, None, _FOR_IMPORTS * self._limits.cpu_seconds, self._gate)
-                    self._charge(None, child.last_seconds)
+                    child.ask(("execute", statement, []), 3 * seconds, self._answer)
+                    self._charge("execute", child.last_seconds)
                 except Lost:  # It fails only now and then.
-                    self._survived.remove(statement)
+                    self._survived.remove((statement, seconds))
                     self.close()
                     break
         return self._child
 
     def close(self) -> None:
         child, self._child = self._child, None
+        self._handles.clear()
         if child:
             child.end()
 

@@ -1,35 +1,98 @@
-"""What `selfcheck.zip` holds about one exercise."""
+"""What `selfcheck.zip` holds about one exercise. Of the reference it has answers, and no code."""
 
+import base64
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
+from numgrade.checks.plan import Check, Plan
+from numgrade.checks.reference import KnownAnswers, Unanswered
 from numgrade.model.limits import Limits
+from numgrade.model.work import Interface
+from numgrade.runtime.arguments import alike, copied, mapped
+from numgrade.runtime.codec import decode, encode
+from numgrade.runtime.formula import Formula
+from numgrade.runtime.interpreter import Request
+from numgrade.runtime.outcome import Failure, Outcome
 
 ARCHIVE = "selfcheck.zip"
 SEED = "self-check"  # Grading seeds are numbers, so the hidden checks never draw these cases.
+_FORMULA = "<formula>"
+_ROUNDING = 1e-13  # By which a case that is drawn on another machine may differ.
 
 
 @dataclass(frozen=True)
 class Bundle:
     name: str
-    signatures: dict[str, tuple[str, ...]]
+    interface: Interface
     hints: dict[str, str]
     limits: Limits
     catalog: dict[str, str]
     checks: str  # The source of the public checks.
+    # By function, and encoded: the reference's [arguments, result], in the order that the checks ask.
+    answers: dict[str, list] = field(default_factory=dict)
+    # By function, and encoded: the questions, and each known solution's [result], or [] where it fails.
+    known: dict[str, tuple[list, dict[str, list]]] = field(default_factory=dict)
 
     @property
     def member(self) -> tuple[str, bytes]:
-        return f"exercises/{self.name}.json", json.dumps(asdict(self), ensure_ascii=False, indent=1).encode()
+        fields = vars(self) | {"interface": asdict(self.interface), "limits": asdict(self.limits)}
+        text = json.dumps(fields, ensure_ascii=False, default=lambda raw: {"<bytes>": base64.b64encode(raw).decode()})
+        return f"exercises/{self.name}.json", text.encode()
+
+    def plan(self, checks: tuple[Check, ...]) -> Plan:
+        reference = {name: _looking_up(self.answers.get(name, [])) for name in self.interface.functions}
+        known = {name: _known_answers(name, *stored) for name, stored in self.known.items()}
+        return Plan(self.name, self.interface, self.hints, self.limits, checks, reference, known=known)
 
 
 def read_bundle(archive: Path, name: str) -> Bundle | None:
+    def with_bytes(found: dict) -> Any:
+        return base64.b64decode(found["<bytes>"]) if "<bytes>" in found else found
+
     try:
         with zipfile.ZipFile(archive) as opened:
-            fields = json.loads(opened.read(f"exercises/{name}.json"))
+            fields = json.loads(opened.read(f"exercises/{name}.json"), object_hook=with_bytes)
     except (FileNotFoundError, KeyError):
         return None
-    signatures = {function: tuple(names) for function, names in fields["signatures"].items()}
-    return Bundle(**{**fields, "signatures": signatures, "limits": Limits(**fields["limits"])})
+    return Bundle(**fields | {"interface": Interface(**fields["interface"]), "limits": Limits(**fields["limits"])})
+
+
+def encode_arguments(args: tuple, kwargs: dict[str, Any]) -> Any:
+    def spelled(value: Any) -> Any:
+        return {_FORMULA: value.source} if isinstance(value, Formula) else copied(value)
+
+    return encode(mapped([args, kwargs], spelled))
+
+
+def _known_answers(name: str, questions: list, answers: dict[str, list]) -> KnownAnswers:
+    def request(args: tuple, kwargs: dict[str, Any]) -> Request:
+        args = tuple(Formula(a[_FORMULA]) if isinstance(a, dict) and _FORMULA in a else a for a in args)
+        return Request(name, None, args, kwargs, chance=0)
+
+    outcomes = {
+        (mistake, i): Outcome(decode(result[0])) if result else Outcome(failure=Failure("raised"))
+        for mistake, results in answers.items()
+        for i, result in enumerate(results)
+    }
+    asked = tuple(request(*decode(question, exact=True)) for question in questions)
+    return KnownAnswers(asked, dict.fromkeys(answers, ""), outcomes)
+
+
+def _looking_up(stored: list) -> Callable:
+    """A function that answers as the reference did. It looks first just behind its last answer."""
+    position = 0
+
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        nonlocal position
+        asked = decode(encode_arguments(args, kwargs))
+        for i in (*range(position, len(stored)), *range(position)):
+            if alike(decode(stored[i][0]), asked, _ROUNDING):
+                position = i + 1
+                return decode(stored[i][1], exact=True)
+        raise Unanswered
+
+    return answer

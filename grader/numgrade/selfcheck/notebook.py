@@ -9,7 +9,8 @@ from typing import Any
 from numgrade.checks.causes import causes
 from numgrade.checks.collecting import collect_checks
 from numgrade.checks.functions import Submission
-from numgrade.checks.program import live_program
+from numgrade.checks.judge import judge
+from numgrade.checks.program import Program
 from numgrade.checks.running import run_check
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.messages import say
@@ -36,21 +37,22 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False) -> None:
         file.write_text(bundle.checks, encoding="utf-8")
         checks = collect_checks(file, SEED)
     expose_lapack()
-    program = live_program(namespace, PatientSession(namespace, bundle.limits.cpu_seconds))
     ipython = sys.modules.get("IPython")
-    if shell := ipython and ipython.get_ipython():
-        program.label = lambda file: (shell.compile.format_code_name(file) or [Path(file).name])[-1]
-    submission = Submission(bundle.signatures, program, bundle.limits)
+    shell = ipython and ipython.get_ipython()
     try:
-        verdicts = [run_check(check, submission) for check in checks]
+        with PatientSession(namespace, bundle.limits) as session:
+            program = Program(session)
+            if shell:
+                program.label = lambda file: (shell.compile.format_code_name(file) or [Path(file).name])[-1]
+            grade = judge(bundle.plan(checks), program)
     except (CourseError, GradingFault) as error:
         raise NotYet(cannot_check(error, bundle.catalog)) from None
-    findings = causes(verdicts, bundle.hints)[0]
+    findings = grade.findings
 
-    print(checklist(verdicts, bundle.catalog))
+    print(checklist(grade, bundle.catalog))
     for finding in findings:
         print(f"\n{describe(finding, bundle.catalog)}")
-        if finding.picture and ipython and shell and importlib.util.find_spec("matplotlib"):
+        if finding.picture and ipython and shell:
             from numgrade.probes.pictures import svg
 
             ipython.display.display({"image/svg+xml": svg(finding.picture, bundle.catalog)}, raw=True)

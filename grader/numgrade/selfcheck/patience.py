@@ -1,19 +1,19 @@
 """Ending an endless loop without a child process or a signal, so that it works on Windows and in a notebook."""
 
 import ctypes
-import io
-import sys
+import math
 import threading
+import time
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stdout
-from types import CodeType
-from typing import Any
+from typing import Any, Self
 
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Watch
-from numgrade.runtime.session import Session
+from numgrade.model.limits import MIB, Limits
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome
+from numgrade.runtime.patience import Patience
+from numgrade.runtime.session import Session, Verb
 
 SLOWER = 3  # This is wall time on any laptop, and must not fail what the grader would pass.
+_LOOK_EVERY = 0.05  # Seconds.
 
 
 class _OutOfTime(LimitReached):
@@ -22,36 +22,39 @@ class _OutOfTime(LimitReached):
 
 
 class PatientSession(Session):
-    """Also keeps the student's printing out of the report, and answers `input()` with the end of the file."""
+    """While it is open, a thread of its own interrupts a request that takes too long."""
 
-    def __init__(self, namespace: dict[str, Any], seconds: float) -> None:
-        super().__init__(namespace)
-        self._seconds = SLOWER * seconds
-        self._given_up: dict[str, Outcome] = {}
+    def __init__(self, namespace: dict[str, Any], limits: Limits) -> None:
+        super().__init__(namespace, limits.output_mib * MIB)
+        self._patience = Patience(limits)
+        self._deadline = math.inf
+        self._turn, self._closed = threading.Lock(), threading.Event()
 
-    def execute(self, code: CodeType) -> Outcome:
-        return self._within_limit(lambda: Session.execute(self, code))
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._keep_time, args=[threading.get_ident()], daemon=True).start()
+        return self
 
-    def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
-        outcome = self._given_up.get(name) or self._within_limit(
-            lambda: Session.call(self, name, args, watch)
-        )
-        if outcome.failure and outcome.failure.kind == "limit" and not watch:
-            self._given_up[name] = outcome
-        return outcome
+    def __exit__(self, *_: object) -> None:
+        self._closed.set()
+        self._interpreter.reset(forget=True)  # A notebook goes on with its own state, not with ours.
 
-    def _within_limit(self, run: Callable[[], Outcome]) -> Outcome:
-        thread = ctypes.c_ulong(threading.get_ident())
-        interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-        timer = threading.Timer(self._seconds, interrupt, [thread, ctypes.py_object(_OutOfTime)])
-        stdin, sys.stdin = sys.stdin, io.StringIO()
+    def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
+        began = time.monotonic()
         try:
-            timer.start()
-            with redirect_stdout(io.StringIO()), warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return run()
-        except _OutOfTime:
-            return Outcome(failure=Failure("limit", "cpu_seconds"))
-        finally:
-            timer.cancel()
-            sys.stdin = stdin
+            try:
+                self._deadline = began + SLOWER * (seconds or self._patience.allowance(argument))
+                with warnings.catch_warnings(action="ignore"):
+                    outcome = super()._ask(verb, argument, resets)
+            finally:
+                with self._turn:
+                    self._deadline = math.inf
+        except _OutOfTime:  # It came just as the request ended.
+            outcome = Outcome(failure=Failure("limit", "cpu_seconds"))
+        return self._patience.noted(argument, outcome, 0 if seconds else (time.monotonic() - began) / SLOWER)
+
+    def _keep_time(self, thread: int) -> None:
+        while not self._closed.wait(_LOOK_EVERY):
+            with self._turn:
+                if time.monotonic() > self._deadline:
+                    self._deadline += 1  # And again then, should the code swallow this one.
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_OutOfTime))

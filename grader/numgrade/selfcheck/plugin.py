@@ -2,7 +2,9 @@
 
 import os
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import chdir
+from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -10,14 +12,12 @@ from typing import Any
 
 import pytest
 
-from numgrade.checks.causes import causes
-from numgrade.checks.collecting import StandIns, record
-from numgrade.checks.drawing import use_seeded_profile
-from numgrade.checks.failures import notes_on
-from numgrade.checks.functions import Submission
-from numgrade.checks.program import Program, load_program, statements_of
-from numgrade.checks.running import Verdict, run_check
+from numgrade.checks.collecting import collect_checks
+from numgrade.checks.importing import importing_from
+from numgrade.checks.judge import judge
+from numgrade.checks.program import load_program, statements_of
 from numgrade.model.errors import CourseError, GradingFault
+from numgrade.model.grades import Grade
 from numgrade.model.messages import say
 from numgrade.model.work import Work
 from numgrade.runtime.lapack import expose_lapack
@@ -30,73 +30,84 @@ def pytest_configure(config: pytest.Config) -> None:
     # Each exercise's conftest.py asks, when pytest runs in the folder above them.
     if not config.pluginmanager.has_plugin("numgrade"):
         os.environ["MPLBACKEND"] = "Agg"  # A plot must not wait for its window to be closed.
-        use_seeded_profile()
         config.pluginmanager.register(_SelfCheck(), "numgrade")
 
 
-@dataclass
-class _Exercise:
-    bundle: Bundle
-    program: Program
-    submission: Submission
-    verdicts: list[Verdict] = field(default_factory=list)
-
-
-class _SelfCheck(StandIns):
+class _SelfCheck:
     def __init__(self) -> None:
-        self._exercises: dict[Path, _Exercise] = {}
+        self._exercises: list[_Exercise] = []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> Any:
+        bundle = read_bundle(module_path.with_name(ARCHIVE), module_path.stem.removeprefix("test_"))
+        if bundle is None or not module_path.stem.startswith("test_"):
+            return None
+        self._exercises.append(_Exercise.from_parent(parent, path=module_path, bundle=bundle))
+        return self._exercises[-1]
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Our report replaces pytest's, unless the student has added tests of their own."""
-        if all(map(_bundle_of, {item.path for item in session.items})) and not session.testsfailed:
+        if all(isinstance(item, _Check) for item in session.items) and not session.testsfailed:
             session.config.option.tbstyle = "no"
             if reporter := session.config.pluginmanager.get_plugin("terminalreporter"):
                 reporter.reportchars = ""
 
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool | None:
-        path = pyfuncitem.path
-        if path not in self._exercises:
-            if not (bundle := _bundle_of(path)):
-                return None
-            program = _load(path.with_name(f"{bundle.name}.py"), bundle)
-            self._exercises[path] = _Exercise(
-                bundle, program, Submission(bundle.signatures, program, bundle.limits)
-            )
-        exercise = self._exercises[path]
-        try:
-            verdict = run_check(record(pyfuncitem, SEED), exercise.submission)
-        except (CourseError, GradingFault) as error:
-            pytest.exit(cannot_check(error, exercise.bundle.catalog), returncode=1)
-        exercise.verdicts.append(verdict)
-        if verdict.finding:
-            pytest.fail(verdict.finding.message.render(exercise.bundle.catalog), pytrace=False)
-        return True
-
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        for exercise in self._exercises.values():
-            bundle = exercise.bundle
-            findings = causes(exercise.verdicts, bundle.hints)[0]
-            notes = notes_on(exercise.program, bundle.limits, findings)
-            terminalreporter.section(bundle.name)
-            encoding = sys.stdout.encoding or "ascii"
-            terminalreporter.write_line(
-                console_report(exercise.verdicts, findings, notes, bundle.catalog, encoding)
+        for exercise in self._exercises:
+            if "grade" in vars(exercise):
+                terminalreporter.section(exercise.bundle.name)
+                encoding = sys.stdout.encoding or "ascii"
+                terminalreporter.write_line(console_report(exercise.grade, exercise.bundle.catalog, encoding))
+
+
+class _Exercise(pytest.File):
+    """A file of public checks. They are judged together, and each is then one test."""
+
+    def __init__(self, *, bundle: Bundle, **node: Any) -> None:
+        super().__init__(**node)
+        self.bundle = bundle
+
+    def collect(self) -> Iterator[pytest.Item]:
+        with chdir(self.path.parent), importing_from(self.path.parent):
+            self._checks = collect_checks(self.path, SEED)
+        yield from (_Check.from_parent(self, name=check.name) for check in self._checks)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo) -> Any:
+        return cannot_check(excinfo.value, self.bundle.catalog)
+
+    @cached_property
+    def grade(self) -> Grade:
+        bundle, file = self.bundle, self.path.with_name(f"{self.bundle.name}.py")
+        selected = {item.name for item in self.session.items if item.parent is self}
+        plan = bundle.plan(tuple(check for check in self._checks if check.name in selected))
+        work = self._read(file)
+        module = sys.modules[bundle.name] = ModuleType(bundle.name)
+        module.__file__ = str(file)
+        expose_lapack()
+        try:
+            with chdir(file.parent), importing_from(file.parent), PatientSession(vars(module), plan.limits) as session:
+                return judge(plan, load_program(work, statements_of(work), session, plan.interface, plan.limits))
+        except (CourseError, GradingFault) as error:
+            pytest.exit(cannot_check(error, bundle.catalog), returncode=1)
+
+    def _read(self, file: Path) -> Work:
+        try:
+            return Work.from_source(file.name, decode_source(file.read_bytes()))
+        except (OSError, SyntaxError, UnicodeError) as error:
+            problem = say(
+                "Cannot read %(file)s (%(error)s). Save it in this folder, as UTF-8.", file=file.name, error=error
             )
+            pytest.exit(problem.render(self.bundle.catalog), returncode=1)
 
 
-def _bundle_of(test_file: Path) -> Bundle | None:
-    return read_bundle(test_file.with_name(ARCHIVE), test_file.stem.removeprefix("test_"))
+class _Check(pytest.Item):
+    parent: _Exercise
 
+    def runtest(self) -> None:
+        grade = self.parent.grade
+        result = next(check for check in grade.checks if check.name == self.name)
+        for position in result.findings:
+            pytest.fail(grade.findings[position].message.render(self.parent.bundle.catalog), pytrace=False)
 
-def _load(file: Path, bundle: Bundle) -> Program:
-    try:
-        work = Work.from_source(file.name, decode_source(file.read_bytes()))
-    except (OSError, SyntaxError, UnicodeError) as error:
-        problem = say(
-            "Cannot read %(file)s (%(error)s). Save it in this folder, as UTF-8.", file=file.name, error=error
-        )
-        pytest.exit(problem.render(bundle.catalog), returncode=1)
-    expose_lapack()
-    module = sys.modules[bundle.name] = ModuleType(bundle.name)
-    module.__file__ = str(file)
-    return load_program(work, statements_of(work), PatientSession(vars(module), bundle.limits.cpu_seconds))
+    def reportinfo(self) -> tuple[Path, None, str]:
+        return self.path, None, self.name

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from numgrade.checks.running import Verdict
+from numgrade.model.grades import Grade
 from numgrade.model.findings import Finding, Note
 from numgrade.model.messages import Catalog, Message, say
 from numgrade.model.wording import describe, describe_note
@@ -21,38 +21,30 @@ _SPELLED = {
 }
 
 
-def checklist(verdicts: Sequence[Verdict], catalog: Catalog) -> str:
+def checklist(grade: Grade, catalog: Catalog) -> str:
     lines = [
-        say("FAILED  %(title)s", title=Message(verdict.check.title))
-        if verdict.finding
-        else say("passed  %(title)s", title=Message(verdict.check.title))
-        for verdict in verdicts
+        say("FAILED  %(title)s", title=check.title) if check.findings else say("passed  %(title)s", title=check.title)
+        for check in grade.checks
     ]
-    if not any(verdict.finding for verdict in verdicts):
+    if not grade.findings:
         lines.append(say("No fault found. Grading tries more cases, so read the statement once more."))
     return "\n".join(line.render(catalog) for line in lines)
 
 
-def cannot_check(error: Exception, catalog: Catalog) -> str:
+def cannot_check(error: BaseException, catalog: Catalog) -> str:
     return say(
         "The self-check cannot judge this work. Show this to your instructor: %(error)s", error=error
     ).render(catalog)
 
 
-def console_report(
-    verdicts: Sequence[Verdict],
-    findings: Sequence[Finding],
-    notes: Sequence[Note],
-    catalog: Catalog,
-    encoding: str,
-) -> str:
+def console_report(grade: Grade, catalog: Catalog, encoding: str) -> str:
     """In English where the console has no Chinese at all, and with symbols spelled out where it lacks them."""
     if not "中".encode(encoding, "ignore"):
         catalog = {}
-    parts = [describe(finding, catalog) for finding in findings] + [
-        describe_note(note, catalog) for note in notes
+    parts = [describe(finding, catalog) for finding in grade.findings] + [
+        describe_note(note, catalog) for note in grade.notes
     ]
-    text = "\n\n".join([checklist(verdicts, catalog), *parts])
+    text = "\n\n".join([checklist(grade, catalog), *parts])
     return "".join(c if c.encode(encoding, "ignore") else _spelled(c) for c in text)
 
 

@@ -1,6 +1,6 @@
 """Cases for numerical checks: Hypothesis strategies, builders of arrays, and families of hard cases."""
 
-from numgrade.checks.formula import Formula
+from numgrade.runtime.formula import Formula
 from numgrade.strategies.builders import (
     clear_of_zero,
     drawn,

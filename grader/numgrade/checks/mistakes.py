@@ -1,29 +1,13 @@
-"""A check with its cases drawn, ready to be replayed on any number of submissions."""
+"""An author's mistake as one line: the file, the line and the cure."""
 
 import inspect
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from numgrade.model.errors import CourseError
 
-FIXTURES = ("submission", "reference")
 COURSE_MODULE = "numgrade_course_"  # A course's file is imported under this prefix.
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    title: str
-    function: Callable
-    cases: tuple[dict[str, Any], ...]  # From small to large, so the first failure is the simplest.
-    points: float = 0
-    needs: tuple[str, ...] = ()
-
-    def mistake(self, problem: str) -> CourseError:
-        return mistake_in(self.function, problem)
 
 
 def home_of(function: Callable) -> tuple[Path, int]:

@@ -1,0 +1,129 @@
+"""Putting the checks' requests to one program, and keeping a log of them for probes and scoring to read."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from numgrade.checks.program import Program
+from numgrade.checks.reference import key_of
+from numgrade.model.limits import Limits
+from numgrade.model.work import Interface
+from numgrade.runtime.codec import Handle
+from numgrade.runtime.interpreter import Request
+from numgrade.runtime.outcome import Outcome, Watch
+from numgrade.runtime.session import Proxy, Wrap
+
+# "value": the check judges what comes back. "experiment": it only looks for a fault. "aside": it counts for nothing.
+Role = Literal["value", "experiment", "aside"]
+
+
+def root_of(name: str) -> str:
+    """The name in the stub: "Ridge" for "Ridge.fit"."""
+    return name.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    request: Request
+    role: Role
+    outcome: Outcome  # Its value is only a type, or the object that was made.
+    text: Callable[[], str]  # The request as Python.
+    parameters: tuple[str, ...] = ()  # A name for each argument.
+
+    @property
+    def meddled(self) -> bool:
+        return bool(self.request.watch and self.request.watch.meddles)
+
+    @property
+    def reached(self) -> tuple[int, ...]:
+        return () if self.meddled else self.outcome.reached
+
+
+class Examination:
+    def __init__(self, program: Program, interface: Interface, limits: Limits) -> None:
+        self.program, self.interface, self.limits = program, interface, limits
+        self.log: list[Entry] = []
+        self.objects: dict[Handle, Any] = {}  # Those that the running check holds.
+        # For each name of the stub, the functions that the reference answers when it calls them.
+        self.stand_ins: dict[str, dict[str, Callable]] = {}
+        self._check_began = 0
+        self._repeats: Counter[Hashable] = Counter()
+        self._role: Role = "value"
+        self._watch: Watch | None = None
+        self._in_experiment = False
+        self._chance: int | None = None
+
+    @property
+    def of_this_check(self) -> list[Entry]:
+        return self.log[self._check_began :]
+
+    def begin_check(self) -> None:
+        self.program.session.reset(forget=True)
+        self.objects.clear()
+        self._repeats.clear()
+        self._check_began = len(self.log)
+
+    @contextmanager
+    def experiment(self, watch: Watch | None = None, judged: bool = False) -> Iterator[None]:
+        """The calls inside meet nothing that earlier ones left behind, and leave nothing themselves."""
+        if self._in_experiment:
+            yield
+            return
+        session, role = self.program.session, self._role
+        session.reset()
+        self._in_experiment, self._watch = True, watch
+        self._role = "experiment" if role == "value" and not judged else role
+        try:
+            yield
+        finally:
+            self._in_experiment, self._watch, self._role = False, None, role
+            session.undo()
+            session.reset()
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        role, self._role = self._role, "aside"
+        try:
+            yield
+        finally:
+            self._role = role
+
+    @contextmanager
+    def taking(self, chance: int) -> Iterator[None]:
+        """The calls inside are all seeded with `chance`."""
+        before, self._chance = self._chance, chance
+        try:
+            yield
+        finally:
+            self._chance = before
+
+    def next_chance(self, request: Request) -> int:
+        """0 for a new call, and one more each time that a check repeats it: the same on the reference's side."""
+        if self._chance is not None:
+            return self._chance
+        key = key_of(request)
+        self._repeats[key] += 1
+        return self._repeats[key] - 1
+
+    def get(self, name: str, request: Request, wrap: Wrap, text: Callable[[], str]) -> Outcome:
+        return self._logged(name, request, self.program.session.get(request, wrap), text, ())
+
+    def call(
+        self, name: str, request: Request, wrap: Wrap, text: Callable[[], str], parameters: tuple[str, ...]
+    ) -> Outcome:
+        if self._watch or self.stand_ins:
+            request = replace(request, watch=self._watch, stand_ins=self.stand_ins.get(root_of(name), {}))
+        return self._logged(name, request, self.program.session.call(request, wrap), text, parameters)
+
+    def _logged(
+        self, name: str, request: Request, outcome: Outcome, text: Callable[[], str], parameters: tuple[str, ...]
+    ) -> Outcome:
+        is_object = isinstance(outcome.value, Proxy)
+        # Making an object shows nothing yet, and keeping every value would take memory without limit.
+        role = "experiment" if is_object and self._role == "value" else self._role
+        kept = Outcome(**{**vars(outcome), "value": outcome.value if is_object else type(outcome.value)})
+        self.log.append(Entry(name, request, role, kept, text, parameters))
+        return outcome

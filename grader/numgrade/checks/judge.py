@@ -1,0 +1,149 @@
+"""The one judge: a plan and a loaded program, to a grade. Every host only fetches these and shows that."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from numgrade.checks.causes import cause_of, causes, clearest_first
+from numgrade.checks.diagnosis import diagnosed
+from numgrade.checks.examination import Examination, root_of
+from numgrade.checks.failures import notes_on, uncomputed
+from numgrade.checks.importing import beside
+from numgrade.checks.plan import Check, Plan
+from numgrade.checks.program import Program
+from numgrade.checks.running import Verdict, run_check
+from numgrade.model.errors import CourseError
+from numgrade.model.findings import Finding, Place
+from numgrade.model.grades import CheckResult, Grade, Standing
+from numgrade.model.messages import Message, say
+from numgrade.runtime.arguments import copied
+
+_MOST_UNREACHED = 10
+
+Run = Callable[[Check], Verdict]
+
+
+def judge(plan: Plan, program: Program) -> Grade:
+    """Raises CourseError where a check is at fault, and GradingFault where we or the machine are."""
+    student, run = examine(plan, program)
+    with beside(plan.files):
+        verdicts = _charged_once([run(check) for check in plan.checks], plan, student, run)
+        unreached = _unreached(verdicts, student)
+        if plan.explains:
+            verdicts = _as_shown(diagnosed(verdicts, plan, student), run)
+    verdicts = [_with_failed_statement(verdict, student) for verdict in verdicts]
+    findings, positions = causes(verdicts, plan.hints)
+    checks = tuple(
+        CheckResult(c.name, Message(c.title), c.points, standing, (positions[c.name],) if c.name in positions else ())
+        for c, standing in zip(plan.checks, standings(verdicts))
+    )
+    score = round(float(sum(check.points for check in checks if check.outcome == "passed")), 6)
+    notes = notes_on(program, plan.limits, findings)
+    return Grade("graded", score, plan.max_score, checks, tuple(findings), notes, unreached=unreached)
+
+
+def examine(plan: Plan, program: Program) -> tuple[Examination, Run]:
+    """The examination of `program`, and a function that runs one check on it."""
+    student, reference = (Examination(p, plan.interface, plan.limits) for p in (program, Program(plan.answers)))
+    return student, lambda check: run_check(check, student, reference)
+
+
+def standings(verdicts: Sequence[Verdict]) -> list[Standing]:
+    """A check that found no fault is withheld unless what it calls is shown to work.
+
+    A constant neither leaks nor forms a Gram matrix, so the absence of a fault counts only for
+    functions whose values have passed some check. The checks that a check `needs` must pass too.
+    """
+    working = {name for verdict in verdicts if not verdict.finding for name in verdict.value_judged}
+    decided: dict[str, Standing] = {}
+    for verdict in verdicts:
+        called, needs = verdict.called, verdict.check.needs
+        earned = called and called <= working and all(decided[name] == "passed" for name in needs)
+        decided[verdict.check.name] = "failed" if verdict.finding else "passed" if earned else "withheld"
+    return list(decided.values())
+
+
+def _charged_once(verdicts: list[Verdict], plan: Plan, student: Examination, run: Run) -> list[Verdict]:
+    """What fails and calls a faulty function above it is tried again, with the reference answering that call."""
+    names, faulty = plan.interface.names, set()
+
+    def uses(name: str) -> set[str]:
+        return {read for _, statement in student.program.behind(name) for read in statement.reads}
+
+    for position, name in enumerate(names if plan.source else ()):
+        for i, verdict in enumerate(verdicts):
+            if _blamed(verdict) == name and faulty and faulty & uses(name):
+                student.stand_ins = {
+                    later: {f: _stand_in(plan.reference[f]) for f in faulty & uses(later)}
+                    for later in names[position:]
+                }
+                again = run(verdict.check)
+                student.stand_ins = {}
+                if not again.finding or _blamed(again) in names[position + 1 :]:
+                    verdicts[i] = again
+        if name in plan.interface.functions and name in map(_blamed, verdicts):
+            faulty.add(name)
+    return verdicts
+
+
+def _blamed(verdict: Verdict) -> str | None:
+    return root_of(verdict.finding.function) if verdict.finding else None
+
+
+def _stand_in(function: Callable) -> Callable:
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        value = function(*copied(args), **copied(kwargs))
+        return list(value) if isinstance(value, Iterator) else value
+
+    return answer
+
+
+def _as_shown(verdicts: list[Verdict], run: Run) -> list[Verdict]:
+    """Each example comes from a check's second draw, so the cases that earn the marks are never seen."""
+    groups: dict[tuple, list[tuple[Finding, Check]]] = {}
+    for verdict in verdicts:
+        if verdict.finding and verdict.finding.example:
+            groups.setdefault(cause_of(verdict.finding), []).append((verdict.finding, verdict.check))
+    shown: dict[str, Finding] = {}
+    for group in groups.values():
+        if group[0][0].code != "limit":
+            group.sort(key=lambda pair: clearest_first(pair[0]))
+        finding = next(filter(None, (_again(*pair, run) for pair in group)), None) or _concealed(group[0][0])
+        shown |= {check.name: finding for _, check in group}
+    return [replace(v, finding=shown[v.check.name]) if v.check.name in shown else v for v in verdicts]
+
+
+def _again(finding: Finding, check: Check, run: Run) -> Finding | None:
+    if not check.shown:
+        return finding
+    try:
+        again = run(replace(check, cases=check.shown)).finding
+    except CourseError:  # The reference has not been tried on these, and the marks do not rest on them.
+        return None
+    if not again or (again.code, again.function) != (finding.code, finding.function):
+        return None
+    details = (*again.details, *(detail for detail in finding.details if detail not in again.details))
+    return replace(again, near_miss=finding.near_miss, place=again.place or finding.place, details=details)
+
+
+def _concealed(finding: Finding) -> Finding:
+    quotes_values = finding.code in ("wrong-result", "error")
+    message = say("%(name)s fails on a case that is kept for marking.", name=finding.function)
+    return replace(finding, message=message if quotes_values else finding.message, example=None, picture=None, printed="")
+
+
+def _with_failed_statement(verdict: Verdict, student: Examination) -> Verdict:
+    """A variable is wrong or absent first of all because a statement behind it failed."""
+    name = _blamed(verdict)
+    if name in student.interface.variables and (finding := uncomputed(name, student.program, student.limits)):
+        return replace(verdict, finding=finding)
+    return verdict
+
+
+def _unreached(verdicts: list[Verdict], student: Examination) -> tuple[Place, ...]:
+    """In what passed its checks: one that fails stops early, and leaves much untaken."""
+    program, sound = student.program, set(student.interface.names) - set(map(_blamed, verdicts))
+    marks = {mark for name in sound for mark in program.marks_of(name) or ()}
+    marks.difference_update(*(entry.reached for entry in student.log))
+    places = map(program.place, sorted({program.branches[mark] for mark in marks})[:_MOST_UNREACHED])
+    return tuple(filter(None, places))

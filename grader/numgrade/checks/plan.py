@@ -1,0 +1,55 @@
+"""All that judging one exercise needs: the checks with their cases drawn, and the reference."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from numgrade.checks.mistakes import mistake_in
+from numgrade.checks.reference import Answers, KnownAnswers
+from numgrade.model.errors import CourseError
+from numgrade.model.limits import Limits
+from numgrade.model.work import Interface
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    title: str
+    function: Callable
+    cases: tuple[dict[str, Any], ...]  # From small to large, so the first failure is the simplest.
+    points: float = 0
+    needs: tuple[str, ...] = ()
+    # A second draw, from which feedback takes its example. A table of those answers earns nothing.
+    shown: tuple[dict[str, Any], ...] = ()
+
+    def mistake(self, problem: str) -> CourseError:
+        return mistake_in(self.function, problem)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """It can be pickled and used on another machine, which then says where `files` is."""
+
+    name: str
+    interface: Interface
+    hints: dict[str, str]
+    limits: Limits
+    checks: tuple[Check, ...]
+    reference: dict[str, Any]  # What it defines for each name of the interface.
+    source: str = ""  # The reference's.
+    files: Path | None = None  # What the course supplies.
+    known: dict[str, KnownAnswers] = field(default_factory=dict)  # By function.
+    explains: bool = True  # Without it, only the score is wanted.
+
+    @property
+    def max_score(self) -> float:
+        return round(float(sum(check.points for check in self.checks)), 6)
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers(self.reference)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "answers"}

@@ -1,0 +1,77 @@
+"""Running checks on the reference, which shows that they are sound and which calls they compare."""
+
+import io
+from contextlib import redirect_stdout
+from dataclasses import replace
+from importlib.util import decode_source
+
+from numgrade.checks.importing import beside, import_file, importing_from
+from numgrade.checks.judge import examine
+from numgrade.checks.plan import Check, Plan
+from numgrade.checks.program import Program
+from numgrade.checks.reference import KnownAnswers, key_of
+from numgrade.checks.running import Verdict
+from numgrade.course.model import Exercise
+from numgrade.course.solutions import known_solutions
+from numgrade.model.errors import CourseError
+from numgrade.model.limits import MIB
+from numgrade.model.work import Interface
+from numgrade.runtime.interpreter import Request
+from numgrade.runtime.session import Session
+from numgrade.runtime.state import reseed
+
+
+def checks_of(exercise: Exercise, file_name: str, seed: str) -> tuple[Check, ...]:
+    """They may import the modules directly under `exercises/`, and the supplied ones."""
+    from numgrade.checks.collecting import collect_checks  # Workers unpickle plans, and need no pytest.
+
+    file = exercise.folder / file_name
+    if not exercise.names and not file.exists():  # It has written parts alone.
+        return ()
+    with importing_from(exercise.folder.parent), beside(exercise.files):
+        return collect_checks(file, seed, twice=file_name == "hidden_checks.py")
+
+
+def bare_plan(exercise: Exercise) -> Plan:
+    """The exercise with its reference loaded, and no checks yet."""
+    interface = Interface(exercise.functions, exercise.classes, exercise.variables)
+    plan = Plan(exercise.name, interface, exercise.hints, exercise.limits, (), {}, files=exercise.files)
+    if not interface.names:
+        return plan
+    reseed(0)  # As before a student's first statement.
+    with beside(exercise.files), redirect_stdout(io.StringIO()):
+        namespace = vars(import_file(exercise.reference))
+    for name in interface.names:
+        value = namespace.get(name, ...)
+        if value is ... or (name not in interface.variables and not callable(value)):
+            raise CourseError.at(exercise.reference, 1, f"the stub has {name}, but the reference does not. Add it.")
+    reference = {name: namespace[name] for name in interface.names}
+    return replace(plan, reference=reference, source=decode_source(exercise.reference.read_bytes()))
+
+
+def rehearse(exercise: Exercise, plan: Plan) -> list[Verdict]:
+    """The reference's verdicts, from which the plan learns its questions. Raises CourseError if a check fails."""
+    _, run = examine(plan, Program(Session(dict(plan.reference), plan.limits.output_mib * MIB)))
+    with beside(plan.files):
+        verdicts = [run(check) for check in plan.checks]
+    for verdict in verdicts:
+        if finding := verdict.finding:
+            place = f"{exercise.reference}:{finding.place.line if finding.place else 1}"
+            cure = f"{finding.picture.caption} " if finding.picture else ""
+            cure += "Correct one of the two."
+            if finding.code == "error":
+                cure += " Where the call should raise, use probes.assert_rejects."
+            raise verdict.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")
+    solutions = known_solutions(exercise) if plan.interface.functions else []
+    sources = {"": plan.source} | {s.near_miss: s.source for s in solutions if s.near_miss}
+    questions = {name: _questions(name, verdicts) for name in plan.interface.functions}
+    known = {name: KnownAnswers(asked, sources) for name, asked in questions.items() if asked}
+    plan.known.update(known)
+    return verdicts
+
+
+def _questions(name: str, verdicts: list[Verdict]) -> tuple[Request, ...]:
+    """The distinct calls whose results were compared. A stability sweep's differ by rounding alone."""
+    entries = [entry for verdict in verdicts for entry in verdict.entries if entry.name == name]
+    compared = [entry.request for entry in entries if entry.role == "value" and entry.request.labels]
+    return tuple({key_of(request): replace(request, chance=0) for request in compared if not request.owner}.values())

@@ -1,0 +1,52 @@
+"""Marking each branch of the student's functions, so that a call tells which ones it took.
+
+A mark is one C call, compiled into the code. A tracer would slow every line, and miss `a if c else b`.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+REACHED: set[int] = set()  # The marks passed since it was last emptied.
+builtins.__reached__ = REACHED  # type: ignore[attr-defined]
+
+
+def mark_branches(definition: ast.stmt, first: int) -> list[int]:
+    """Number the branches from `first`, in place, and return their lines.
+
+    One that only raises guards against bad input, which no comparison of values will bring.
+    """
+    lines: list[int] = []
+
+    def mark(at: ast.AST) -> ast.expr:
+        lines.append(at.lineno)  # type: ignore[attr-defined]
+        add = ast.Attribute(ast.Name("__reached__", ast.Load()), "add", ast.Load())
+        return _located(ast.Call(add, [ast.Constant(first + len(lines) - 1)], []), at)
+
+    for node in list(ast.walk(definition)):
+        if isinstance(node, ast.IfExp):
+            node.body, node.orelse = (
+                ast.copy_location(ast.BoolOp(ast.Or(), [mark(side), side]), side)
+                for side in (node.body, node.orelse)
+            )
+        for block in _branches(node):
+            if not block or not isinstance(block[-1], ast.Raise):
+                at = block[0] if block else node
+                block.insert(0, ast.copy_location(ast.Expr(mark(at)), at))
+    return lines
+
+
+def _branches(node: ast.AST) -> Iterator[list[ast.stmt]]:
+    if isinstance(node, ast.If | ast.ExceptHandler | ast.match_case):
+        yield node.body
+    # An `elif` has branches of its own, and getting past a guard is nothing to wait for.
+    if isinstance(node, ast.If):
+        is_elif = len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If)
+        if not is_elif and (node.orelse or not isinstance(node.body[-1], ast.Raise)):
+            yield node.orelse
+
+
+def _located(expression: ast.expr, at: ast.AST) -> ast.expr:
+    for node in ast.walk(expression):
+        ast.copy_location(node, at)
+    return expression

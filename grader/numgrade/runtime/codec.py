@@ -1,0 +1,178 @@
+"""Values on their way out of the student's code, so that none of its objects takes part in a comparison.
+
+`encode` makes a tree of lists, dicts, numbers, strings and bytes, which can cross the process boundary.
+`decode` trusts nothing in it. Arrays keep their dtype and memory order, and pandas objects their labels.
+"""
+
+import numbers
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from numgrade.runtime.outcome import LimitReached
+
+# Ends an endless generator, or a list that holds itself, long before memory does.
+_MOST_ITEMS = 500_000
+_DEEPEST = 20
+_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
+_SCALARS = frozenset({type(None), bool, float})
+
+
+@dataclass(frozen=True)
+class Handle:
+    """Stands for an object that is not data, and stays where it is. Number 0 leads nowhere."""
+
+    number: int
+    type_name: str
+
+    def __repr__(self) -> str:
+        return f"<{self.type_name}>"
+
+
+def nowhere(value: object) -> Handle:
+    return Handle(0, type(value).__name__)
+
+
+def is_pandas(value: object) -> bool:
+    return hasattr(type(value), "iloc")
+
+
+def plain(value: object) -> Any:
+    """None, bool, int, float, str, numeric arrays, lists and dicts of these, and handles for the rest."""
+    return decode(encode(value, labels=False))
+
+
+def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool = True) -> Any:
+    """`keep` gives the handle of each object that is not data."""
+    room = _MOST_ITEMS
+
+    def tree(value: Any, depth: int) -> Any:
+        nonlocal room
+        room -= 1
+        if room < 0:
+            raise LimitReached("reply_mib")
+        kind, depth = type(value), depth + 1
+        if kind in _SCALARS:
+            return value
+        if kind is np.ndarray and value.ndim and _DTYPE.fullmatch(value.dtype.str):
+            order: Any = "F" if value.flags.fnc else "C"
+            return {"array": [value.dtype.str, list(value.shape), order, value.tobytes(order)]}
+        if isinstance(value, str):
+            return str.encode(value, errors="replace").decode()
+        if isinstance(value, numbers.Integral):
+            return int(value) if abs(int(value)) < 2**63 else {"handle": [0, "huge int"]}
+        if isinstance(value, numbers.Real | Decimal):
+            return float(value)
+        if depth < _DEEPEST:
+            if labels and is_pandas(value):
+                return {"table": [tree(part, depth) for part in _table_parts(value)]}
+            if isinstance(value, np.ndarray | np.generic | complex) or hasattr(kind, "to_numpy"):
+                return tree(_simpler_array(value), depth) if kind is not complex else _complex(value)
+            if isinstance(value, Mapping):
+                return {"dict": [[_key(key), tree(item, depth)] for key, item in value.items()]}
+            if isinstance(value, set | frozenset):
+                return {"set": sorted((tree(item, depth) for item in value), key=repr)}
+            # A sparse matrix and an ensemble of models can be iterated, but are no lists.
+            if isinstance(value, Iterable) and not hasattr(kind, "toarray") and not hasattr(kind, "fit"):
+                items = [tree(item, depth) for item in value]
+                return {"tuple": items} if isinstance(value, tuple) else items
+        handle = value if kind is Handle else keep(value)
+        return {"handle": [handle.number, handle.type_name]}
+
+    return tree(value, 0)
+
+
+def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, exact: bool = False) -> Any:
+    """Tuples and sets become lists, unless `exact`. Raises ValueError, whatever is wrong with the tree."""
+
+    def value(tree: Any) -> Any:
+        kind = type(tree)
+        if kind in _SCALARS or kind is str or (kind is int and abs(tree) < 2**63):
+            return tree
+        if kind is list:
+            return [value(item) for item in tree]
+        ((tag, parts),) = tree.items()
+        if tag == "array":
+            return _array(*parts)
+        if tag == "dict":
+            return {_tuples(key): value(item) for key, item in parts}
+        if tag == "table":
+            return _table(*map(value, parts))
+        if tag == "handle":
+            return found(Handle(int(parts[0]), str(parts[1])[:100]))
+        collection = {"tuple": tuple, "set": set}[tag]
+        return (collection if exact else list)(map(value, parts))
+
+    try:
+        return value(tree)
+    except (AttributeError, LookupError, OverflowError, RecursionError, TypeError) as error:
+        raise ValueError("not plain data") from error
+
+
+def _simpler_array(value: Any) -> Any:
+    """One step towards an array that `_DTYPE` allows, or else lists and scalars."""
+    if isinstance(value, np.ma.MaskedArray):
+        return np.ma.filled(value.astype(float), np.nan)
+    array = np.asarray(value)
+    if array.dtype.kind in "fc" and not _DTYPE.fullmatch(array.dtype.str):  # Extended precision.
+        array = array.astype(float if array.dtype.kind == "f" else complex)
+    return array if array.ndim and _DTYPE.fullmatch(array.dtype.str) else array.tolist()
+
+
+def _complex(value: complex) -> Any:
+    array = np.asarray(value)
+    return {"array": [array.dtype.str, [], "C", array.tobytes()]}
+
+
+def _array(dtype: str, shape: list[int], order: Any, content: bytes) -> np.ndarray:
+    if not _DTYPE.fullmatch(dtype):
+        raise ValueError("not plain data")
+    array = np.frombuffer(content, dtype).reshape(shape, order=order)
+    # An empty array can claim any number of rows, and reading those would take for ever.
+    if not array.size and (array.ndim > 2 or max(array.shape) > 10_000):
+        raise ValueError("not plain data")
+    return array.copy(order)
+
+
+def _key(key: Any) -> Any:
+    """A dict's key or a table's label: a scalar, a list for a tuple, and otherwise its text."""
+    if isinstance(key, tuple):
+        return [_key(part) for part in key]
+    if key is None or isinstance(key, str | numbers.Real | np.bool_):
+        return tree if not isinstance(tree := encode(key), dict) else str(key)
+    return str(key)
+
+
+def _tuples(key: Any) -> Any:
+    return tuple(map(_tuples, key)) if type(key) is list else decode(key)
+
+
+def _table_parts(table: Any) -> list:
+    def values(part: Any) -> Any:
+        if isinstance(part.dtype, np.dtype) and part.dtype.kind != "O":
+            return part.to_numpy()
+        return [np.nan if missing else _key(item) for item, missing in zip(part, part.isna())]
+
+    def axis(index: Any) -> list:
+        return [[values(index.get_level_values(i)), _key(name)] for i, name in enumerate(index.names)]
+
+    if table.ndim == 1:
+        return [[values(table)], axis(table.index), None, _key(table.name)]
+    columns = [values(table.iloc[:, j]) for j in range(table.shape[1])]
+    return [columns, axis(table.index), axis(table.columns), None]
+
+
+def _table(columns: list, index: list, header: list | None, name: Any) -> Any:
+    import pandas as pd  # Only now: most work returns none.
+
+    def axis(levels: list) -> Any:
+        parts = [pd.Index(values, name=_tuples(name)) for values, name in levels]
+        return parts[0] if len(parts) == 1 else pd.MultiIndex.from_arrays(parts)
+
+    if header is None:
+        return pd.Series(columns[0], axis(index), name=_tuples(name))
+    return pd.DataFrame(dict(enumerate(columns)), axis(index)).set_axis(axis(header), axis=1)

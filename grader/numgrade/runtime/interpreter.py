@@ -1,0 +1,223 @@
+"""The end of a session that holds the student's code: it runs statements, looks names up and makes calls."""
+
+import builtins
+import inspect
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from types import CodeType
+from typing import Any
+
+from numgrade.model.messages import printable
+from numgrade.runtime.arguments import alike, copy_of, mapped
+from numgrade.runtime.branches import REACHED
+from numgrade.runtime.codec import Handle, encode, nowhere, plain
+from numgrade.runtime.formula import Formula
+from numgrade.runtime.frames import own_frames
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Watch
+from numgrade.runtime.state import Snapshot, reseed
+
+_PRINTED_BYTES = 1500
+
+# From a callback's number and its encoded arguments, to the name of an exception (or "") and the result.
+CallBack = Callable[[int, Any], tuple[str, Any]]
+
+
+@dataclass(frozen=True)
+class Callback:
+    """Stands for a callable that stays with the checks."""
+
+    number: int
+    labels: bool = False  # Whether it is given pandas objects as they are, and not as arrays.
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str  # A global; or an attribute of `owner`, where "" is the owner itself.
+    owner: Handle | None = None
+    args: tuple = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    watch: Watch | None = None
+    chance: int | None = None  # Seeds `random` and `numpy.random` first.
+    labels: bool = True  # Whether a pandas result keeps them.
+    stand_ins: dict[str, Any] = field(default_factory=dict)  # They replace these globals during the call.
+
+
+class Interpreter:
+    """Values come back encoded. With `output_bytes`, what the code prints is kept from the terminal."""
+
+    def __init__(self, namespace: dict[str, Any], call_back: CallBack, output_bytes: float | None) -> None:
+        self._namespace, self._call_back, self._output_bytes = namespace, call_back, output_bytes
+        self._loaded, self._before_experiment = Snapshot(), Snapshot()
+        self._objects: dict[int, object] = {}
+        self._numbers: dict[int, int] = {}  # By an object's id.
+        self._last_number = time.monotonic_ns()  # So that a handle means nothing to another interpreter.
+
+    def execute(self, code: CodeType) -> Outcome:
+        def run() -> Outcome:
+            exec(code, self._namespace)
+            pyplot = sys.modules.get("matplotlib.pyplot")
+            if pyplot and "show" in code.co_names and pyplot.get_fignums():
+                pyplot.close("all")
+                return Outcome(failure=Failure("plot"))
+            return Outcome()
+
+        return self._guarded(run)
+
+    def get(self, request: Request) -> Outcome:
+        def run() -> Outcome:
+            value = self._find(request)
+            if value is ...:
+                return Outcome(failure=Failure("absent"))
+            return Outcome(encode(value, self._keep, request.labels))
+
+        return self._guarded(run)
+
+    def call(self, request: Request) -> Outcome:
+        return self._guarded(lambda: self._call(request))
+
+    def reset(self, forget: bool) -> None:
+        """Back to freshly loaded. The objects behind handles stay as they are, unless we `forget` them."""
+        self._loaded.restore()
+        if forget:
+            self._objects.clear()
+            self._numbers.clear()
+        self._before_experiment = Snapshot()
+        for value in self._objects.values():
+            self._before_experiment.include(value)
+
+    def undo(self, _: None = None) -> None:
+        """The objects behind handles go back to what they were at the last reset."""
+        self._before_experiment.restore()
+
+    def _call(self, request: Request) -> Outcome:
+        function = self._find(request)
+        if not callable(function):
+            return Outcome(failure=Failure("absent"))
+        given = (*request.args, *request.kwargs.values())
+        handed = mapped(given, self._received)
+        args, kwargs = handed[: len(request.args)], dict(zip(request.kwargs, handed[len(request.args) :]))
+        if request.chance is not None:
+            reseed(request.chance)
+        REACHED.clear()
+        watching = request.watch.around(function, handed) if request.watch else nullcontext([])
+        with self._standing_in(request.stand_ins) if request.stand_ins else nullcontext(), watching as seen:
+            result = function(*args, **kwargs)
+            # An object stays one although it can be iterated. A generator does its work only now.
+            is_object = isinstance(function, type) or id(result) in self._numbers
+            value = encode(self._keep(result) if is_object else result, self._keep, request.labels)
+        changed = tuple(i for i, pair in enumerate(zip(given, handed)) if not alike(*pair))
+        return Outcome(value, None, changed, tuple(seen), tuple(REACHED))
+
+    def _find(self, request: Request) -> Any:
+        """What is absent is `...`, like a placeholder that nobody has replaced."""
+        if request.owner is None:
+            value = self._namespace.get(request.name, ...)
+            self._loaded.include(value)
+            return value
+        owner = self._objects[request.owner.number]
+        return getattr(owner, request.name, ...) if request.name else owner
+
+    def _keep(self, value: object) -> Handle:
+        number = self._numbers.get(id(value))
+        if number is None:
+            number = self._numbers[id(value)] = self._last_number = self._last_number + 1
+            self._objects[number] = value
+        kind = f"function {getattr(value, '__name__', '')}" if inspect.isroutine(value) else type(value).__name__
+        return Handle(number, kind)
+
+    def _received(self, value: Any) -> Any:
+        if isinstance(value, Handle):
+            return self._objects[value.number]
+        if isinstance(value, Callback):
+            return self._sealed(lambda *args, **kwargs: self._ask(value, args, kwargs))
+        return self._sealed_formula(value) if isinstance(value, Formula) else copy_of(value)
+
+    def _ask(self, callback: Callback, args: tuple, kwargs: dict[str, Any]) -> Any:
+        error, value = self._call_back(callback.number, encode([args, kwargs], nowhere, callback.labels))
+        if error:
+            raise getattr(builtins, error)(value)
+        return mapped(value, self._received)
+
+    def _sealed_formula(self, formula: Callable) -> Callable:
+        """A formula holds no secret, so it is worked out here, which saves a round trip on each call."""
+
+        def work_out(*args: Any, **kwargs: Any) -> Any:
+            result = formula(*plain(args), **(kwargs and plain(kwargs)))
+            return mapped(result, lambda part: self._sealed_formula(part) if callable(part) else part)
+
+        return self._sealed(work_out)
+
+    @staticmethod
+    def _sealed(function: Callable) -> Callable:
+        """What a check's callable does is not the student's doing, so no watch sees it."""
+
+        def callback(*args: Any, **kwargs: Any) -> Any:
+            tracer = sys.gettrace()
+            sys.settrace(None)
+            try:
+                return function(*args, **kwargs)
+            finally:
+                sys.settrace(tracer)
+
+        return callback
+
+    @contextmanager
+    def _standing_in(self, stand_ins: dict[str, Any]) -> Iterator[None]:
+        theirs = {name: self._namespace.get(name, ...) for name in stand_ins}
+        self._namespace.update(mapped(stand_ins, self._received))
+        try:
+            yield
+        finally:
+            self._namespace.update(theirs)
+
+    def _guarded(self, run: Callable[[], Outcome]) -> Outcome:
+        streams = sys.stdin, sys.stdout, sys.stderr
+        tail = _Tail(self._output_bytes or 0)
+        if self._output_bytes:  # New ones each time, since the code may close or replace them.
+            sys.stdin = io.StringIO()
+            sys.stdout = sys.stderr = io.TextIOWrapper(tail, "utf-8", "replace", write_through=True)
+        try:
+            outcome = run()
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            outcome = Outcome(failure=_failure_of(error))
+        finally:
+            sys.stdin, sys.stdout, sys.stderr = streams
+        return replace(outcome, printed=tail.text) if tail.kept else outcome
+
+
+class _Tail(io.BytesIO):
+    """Counts what is printed, and keeps the end of it."""
+
+    def __init__(self, room: float) -> None:
+        self._room, self.kept = room, b""
+
+    @property
+    def text(self) -> str:
+        return printable(self.kept.decode(errors="replace"))
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        self._room -= len(data)
+        if self._room < 0:
+            raise LimitReached("output_mib")
+        self.kept = (self.kept + bytes(data[-_PRINTED_BYTES:]))[-_PRINTED_BYTES:]
+        return len(data)
+
+
+def _failure_of(error: BaseException) -> Failure:
+    frames = own_frames(error)
+    error.__traceback__ = None  # Frees what the frames held, which may be all the memory there is.
+    if isinstance(error, MemoryError):
+        return Failure("limit", "memory_mib", frames=frames)
+    if isinstance(error, LimitReached):
+        return Failure("limit", str(error), frames=frames)
+    types = tuple(kind.__name__ for kind in type(error).__mro__)
+    return Failure("raised", printable(str(error)[:500]), types, frames)
