@@ -6,9 +6,9 @@ import time
 import warnings
 
 from numgrade.checks.functions import Submission
+from numgrade.checks.plan import Plan
 from numgrade.checks.program import live_program
 from numgrade.checks.running import run_check
-from numgrade.grading.plan import Plan
 from numgrade.runtime.arguments import copied
 from numgrade.runtime.session import Session
 

@@ -84,10 +84,10 @@ def test_the_absence_of_a_fault_earns_nothing_alone(grade_with):
     }
 
 
-def test_a_near_miss_is_named_only_if_every_case_matches(grade_with, source_of):
+def test_a_near_miss_is_named_only_if_the_other_cases_match_too(grade_with, source_of):
     wrong = source_of("ridge_qr", "lam_for_sqrt_lam")
     mostly = (
-        wrong + "def ridge_qr(A, b, lam, wrong=ridge_qr):\n    return wrong(A, b, lam) + (A.shape == (1, 3))"
+        wrong + "def ridge_qr(A, b, lam, wrong=ridge_qr):\n    return wrong(A, b, lam) + (len(A) < len(A.T))"
     )
     assert [bool(grade_with("ridge_qr", source).findings[0].near_miss) for source in (wrong, mostly)] == [
         True,

@@ -87,7 +87,7 @@ def by_subtraction(y, folds):
         (lambda y, folds: fold_means(y, folds) + np.median(y), "leak"),
         (lambda y, folds: fold_means(y, folds)[::-1], "wrong-result"),
         (lambda y, folds: np.sort(fold_means(y, folds) + np.arange(12) / 99), "wrong-result"),
-        (lambda y, folds: fold_means(y, folds) + rng.random(), "wrong-result"),
+        (lambda y, folds: fold_means(y, folds) + np.random.default_rng().random(), "wrong-result"),
     ],
 )
 def test_only_influence_is_called_a_leak(function, code):

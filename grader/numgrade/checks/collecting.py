@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import pytest
 
 from numgrade.checks.drawing import draw_cases, seeded_profile
-from numgrade.checks.importing import beside, import_file, importing_from
+from numgrade.checks.importing import import_file
 from numgrade.checks.marking import Marks
 from numgrade.checks.mistakes import authors_mistake, home_of, mistake_in
 from numgrade.checks.plan import Check

@@ -122,7 +122,9 @@ def _table_difference(expected: Any, got: Any, subject: Message, tolerance: Tole
         return None
     rows = []
     for i, j in np.argwhere(wrong)[:5]:
-        label = repr(tables[0].index.tolist()[i]) + (f", {expected.columns[j]!r}" if expected.ndim == 2 else "")
+        label = repr(tables[0].index.tolist()[i]) + (
+            f", {expected.columns[j]!r}" if expected.ndim == 2 else ""
+        )
         right, theirs = (show_value(plain(table.iat[i, j])) for table in tables)
         rows.append(f"[{label}]: {theirs} ≠ {right}")
     return say(

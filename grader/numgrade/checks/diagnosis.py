@@ -36,7 +36,7 @@ def diagnosed(verdicts: list[Verdict], plan: Plan, student: Examination) -> list
         extra = found[finding.function] if is_wrong_value(finding) else {}
         rebound = _rebound(root_of(finding.function), student.program) if finding.example else []
         details = (*finding.details, *extra.get("details", ()), *rebound)
-        return replace(finding, **extra | {"details": details})
+        return replace(finding, near_miss=extra.get("near_miss"), details=details)
 
     return [replace(v, finding=explained(v.finding)) if v.finding else v for v in verdicts]
 
@@ -56,13 +56,17 @@ def _compared(known: KnownAnswers, failing: Request, student: Examination) -> di
     for asked, i in enumerate(dict.fromkeys([*sample, *range(len(questions))])):
         if len(suspects) < (1 if asked < len(sample) else 2):
             break
-        if asked < len(sample) or not all(_same(known.answer(suspects[0], i), known.answer(s, i)) for s in suspects):
+        if asked < len(sample) or not all(
+            _same(known.answer(suspects[0], i), known.answer(s, i)) for s in suspects
+        ):
             suspects = [mistake for mistake in suspects if _same(known.answer(mistake, i), got(i))]
 
     def is_wrong(i: int) -> bool:
         return not _same(known.answer("", i), got(i), 1e-3)
 
-    if len(suspects) == 1 and any(not _same(known.answer("", i), got(i)) and not got(i).failure for i in sample):
+    if len(suspects) == 1 and any(
+        not _same(known.answer("", i), got(i)) and not got(i).failure for i in sample
+    ):
         return {"near_miss": Message(suspects[0])}
     if not first or not is_wrong(first[0]):
         return {}
@@ -77,7 +81,9 @@ def _compared(known: KnownAnswers, failing: Request, student: Examination) -> di
             shared.append(trait)
     if len(shared) != 1:
         return {}
-    return {"details": [say("Of the cases that were compared, it is wrong only when %(trait)s.", trait=shared[0])]}
+    return {
+        "details": [say("Of the cases that were compared, it is wrong only when %(trait)s.", trait=shared[0])]
+    }
 
 
 def _same(known: Outcome, got: Outcome, rtol: float = 1e-5) -> bool:
@@ -116,8 +122,12 @@ def _array_traits(name: str, array: np.ndarray) -> Iterator[Message]:
 def _rebound(name: str, program: Program) -> Iterator[Message]:
     """A global that the function uses, and that a statement below the function sets anew."""
     behind = program.behind(name)
-    defined = max((i for i, (_, s) in enumerate(behind) if name in s.binds and s.is_definition), default=len(behind))
-    earlier = {bound for _, statement in program.statements for bound in statement.binds if statement.is_import}
+    defined = max(
+        (i for i, (_, s) in enumerate(behind) if name in s.binds and s.is_definition), default=len(behind)
+    )
+    earlier = {
+        bound for _, statement in program.statements for bound in statement.binds if statement.is_import
+    }
     earlier |= {bound for _, statement in behind[: defined + 1] for bound in statement.binds}
     used = {name}.union(*(statement.reads for _, statement in behind if statement.is_definition))
     for filename, statement in behind[defined + 1 :]:

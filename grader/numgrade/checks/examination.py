@@ -119,7 +119,12 @@ class Examination:
         return self._logged(name, request, self.program.session.call(request, wrap), text, parameters)
 
     def _logged(
-        self, name: str, request: Request, outcome: Outcome, text: Callable[[], str], parameters: tuple[str, ...]
+        self,
+        name: str,
+        request: Request,
+        outcome: Outcome,
+        text: Callable[[], str],
+        parameters: tuple[str, ...],
     ) -> Outcome:
         is_object = isinstance(outcome.value, Proxy)
         # Making an object shows nothing yet, and keeping every value would take memory without limit.

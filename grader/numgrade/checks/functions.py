@@ -33,7 +33,11 @@ class Function:
     __slots__ = ("_owner", "examination", "name", "parameters")
 
     def __init__(
-        self, name: str, parameters: tuple[str, ...] | None, examination: Examination, owner: "Instance | None" = None
+        self,
+        name: str,
+        parameters: tuple[str, ...] | None,
+        examination: Examination,
+        owner: "Instance | None" = None,
     ) -> None:
         """Where the stub does not name the `parameters`, a case is passed in its own order."""
         self.name, self.parameters, self.examination, self._owner = name, parameters, examination, owner
@@ -74,7 +78,9 @@ class Function:
             if not self.examination.objects:
                 return outcome
             value = mapped(outcome.value, lambda part: _substance(part, case))
-            seen = [sighting for entry in self.examination.log[began:] for sighting in entry.outcome.sightings]
+            seen = [
+                sighting for entry in self.examination.log[began:] for sighting in entry.outcome.sightings
+            ]
         return replace(outcome, value=value, sightings=tuple(seen))
 
     @property
@@ -109,9 +115,14 @@ class Function:
 
     def _send(self, request: Request) -> Outcome:
         count = len(request.args)
-        names = (*(self.parameters or ())[:count], *map(str, range(len(self.parameters or ()) + 1, count + 1)))
+        names = (
+            *(self.parameters or ())[:count],
+            *map(str, range(len(self.parameters or ()) + 1, count + 1)),
+        )
         wrap = _wrapper(self.examination, root_of(self.name), None)
-        return self.examination.call(self.name, request, wrap, lambda: self._text(request), (*names, *request.kwargs))
+        return self.examination.call(
+            self.name, request, wrap, lambda: self._text(request), (*names, *request.kwargs)
+        )
 
     def _returned(self, request: Request, outcome: Outcome) -> Outcome:
         __tracebackhide__ = True
@@ -142,7 +153,7 @@ class _Composite(Function):
         self._entries: list[Entry] = []  # Of its latest run.
         self._finding: Finding | None = None
 
-    def __call__(self, /, **case: Any) -> Any:  # type: ignore[override]
+    def __call__(self, /, **case: Any) -> Any:
         return self.value(case)
 
     def value(self, case: Case, chance: int = 0) -> Any:
@@ -302,7 +313,9 @@ class Submission:
         __tracebackhide__ = True
         examination = self._examination
         if name not in examination.interface.variables:
-            raise AttributeError(f"the stub has no {name}; it defines {', '.join(examination.interface.names)}")
+            raise AttributeError(
+                f"the stub has no {name}; it defines {', '.join(examination.interface.names)}"
+            )
         outcome = examination.get(name, Request(name), _wrapper(examination, name, name), lambda: "")
         if failure := outcome.failure:
             if failure.kind != "absent":
@@ -325,4 +338,6 @@ def as_function(function: Function | Callable, case: Case) -> Function:
 def _trusted(function: Callable) -> Function:
     """It runs in this process, and is given the case by keyword."""
     name = getattr(function, "__name__", "function")
-    return Function(name, (), Examination(Program(TrustedSession({name: function})), Interface({name: ()}), Limits()))
+    return Function(
+        name, (), Examination(Program(TrustedSession({name: function})), Interface({name: ()}), Limits())
+    )

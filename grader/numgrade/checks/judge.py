@@ -34,7 +34,9 @@ def judge(plan: Plan, program: Program) -> Grade:
     verdicts = [_with_failed_statement(verdict, student) for verdict in verdicts]
     findings, positions = causes(verdicts, plan.hints)
     checks = tuple(
-        CheckResult(c.name, Message(c.title), c.points, standing, (positions[c.name],) if c.name in positions else ())
+        CheckResult(
+            c.name, Message(c.title), c.points, standing, (positions[c.name],) if c.name in positions else ()
+        )
         for c, standing in zip(plan.checks, standings(verdicts))
     )
     score = round(float(sum(check.points for check in checks if check.outcome == "passed")), 6)
@@ -44,7 +46,9 @@ def judge(plan: Plan, program: Program) -> Grade:
 
 def examine(plan: Plan, program: Program) -> tuple[Examination, Run]:
     """The examination of `program`, and a function that runs one check on it."""
-    student, reference = (Examination(p, plan.interface, plan.limits) for p in (program, Program(plan.answers)))
+    student, reference = (
+        Examination(p, plan.interface, plan.limits) for p in (program, Program(plan.answers))
+    )
     return student, lambda check: run_check(check, student, reference)
 
 
@@ -65,7 +69,8 @@ def standings(verdicts: Sequence[Verdict]) -> list[Standing]:
 
 def _charged_once(verdicts: list[Verdict], plan: Plan, student: Examination, run: Run) -> list[Verdict]:
     """What fails and calls a faulty function above it is tried again, with the reference answering that call."""
-    names, faulty = plan.interface.names, set()
+    names = plan.interface.names
+    faulty: set[str] = set()
 
     def uses(name: str) -> set[str]:
         return {read for _, statement in student.program.behind(name) for read in statement.reads}
@@ -129,7 +134,9 @@ def _again(finding: Finding, check: Check, run: Run) -> Finding | None:
 def _concealed(finding: Finding) -> Finding:
     quotes_values = finding.code in ("wrong-result", "error")
     message = say("%(name)s fails on a case that is kept for marking.", name=finding.function)
-    return replace(finding, message=message if quotes_values else finding.message, example=None, picture=None, printed="")
+    return replace(
+        finding, message=message if quotes_values else finding.message, example=None, picture=None, printed=""
+    )
 
 
 def _with_failed_statement(verdict: Verdict, student: Examination) -> Verdict:

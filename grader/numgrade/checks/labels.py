@@ -18,7 +18,9 @@ def aligned(expected: Any, got: Any, subject: Message) -> tuple[Any, Any] | Mess
         if len(lacking) or len(extra):
             labels = {"lacking": _listed(lacking), "extra": _listed(extra), "subject": subject}
             if axis:
-                return say("%(subject)s lacks the columns %(lacking)s, and has the extra ones %(extra)s.", **labels)
+                return say(
+                    "%(subject)s lacks the columns %(lacking)s, and has the extra ones %(extra)s.", **labels
+                )
             return say("%(subject)s lacks the rows %(lacking)s, and has the extra ones %(extra)s.", **labels)
         if wanted.is_unique and theirs.is_unique:
             got = got.take(theirs.get_indexer(wanted), axis=axis)

@@ -87,6 +87,4 @@ def wrong_result(
     picture: Picture | None = None,
 ) -> CheckFailed:
     example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
-    return CheckFailed(
-        Finding("wrong-result", message, function.name, example=example, picture=picture)
-    )
+    return CheckFailed(Finding("wrong-result", message, function.name, example=example, picture=picture))

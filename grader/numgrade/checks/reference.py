@@ -97,7 +97,9 @@ class KnownAnswers:
 
     questions: tuple[Request, ...]
     sources: dict[str, str]  # By the sentence that names the mistake. The reference's is "".
-    answers: dict[tuple[str, int], Outcome] = field(default_factory=dict)  # A handout has these, and no sources.
+    answers: dict[tuple[str, int], Outcome] = field(
+        default_factory=dict
+    )  # A handout has these, and no sources.
     _sessions: dict[str, Session] = field(default_factory=dict)
 
     def answer(self, mistake: str, question: int) -> Outcome:

@@ -1,6 +1,5 @@
 """Replaying one check's cases on one submission."""
 
-import dataclasses
 import warnings
 from dataclasses import dataclass, replace
 from typing import Any
@@ -84,7 +83,7 @@ def _run_case(check: Check, case: dict[str, Any], fixtures: dict[str, Any]) -> b
 
 def _own(value: Any) -> Any:
     """A copy, since the next student must meet the same arrays and the same state of a random generator."""
-    is_frozen = dataclasses.is_dataclass(value) and value.__dataclass_params__.frozen  # type: ignore[attr-defined]
+    is_frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
     return value if is_frozen else copy_of(value)
 
 
@@ -115,8 +114,12 @@ def _unusable_result(error: BaseException, entries: list[Entry]) -> Finding | No
         lacks = isinstance(error, AttributeError) and error.name and type(error.obj) is kind
         if lacks or (isinstance(error, TypeError) and f"'{kind.__name__}'" in str(error)):
             subject = say("The result of %(name)s", name=entry.name) if entry.text() else Message(entry.name)
-            message = say("%(subject)s is a %(type)s, which is not what is asked.", subject=subject, type=kind.__name__)
+            message = say(
+                "%(subject)s is a %(type)s, which is not what is asked.", subject=subject, type=kind.__name__
+            )
             if kind is type(None):
                 message = say("%(subject)s is None. Is a return statement missing?", subject=subject)
-            return Finding("wrong-result", message, entry.name, example=Example(entry.text()) if entry.text() else None)
+            return Finding(
+                "wrong-result", message, entry.name, example=Example(entry.text()) if entry.text() else None
+            )
     return None

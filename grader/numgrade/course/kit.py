@@ -32,7 +32,9 @@ def selfcheck_zip(exercises: Sequence[Exercise], lang: str) -> bytes:
     members = {file.relative_to(PACKAGE.parent).as_posix(): file.read_bytes() for file in files}
     for exercise in exercises:
         sources = dict(_sources(exercise.folder / "public_checks.py", exercise))
-        members |= {file.name: text.encode() for file, text in sources.items() if file.parent != exercise.folder}
+        members |= {
+            file.name: text.encode() for file, text in sources.items() if file.parent != exercise.folder
+        }
         members.update([_bundle(exercise, lang, sources).member])
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -51,7 +53,9 @@ def _sources(file: Path, exercise: Exercise) -> Iterator[tuple[Path, str]]:
             source = decode_source(file.read_bytes())
             nodes = list(ast.walk(ast.parse(source)))
         except (OSError, SyntaxError) as error:
-            raise CourseError.at(file, getattr(error, "lineno", 1), f"{error}. Correct the public checks.") from None
+            raise CourseError.at(
+                file, getattr(error, "lineno", 1), f"{error}. Correct the public checks."
+            ) from None
         for node in nodes:
             if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("assert_choice"):
                 problem = "students get this file, and so the answer. Use probes.assert_is_choice here."
@@ -90,7 +94,9 @@ def _stored_answers(exercise: Exercise, plan: Plan) -> dict[str, list]:
                 "Move that to the hidden checks."
             )
             raise CourseError.at(exercise.folder / "public_checks.py", 1, problem)
-        stored.setdefault(request.name, []).append([encode_arguments(request.args, request.kwargs), encode(value)])
+        stored.setdefault(request.name, []).append(
+            [encode_arguments(request.args, request.kwargs), encode(value)]
+        )
     return stored
 
 

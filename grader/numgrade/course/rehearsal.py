@@ -44,7 +44,9 @@ def bare_plan(exercise: Exercise) -> Plan:
     for name in interface.names:
         value = namespace.get(name, ...)
         if value is ... or (name not in interface.variables and not callable(value)):
-            raise CourseError.at(exercise.reference, 1, f"the stub has {name}, but the reference does not. Add it.")
+            raise CourseError.at(
+                exercise.reference, 1, f"the stub has {name}, but the reference does not. Add it."
+            )
     reference = {name: namespace[name] for name in interface.names}
     return replace(plan, reference=reference, source=decode_source(exercise.reference.read_bytes()))
 
@@ -74,4 +76,6 @@ def _questions(name: str, verdicts: list[Verdict]) -> tuple[Request, ...]:
     """The distinct calls whose results were compared. A stability sweep's differ by rounding alone."""
     entries = [entry for verdict in verdicts for entry in verdict.entries if entry.name == name]
     compared = [entry.request for entry in entries if entry.role == "value" and entry.request.labels]
-    return tuple({key_of(request): replace(request, chance=0) for request in compared if not request.owner}.values())
+    return tuple(
+        {key_of(request): replace(request, chance=0) for request in compared if not request.owner}.values()
+    )

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Self
 
+from numgrade.checks.plan import Plan
 from numgrade.course.model import files_in
 from numgrade.grading import worker
-from numgrade.grading.plan import Plan
 from numgrade.model.errors import UsageError
 
 _CONNECT_SECONDS = 10

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, Protocol
 
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise
 from numgrade.grading import worker
-from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import needs_attention, our_failure
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade

@@ -9,8 +9,8 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from functools import partial
 from typing import Any, Self
 
+from numgrade.checks.plan import Plan
 from numgrade.grading import worker
-from numgrade.grading.plan import Plan
 
 
 def available_cores() -> int:

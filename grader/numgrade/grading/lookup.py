@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise
-from numgrade.grading.plan import Plan
 from numgrade.grading.records import nothing_handed_in
 from numgrade.grading.unit import needs_attention, our_failure
 from numgrade.intake.finding_work import Found, find_work

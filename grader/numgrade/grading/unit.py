@@ -1,22 +1,15 @@
 """The unit of work: one student's work on one exercise, to a grade."""
 
-import ast
 from dataclasses import replace
-from functools import cache
 
-from numgrade.checks.causes import causes, is_wrong_value
-from numgrade.checks.failures import notes_on
-from numgrade.checks.functions import Submission
-from numgrade.checks.program import load_program, statements_of
-from numgrade.checks.running import Verdict, run_check
 from numgrade.checks.judge import judge
 from numgrade.checks.plan import Plan
+from numgrade.checks.program import load_program, statements_of
 from numgrade.model.errors import CourseError
-from numgrade.model.grades import CheckResult, Grade
+from numgrade.model.grades import Grade
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Work
-from numgrade.runtime.statements import Statement
 from numgrade.sandbox.libraries import needs_full
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
@@ -31,7 +24,9 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         return needs_attention(plan.max_score, reason)
     try:
         grade = _grade(plan, work, sandbox)
-        if _ran_out(grade) and _ran_out(_grade(replace(plan, explains=False), Work.from_source(work.file, plan.source), sandbox)):
+        if _ran_out(grade) and _ran_out(
+            _grade(replace(plan, explains=False), Work.from_source(work.file, plan.source), sandbox)
+        ):
             problem = "the reference itself runs into a limit. Raise the [limits]."
             raise CourseError.at(f"exercises/{plan.name}/exercise.toml", 1, problem)
         return grade
@@ -60,7 +55,9 @@ def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     # A notebook is always the main program; a file's `if __name__ == "__main__"` part is not for us.
     module_name = "__main__" if any(cell.number for cell in work.cells) else plan.name
     uploads = work.data | {name: source.encode(errors="replace") for name, source in work.modules.items()}
-    with RemoteSession(sandbox.server(needs_full(sources)), module_name, plan.limits, uploads, plan.files) as session:
+    with RemoteSession(
+        sandbox.server(needs_full(sources)), module_name, plan.limits, uploads, plan.files
+    ) as session:
         return judge(plan, load_program(work, statements, session, plan.interface, plan.limits))
 
 

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import cloudpickle
 
 from numgrade import __version__
+from numgrade.checks.plan import Plan
 from numgrade.grading.fingerprints import of_numgrade
-from numgrade.grading.plan import Plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.errors import GradingFault, UsageError
 from numgrade.model.files import write_whole

@@ -6,7 +6,6 @@ from typing import Literal
 from numgrade.model.findings import Finding, Note, Place
 from numgrade.model.messages import Message
 
-
 # "withheld": it found no fault, but counts only together with a check that did not pass.
 Standing = Literal["passed", "failed", "withheld"]
 

@@ -17,7 +17,10 @@ def describe(finding: Finding, catalog: Catalog) -> str:
     if finding.example:
         lines += _example(finding.example, catalog)
     if finding.printed:
-        lines += [say("Your code printed:").render(catalog), textwrap.indent(finding.printed.rstrip(), "    ")]
+        lines += [
+            say("Your code printed:").render(catalog),
+            textwrap.indent(finding.printed.rstrip(), "    "),
+        ]
     lines.append(finding.why.render(catalog))
     if finding.hint:
         lines.append(say("Hint: %(hint)s", hint=finding.hint).render(catalog))

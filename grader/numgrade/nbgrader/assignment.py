@@ -9,10 +9,11 @@ from pathlib import Path
 from jinja2 import Environment
 from nbgrader.coursedir import CourseDirectory
 
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise, load_course
 from numgrade.course.templates import environment
 from numgrade.grading.lookup import look_up, widest, without_work
-from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.finding_work import Found

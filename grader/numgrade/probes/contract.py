@@ -46,4 +46,6 @@ def assert_inputs_unchanged(function: Function | Callable, case: Case) -> None:
             failure = function.attempt(altered, ReadOnly()).failure
             written = failure.frames[-1:] if failure and "read-only" in failure.text else ()
             place = next(map(function.program.place, written), None)
-            raise CheckFailed(Finding("mutates-input", message, entry.name, place, example=Example(entry.text())))
+            raise CheckFailed(
+                Finding("mutates-input", message, entry.name, place, example=Example(entry.text()))
+            )

@@ -116,7 +116,7 @@ class _Trial:
         return False
 
     def failed(self, code: str, message: Message, sighting: Sighting) -> CheckFailed:
-        place = self.function.program.place(sighting.line) or self.function.place
+        place = self.function.program.place(sighting.line)
         return CheckFailed(Finding(code, message, self.function.name, place))
 
     @cached_property

@@ -35,7 +35,6 @@ def assert_stable(function: Function | Callable, problems: Sequence[Problem], th
     __tracebackhide__ = True
     problems = sorted(problems, key=lambda problem: problem.kappa)
     function = as_function(function, problems[0].case)
-    function.value_judged = True
     errors = [_error(function, problem, easy=problem.kappa < 10 * problems[0].kappa) for problem in problems]
     allowed = [threshold * problem.kappa * EPS for problem in problems]
     over = [i for i, error in enumerate(errors) if not error < allowed[i]]
@@ -53,14 +52,12 @@ def assert_stable(function: Function | Callable, problems: Sequence[Problem], th
         "error": [e if e < math.inf else None for e in errors],
     }
     message = say("%(name)s loses more digits than the problem must cost.", name=function.name)
-    raise CheckFailed(
-        Finding("unstable", message, function.name, function.place, picture=Picture("digits", caption, data))
-    )
+    raise CheckFailed(Finding("unstable", message, function.name, picture=Picture("digits", caption, data)))
 
 
 def _error(function: Function, problem: Problem, easy: bool) -> float:
     __tracebackhide__ = True
-    outcome = function.attempt(problem.case)
+    outcome = function.attempt(problem.case, judged=True)
     if outcome.failure:
         if not easy and {"LinAlgError", "ZeroDivisionError"} & set(outcome.failure.types):
             return math.inf  # What an unstable method does when no digit is left.

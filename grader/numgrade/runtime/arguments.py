@@ -53,7 +53,9 @@ def alike(before: Any, after: Any, rtol: float = 0) -> bool:
     if is_pandas(before):
         return bool(before.equals(after))
     if isinstance(before, float):
-        return before is after or (isinstance(after, float) and alike(np.array(before), np.array(after), rtol))
+        return before is after or (
+            isinstance(after, float) and alike(np.array(before), np.array(after), rtol)
+        )
     if before is None or isinstance(before, int | str | set | np.integer):
         return not isinstance(after, np.ndarray) and not is_pandas(after) and bool(before == after)
     return True  # Iterators and random generators are there to be used up.
@@ -63,5 +65,7 @@ class ReadOnly(Watch):
     """Writing to an argument then raises, on the line that does it."""
 
     def around(self, function: Callable, arguments: tuple) -> AbstractContextManager[list[Sighting]]:
-        mapped(arguments, lambda value: isinstance(value, np.ndarray) and value.setflags(write=False))
+        mapped(
+            arguments, lambda value: value.setflags(write=False) if isinstance(value, np.ndarray) else None
+        )
         return nullcontext([])

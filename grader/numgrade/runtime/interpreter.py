@@ -126,7 +126,9 @@ class Interpreter:
         if number is None:
             number = self._numbers[id(value)] = self._last_number = self._last_number + 1
             self._objects[number] = value
-        kind = f"function {getattr(value, '__name__', '')}" if inspect.isroutine(value) else type(value).__name__
+        kind = (
+            f"function {getattr(value, '__name__', '')}" if inspect.isroutine(value) else type(value).__name__
+        )
         return Handle(number, kind)
 
     def _received(self, value: Any) -> Any:

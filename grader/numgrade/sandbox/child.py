@@ -1,22 +1,17 @@
 """The child's whole life: take on the limits, then run what the grader asks until it hangs up."""
 
 import builtins
-import io
 import marshal
 import os
 import pickle
-import random
 import resource
 import socket
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-
-import numpy as np
 
 from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.interpreter import CallBack, Interpreter
@@ -82,7 +77,9 @@ def serve(channel: socket.socket, module_name: str, limits: Limits) -> None:
     outcome = Outcome()  # The first reply says that the child is ready.
     while True:
         verb, argument, resets = exchange(outcome)
-        outcome = carry_out(interpreter, verb, marshal.loads(argument) if verb == "execute" else argument, resets)
+        outcome = carry_out(
+            interpreter, verb, marshal.loads(argument) if verb == "execute" else argument, resets
+        )
 
 
 def _namespace(module_name: str) -> dict[str, Any]:

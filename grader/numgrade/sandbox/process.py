@@ -4,7 +4,7 @@ import pickle
 import select
 import signal
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import psutil
@@ -28,7 +28,12 @@ class Lost(Exception):
 
 class Child:
     def __init__(
-        self, server: Server, module_name: str, limits: Limits, uploads: Mapping[str, bytes], supplied: Path | None
+        self,
+        server: Server,
+        module_name: str,
+        limits: Limits,
+        uploads: Mapping[str, bytes],
+        supplied: Path | None,
     ) -> None:
         self._server, self._limits = server, limits
         self._pid, self._channel = server.start_child(module_name, limits, uploads, supplied)

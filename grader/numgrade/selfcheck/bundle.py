@@ -40,7 +40,9 @@ class Bundle:
     @property
     def member(self) -> tuple[str, bytes]:
         fields = vars(self) | {"interface": asdict(self.interface), "limits": asdict(self.limits)}
-        text = json.dumps(fields, ensure_ascii=False, default=lambda raw: {"<bytes>": base64.b64encode(raw).decode()})
+        text = json.dumps(
+            fields, ensure_ascii=False, default=lambda raw: {"<bytes>": base64.b64encode(raw).decode()}
+        )
         return f"exercises/{self.name}.json", text.encode()
 
     def plan(self, checks: tuple[Check, ...]) -> Plan:
@@ -58,7 +60,9 @@ def read_bundle(archive: Path, name: str) -> Bundle | None:
             fields = json.loads(opened.read(f"exercises/{name}.json"), object_hook=with_bytes)
     except (FileNotFoundError, KeyError):
         return None
-    return Bundle(**fields | {"interface": Interface(**fields["interface"]), "limits": Limits(**fields["limits"])})
+    return Bundle(
+        **fields | {"interface": Interface(**fields["interface"]), "limits": Limits(**fields["limits"])}
+    )
 
 
 def encode_arguments(args: tuple, kwargs: dict[str, Any]) -> Any:

@@ -1,17 +1,13 @@
 """The self-check in a notebook, on the functions that its kernel holds now."""
 
-import importlib.util
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from numgrade.checks.causes import causes
 from numgrade.checks.collecting import collect_checks
-from numgrade.checks.functions import Submission
 from numgrade.checks.judge import judge
 from numgrade.checks.program import Program
-from numgrade.checks.running import run_check
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.messages import say
 from numgrade.model.wording import describe

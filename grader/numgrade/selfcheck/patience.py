@@ -57,4 +57,6 @@ class PatientSession(Session):
             with self._turn:
                 if time.monotonic() > self._deadline:
                     self._deadline += 1  # And again then, should the code swallow this one.
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(_OutOfTime))
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(thread), ctypes.py_object(_OutOfTime)
+                    )

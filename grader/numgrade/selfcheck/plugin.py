@@ -72,7 +72,7 @@ class _Exercise(pytest.File):
             self._checks = collect_checks(self.path, SEED)
         yield from (_Check.from_parent(self, name=check.name) for check in self._checks)
 
-    def repr_failure(self, excinfo: pytest.ExceptionInfo) -> Any:
+    def repr_failure(self, excinfo: pytest.ExceptionInfo, style: Any = None) -> Any:
         return cannot_check(excinfo.value, self.bundle.catalog)
 
     @cached_property
@@ -85,8 +85,14 @@ class _Exercise(pytest.File):
         module.__file__ = str(file)
         expose_lapack()
         try:
-            with chdir(file.parent), importing_from(file.parent), PatientSession(vars(module), plan.limits) as session:
-                return judge(plan, load_program(work, statements_of(work), session, plan.interface, plan.limits))
+            with (
+                chdir(file.parent),
+                importing_from(file.parent),
+                PatientSession(vars(module), plan.limits) as session,
+            ):
+                return judge(
+                    plan, load_program(work, statements_of(work), session, plan.interface, plan.limits)
+                )
         except (CourseError, GradingFault) as error:
             pytest.exit(cannot_check(error, bundle.catalog), returncode=1)
 
@@ -95,7 +101,9 @@ class _Exercise(pytest.File):
             return Work.from_source(file.name, decode_source(file.read_bytes()))
         except (OSError, SyntaxError, UnicodeError) as error:
             problem = say(
-                "Cannot read %(file)s (%(error)s). Save it in this folder, as UTF-8.", file=file.name, error=error
+                "Cannot read %(file)s (%(error)s). Save it in this folder, as UTF-8.",
+                file=file.name,
+                error=error,
             )
             pytest.exit(problem.render(self.bundle.catalog), returncode=1)
 

@@ -1,11 +1,9 @@
 """The self-check's report, in a form that the student's console can show."""
 
 import unicodedata
-from collections.abc import Sequence
 
 from numgrade.model.grades import Grade
-from numgrade.model.findings import Finding, Note
-from numgrade.model.messages import Catalog, Message, say
+from numgrade.model.messages import Catalog, say
 from numgrade.model.wording import describe, describe_note
 
 _SPELLED = {
@@ -23,7 +21,9 @@ _SPELLED = {
 
 def checklist(grade: Grade, catalog: Catalog) -> str:
     lines = [
-        say("FAILED  %(title)s", title=check.title) if check.findings else say("passed  %(title)s", title=check.title)
+        say("FAILED  %(title)s", title=check.title)
+        if check.findings
+        else say("passed  %(title)s", title=check.title)
         for check in grade.checks
     ]
     if not grade.findings:

@@ -13,16 +13,17 @@ from typing import Any
 from numgrade.checks.comparing import Tolerance, difference
 from numgrade.checks.functions import Submission
 from numgrade.checks.importing import import_file
+from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.checks.running import run_check
 from numgrade.checks.showing import show_call, show_value
 from numgrade.course.model import Exercise
-from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.plan import make_plan
 from numgrade.model.findings import Example
 from numgrade.model.messages import Message
-from numgrade.runtime.arguments import copied, unchanged
+from numgrade.runtime.arguments import alike, copied
+from numgrade.runtime.codec import plain as to_plain
 from numgrade.runtime.outcome import LimitReached, Outcome, Watch
-from numgrade.runtime.plain import to_plain
 from numgrade.runtime.session import Session
 from numgrade.verify.variations import nudged, variations
 
@@ -114,7 +115,7 @@ def _behaviour(namespace: Mapping, call: Call, plan: Plan) -> _Behaviour:
             value = to_plain(namespace[name](*handed))
     except (Exception, LimitReached) as error:
         return _Behaviour(raised=type(error).__name__, by_design=_is_refusal(error, namespace))
-    return _Behaviour(value, "", not unchanged(args, handed), not warned)
+    return _Behaviour(value, "", not alike(args, handed), not warned)
 
 
 def _is_refusal(error: BaseException, namespace: Mapping) -> bool:

@@ -7,9 +7,10 @@ from functools import lru_cache
 from importlib.util import decode_source
 
 from numgrade.checks.model import Check
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Course, Exercise
 from numgrade.grading.local import LocalWorkers
-from numgrade.grading.plan import Plan, make_plan
+from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.grading.worker import Terms, prepared_sandbox
 from numgrade.model.errors import CourseError

@@ -46,9 +46,6 @@ def _secrets(exercise: Exercise, seed: int) -> Iterator[tuple[Path, int, str, li
             pieces = [_squeezed(ast.get_source_segment(source, statement) or "") for statement in body]
             if sum(map(len, pieces)) >= _SHORTEST:
                 yield file, node.lineno, node.name, pieces
-    for solution in solutions:
-        if solution.near_miss:
-            yield solution.file, 1, "NEAR_MISS", [_squeezed(solution.near_miss)]
     if abs(seed) >= _GUESSABLE_SEED:
         yield exercise.root / "course.toml", 1, "the seed", [str(seed)]
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from importlib.util import decode_source
 
-from numgrade.checks.collecting import collect_checks
-from numgrade.checks.program import live_program
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
+from numgrade.course.rehearsal import checks_of, rehearse
 from numgrade.course.solutions import Solution, known_solutions
 from numgrade.course.stubs import render_module
-from numgrade.grading.plan import Plan, make_plan, replay_on_reference
-from numgrade.grading.reference import Answers
+from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.grading.worker import Terms, prepared_sandbox
 from numgrade.model.findings import ACCUSATIONS
@@ -104,11 +103,8 @@ def _public_problems(
     exercise: Exercise, plan: Plan, graded: list[tuple[Solution, Grade]], sandbox: Sandbox
 ) -> Iterator[str]:
     file = exercise.folder / "public_checks.py"
-    public = replace(plan, checks=collect_checks(file, SEED))
-    for check in public.checks:
-        if any("reference" in case for case in check.cases):
-            raise check.mistake("takes the reference, which students do not have. Use assert_returns.")
-    replay_on_reference(exercise, public.checks, live_program(plan.functions), Answers(plan.functions))
+    public = replace(plan, checks=checks_of(exercise, file.name, SEED), known={})
+    rehearse(exercise, public)
     for solution, hidden in graded:
         grade = _grade(public, solution.source, sandbox)
         codes = {finding.code for finding in grade.findings}

@@ -1,0 +1,45 @@
+"""Answers that are variables. Their findings never show the expected value, since that is the whole answer."""
+
+import unicodedata
+from typing import Any
+
+from numgrade.checks.comparing import Tolerance, difference, numbers, wrong_shape
+from numgrade.checks.functions import Submission
+from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.messages import Message, say
+
+
+def assert_variable(
+    submission: Submission, name: str, expected: Any, *, rtol: float = 1e-6, atol: float | None = None
+) -> None:
+    """The variable has the type, the shape, the labels and the values of `expected`."""
+    __tracebackhide__ = True
+    got = getattr(submission, name)
+    if difference(expected, got, Message(name), Tolerance(rtol, atol)):
+        values = numbers(expected)
+        form = None if values is None else wrong_shape(got, values.shape, Message(name))
+        message = form or say("%(name)s does not have the right value.", name=name)
+        raise CheckFailed(Finding("wrong-result", message, name))
+
+
+def assert_is_choice(submission: Submission, name: str, letters: str) -> None:
+    """The variable is one of the `letters`, in either case. This is all that a public check may ask."""
+    __tracebackhide__ = True
+    if _letter(getattr(submission, name)) not in list(letters.lower()):
+        listed = ", ".join(f'"{letter}"' for letter in letters)
+        message = say("%(name)s should be one of %(letters)s.", name=name, letters=listed)
+        raise CheckFailed(Finding("wrong-result", message, name))
+
+
+def assert_choice(submission: Submission, name: str, answer: str) -> None:
+    """The variable is the letter `answer`, in either case."""
+    __tracebackhide__ = True
+    if not _letter(answer):
+        raise ValueError(f"the answer to {name} must be a letter, not {answer!r}")
+    if _letter(getattr(submission, name)) != _letter(answer):
+        raise CheckFailed(Finding("wrong-result", say("%(name)s is not the right choice.", name=name), name))
+
+
+def _letter(value: Any) -> str:
+    """B, b and (b) are one answer, also as a Chinese keyboard types them."""
+    return unicodedata.normalize("NFKC", value).strip(" \t\n().。").lower() if isinstance(value, str) else ""
