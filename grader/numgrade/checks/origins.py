@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.functions import Case, Function
-from numgrade.checks.program import statements_of
 from numgrade.model.findings import Place
 from numgrade.runtime.changes import numbers_in
 from numgrade.runtime.origins import NonFinite
@@ -16,11 +15,10 @@ _MOST_LINES = 5
 
 def sources_of(function: Function) -> tuple[Source, ...]:
     """What an observer must be sent: the work is loaded from no file that it could read."""
-    work = function.program.work
-    statements = statements_of(work) if work else []
-    return tuple(
-        Source(file, s.line, s.text) for file, s in statements if "def " in s.text or "lambda" in s.text
-    )
+    defining = [
+        (file, s) for file, s in function.program.statements if "def " in s.text or "lambda" in s.text
+    ]
+    return tuple(Source(file, s.line, s.text) for file, s in defining if s.node)
 
 
 def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Place | None:

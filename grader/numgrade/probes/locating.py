@@ -16,6 +16,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from numgrade.checks.examination import Examination
 from numgrade.checks.functions import Case, Function
 from numgrade.checks.origins import sources_of
 from numgrade.model.errors import GradingFault
@@ -66,22 +67,24 @@ class _Culprit:
         return self.seen("marked")[0].line
 
 
-# Several checks may fail on one leak. By function, then by the argument that leaks.
-_known: WeakKeyDictionary[Function, dict[str, list[_Culprit]]] = WeakKeyDictionary()
+# Several checks may fail on one leak.
+_known: WeakKeyDictionary[Examination, dict[tuple, list[_Culprit]]] = WeakKeyDictionary()
 
 
 def located(finding: Finding, function: Function, leak: Leak) -> Finding:
     """The finding with the lines at fault marked, or with none if they cannot be found."""
-    known = _known.setdefault(function, {})
+    examination = function.examination
+    known, key = _known.setdefault(examination, {}), (function.name, leak.name, bool(examination.stand_ins))
     try:
-        if known.get(leak.name) != []:
-            known[leak.name], rows = _Search(function, leak).run(known.pop(leak.name, []))
-            if known[leak.name]:
-                return _marked(finding, function, known[leak.name], _say_source(leak, rows))
+        if known.get(key) != []:
+            with examination.aside():
+                known[key], rows = _Search(function, leak).run(known.pop(key, []))
+            if known[key]:
+                return _marked(finding, function, known[key], _say_source(leak, rows))
     except GradingFault:
         raise
     except Exception:  # Whatever goes wrong here, the leak stands.
-        known[leak.name] = []
+        known[key] = []
     return replace(finding, place=None)
 
 
