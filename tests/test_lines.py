@@ -16,6 +16,7 @@ from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import say
 from numgrade.model.wording import describe
 from numgrade.probes.locating import Leak, located, located_split
+from numgrade.runtime.origins import NonFinite
 
 RNG = np.random.default_rng(3)
 X, Y = RNG.normal(size=(12, 2)), RNG.normal(size=12)
@@ -209,31 +210,22 @@ def leak_of_the_last_row(function):
 
 
 def test_a_long_loop_is_left_unobserved():
-    steps = 0
-
     def function(y):
-        nonlocal steps
         level = y.mean()  # !
-        for _ in range(100_000):
-            steps += 1
-        return level
+        for step in range(100_000):
+            last = step
+        return level + last
 
-    assert_marks(located(LEAK, *leak_of_the_last_row(function)), function)
-    assert steps < 1_000_000
+    wrapped, leak = leak_of_the_last_row(function)
+    assert_marks(located(LEAK, wrapped, leak), function)
+    assert [bool(entry.outcome.failure) for entry in wrapped.examination.log[:2]] == [True, False]
 
 
 def test_a_second_finding_confirms_the_first_instead_of_searching():
-    calls = []
-
-    def function(y):
-        calls.append(1)
-        return y.mean()  # !
-
-    wrapped, leak = leak_of_the_last_row(function)
-    first = located(LEAK, wrapped, leak)
-    calls.clear()
-    assert located(LEAK, wrapped, leak) == first
-    assert first.place and len(calls) == 2
+    function, leak = leak_of_the_last_row(lambda y: y.mean())
+    first, calls = located(LEAK, function, leak), len(function.examination.log)
+    assert first.place and located(LEAK, function, leak) == first
+    assert len(function.examination.log) == calls + 2
 
 
 def test_the_functions_are_left_as_they_were():
@@ -254,6 +246,7 @@ def test_a_search_that_breaks_leaves_the_finding():
     assert located(LEAK, function, Leak(leak.pairs, "y", [11], lambda *_: 1 / 0)) == LEAK
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_observing_keeps_the_meaning_of_python():
     class Base:
         def value(self):
@@ -274,16 +267,14 @@ def test_observing_keeps_the_meaning_of_python():
 
         return [i * i for i in numbers()]
 
-    results = []
-
     def function(y):
         table = {"a": np.zeros((2, 2))}
         table["a"][0, :] += Child().value(*[4], **{"key": len})
-        results.append((table["a"].tolist(), squares(3)))
-        return y.mean()  # !
+        return table["a"].tolist(), squares(3), y / 0
 
-    assert_marks(located(LEAK, *leak_of_the_last_row(function)), function)
-    assert all(result == ([[9, 9], [0, 0]], [0, 1, 4]) for result in results)
+    outcome = as_function(function, {"y": Y}).attempt({"y": Y}, NonFinite(()))
+    assert outcome.value[:2] == [[[9, 9], [0, 0]], [0, 1, 4]]
+    assert [sighting.what for sighting in outcome.sightings] == ["y / 0"]
 
 
 def trains_on_every_row(n):
