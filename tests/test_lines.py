@@ -1,6 +1,8 @@
 """The line of a leak, and of a NaN. In each sample, `# !` ends the line to mark and `# +` one to show as well."""
 
 import inspect
+import os
+import subprocess
 import sys
 from functools import cache
 
@@ -12,9 +14,13 @@ from sklearn.impute import SimpleImputer
 from numgrade import probes
 from numgrade.checks.functions import as_function
 from numgrade.checks.origins import first_nonfinite
+from numgrade.checks.plan import Check, Plan
+from numgrade.grading.unit import grade_work
 from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.limits import Limits
 from numgrade.model.messages import say
 from numgrade.model.wording import describe
+from numgrade.model.work import Cell, Interface, Work
 from numgrade.probes.locating import Leak, located, located_split
 from numgrade.runtime.origins import NonFinite
 
@@ -358,3 +364,62 @@ def test_a_nan_that_is_expected_has_no_line():
     function = as_function(averages_nothing, case)
     assert first_nonfinite(function, case, [1, 2])
     assert first_nonfinite(function, case, [np.nan, 2]) is None
+
+
+SCALER = """
+import numpy as np
+from steps import centred
+
+class Scaler:
+    def fit(self, X):
+        self.scale_ = X.std(axis=0)
+        return self
+
+    def transform(self, X):
+        return centred(X) / self.scale_
+"""
+STEPS = "def centred(X):\n    mean = X.mean(axis=0)\n    return X - mean\n"
+
+
+def fits_then_transforms(submission):
+    def function(old, new):
+        return submission.Scaler().fit(old).transform(new)
+
+    probes.assert_no_leak(function, {"old": Y[:8], "new": Y[8:]}, {"new": np.eye(4)})
+
+
+def transforms(submission):
+    probes.assert_no_leak(submission.Scaler().fit(Y[:8]).transform, {"X": Y[8:]}, {"X": np.eye(4)})
+
+
+@pytest.mark.parametrize("check", [fits_then_transforms, transforms])
+def test_an_estimator_in_a_notebook_with_a_module_of_its_own(shared_sandbox, check):
+    interface = Interface({}, {"Scaler": {"fit": ("X",), "transform": ("X",)}})
+    checks = (Check("leak", "No leak", check, ({"submission": None},), 1),)
+    work = Work("scaler.ipynb", (Cell("x = (", "x = (", 1), Cell(SCALER, SCALER, 3)), {"steps.py": STEPS})
+    (finding,) = grade_work(
+        Plan("scaler", interface, {}, Limits(), checks, {}), work, shared_sandbox
+    ).findings
+    assert [(place.file, place.cell, place.line) for place in (finding.place, *finding.also)] == [
+        ("scaler.ipynb", 3, 11),
+        ("steps.py", None, 2),
+    ]
+
+
+IN_IPYTHON = """
+from IPython.core.interactiveshell import InteractiveShell
+
+shell = InteractiveShell.instance(history_load_length=0)
+shell.run_cell("%precision 3\\ndef f(y):\\n    level = y.mean()\\n    return y - level")
+shell.run_cell("import numpy as np; from numgrade import probes")
+shell.run_cell("probes.assert_no_leak(f, {'y': np.arange(4.0)}, {'y': np.eye(4)})")
+"""
+
+
+def test_in_a_live_notebook(tmp_path):
+    environment = {**os.environ, "IPYTHONDIR": str(tmp_path), "PYTHONUTF8": "1"}
+    run = subprocess.run(
+        [sys.executable, "-c", IN_IPYTHON], env=environment, capture_output=True, encoding="utf-8"
+    )
+    assert ":3  The result of f" in run.stdout
+    assert "`level` is computed from rows 1–3 of y" in run.stdout
