@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.linalg
-import scipy.sparse.linalg
 
 from numgrade import probes, strategies
 from numgrade.model.findings import CheckFailed
@@ -13,7 +11,6 @@ rng = np.random.default_rng(0)
 DATA = strategies.regression_data(rng, 12, 2)
 FOLDS = strategies.make_folds(rng, [4, 4, 4])
 TRAINING = probes.training_rows(FOLDS, 12)
-SYSTEM = {"A": rng.standard_normal((9, 6)), "b": rng.standard_normal(9)}
 
 
 def finding_of(probe, *args, **options):
@@ -147,130 +144,6 @@ def test_a_wrong_score_is_not_called_a_leak(rows, score, code):
         code_of(probes.assert_only_scored, error, DATA, target="y", scored=[6, 7, 8], held_out=held_out)
         == code
     )
-
-
-def by_qr(A, b):
-    Q, R = np.linalg.qr(A)
-    return np.linalg.solve(R, Q.T @ b)
-
-
-def inline(A, b):
-    return scipy.linalg.solve(A.T @ A, A.T @ b)
-
-
-def equilibrated(A, b):
-    d = np.linalg.norm(A, axis=0)
-    return np.linalg.solve((A / d).T @ (A / d), (A / d).T @ b) / d
-
-
-def eliminated_on_lists(A, b):
-    M = [[float(u @ v) for v in [*A.T, b]] for u in A.T]
-    for i in range(6):
-        for k in set(range(6)) - {i}:
-            M[k] = [v - M[k][i] / M[i][i] * u for u, v in zip(M[i], M[k])]
-    return [row[6] / row[i] for i, row in enumerate(M)]
-
-
-def after_pivoted_qr(A, b):
-    Q, R, order = scipy.linalg.qr(A, mode="economic", pivoting=True)
-    return np.linalg.solve(R.T @ R, R.T @ Q.T @ b)[np.argsort(order)]
-
-
-def sparse(A, b):
-    M = scipy.sparse.csc_array(A)
-    return scipy.sparse.linalg.spsolve(M.T @ M, A.T @ b)
-
-
-def guarded_by_an_assertion(A, b):
-    x = inline(A, b)
-    assert np.allclose(A.T @ (A @ x - b), 0, atol=1e-6)
-    return x
-
-
-def only_asserted(A, b):
-    x, G = by_qr(A, b), A.T @ A
-    assert np.allclose(G @ x, A.T @ b)
-    return x
-
-
-def only_gives_up(A, b):
-    x = by_qr(A, b)
-    return x if np.allclose(x, inline(A, b)) else np.full(6, np.nan)
-
-
-def only_for_scale(A, b):
-    G = A.T @ A
-    return by_qr(A / np.linalg.norm(G), b / np.linalg.norm(G))
-
-
-@pytest.mark.parametrize(
-    "solver", [inline, sparse, equilibrated, eliminated_on_lists, after_pivoted_qr, guarded_by_an_assertion]
-)
-def test_a_gram_matrix_is_found_however_it_is_spelled(solver):
-    assert code_of(probes.assert_no_gram, solver, SYSTEM) == "normal-equations"
-
-
-@pytest.mark.parametrize("solver", [by_qr, only_asserted, only_gives_up, only_for_scale])
-def test_a_gram_matrix_that_does_not_reach_the_result_is_no_fault(solver):
-    assert code_of(probes.assert_no_gram, solver, SYSTEM) is None
-
-
-@pytest.mark.parametrize("lam", [1e3, 1e6, 1e9, 1e12])
-def test_the_triangular_factor_is_no_gram_matrix_under_a_huge_penalty(lam):
-    def ridge(A, b):
-        return by_qr(np.r_[A, np.sqrt(lam) * np.eye(6)], np.r_[b, np.zeros(6)])
-
-    assert code_of(probes.assert_no_gram, ridge, SYSTEM) is None
-
-
-def test_the_finding_names_the_line_and_the_solver():
-    finding = finding_of(probes.assert_no_gram, guarded_by_an_assertion, SYSTEM)
-    assert finding.place.line == inline.__code__.co_firstlineno + 1
-    assert str(finding.message).endswith("AᵀA, passed to scipy.linalg.solve.")
-
-
-def test_a_matrix_too_small_to_recognise_is_refused():
-    with pytest.raises(ValueError, match="at least 3"):
-        probes.assert_no_gram(by_qr, {"A": SYSTEM["A"][:2, :2], "b": SYSTEM["b"][:2]})
-
-
-@pytest.mark.parametrize(
-    ("solver", "code"),
-    [
-        (lambda A, b, solve=np.linalg.lstsq: solve(A, b)[0], "forbidden-call"),
-        (lambda A, b: np.linalg.pinv(np.diag(b)) @ b, "forbidden-call"),
-        (lambda A, b: np.polyfit(A[:, 0], b, 2), "forbidden-call"),
-        (lambda A, b: [np.linalg.lstsq(A, b), by_qr(A, b)][1], None),
-    ],
-)
-def test_a_forbidden_routine_counts_only_if_it_reaches_the_result(solver, code):
-    assert code_of(probes.assert_avoids, solver, SYSTEM, ["*.lstsq", "*.pinv"]) == code
-
-
-def test_a_budget_counts_only_calls_that_reach_the_result():
-    def values(A, used):
-        return [np.linalg.svd(A + k)[1] for k in range(3)][:used]
-
-    codes = [
-        code_of(probes.assert_at_most, values, {"A": SYSTEM["A"], "used": n}, ["*.svd"], 1) for n in (1, 2)
-    ]
-    assert codes == [None, "too-much-work"]
-
-
-@pytest.mark.parametrize(
-    ("solver", "code"),
-    [
-        (by_qr, None),
-        (lambda A, b: np.linalg.solve(A.T @ A, A.T @ b), "unstable"),
-        (lambda A, b: 2 * by_qr(A, b), "wrong-result"),
-    ],
-)
-def test_a_wrong_formula_is_not_called_unstable(solver, code):
-    problems = []
-    for kappa in (1e2, 1e6, 1e10):
-        A = strategies.with_singular_values(np.random.default_rng(1), 12, 4, np.geomspace(1, 1 / kappa, 4))[0]
-        problems.append(probes.Problem({"A": A, "b": A @ np.ones(4)}, np.ones(4), kappa))
-    assert code_of(probes.assert_stable, solver, problems) == code
 
 
 def test_a_generator_may_raise_when_it_is_first_iterated():

@@ -4,6 +4,7 @@ A probe takes a function of the `submission` fixture, or any plain function of t
 and a case: the call's arguments as a dict, by parameter name.
 """
 
+from numgrade.probes.contents import assert_same_numbers
 from numgrade.probes.contract import assert_inputs_unchanged, assert_rejects
 from numgrade.probes.estimators import assert_estimator
 from numgrade.probes.folds import assert_folds_held_out
@@ -33,6 +34,7 @@ __all__ = [
     "assert_rejects",
     "assert_returns",
     "assert_same_distribution",
+    "assert_same_numbers",
     "assert_same_splits",
     "assert_stable",
     "assert_variable",

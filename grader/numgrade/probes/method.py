@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,11 @@ from numgrade.checks.functions import Case, Function, as_function
 from numgrade.model.errors import GradingFault
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, say
-from numgrade.runtime.gram import SMALLEST, grams_of
+from numgrade.probes.contents import numbers_in
+from numgrade.probes.routines import watchable
+from numgrade.runtime.gram import Gram, grams_of
 from numgrade.runtime.outcome import Sighting
+from numgrade.runtime.spoiling import MIRROR
 from numgrade.runtime.watching import Suspects
 
 # The large dose outlasts iterative refinement; the small one slips past the student's own assertions.
@@ -26,98 +29,103 @@ def assert_no_gram(
     case: Case,
     of: Mapping[str, Sequence[np.ndarray] | np.ndarray] | None = None,
     inside_sklearn: bool = False,
+    avoiding: Sequence[str] = (),
 ) -> None:
-    """The result does not come from MᵀM or MMᵀ.
+    """The result does not come from MᵀM or MMᵀ: whole or a block, centred, standardised or rotated.
 
     M is each matrix in the case, or those that `of` names; give it 6 rows and columns or more.
-    One with 3 or 4 is recognised too, unless its rows or columns were scaled.
+    A smaller one is recognised too, unless it is both scaled and penalised.
     With `inside_sklearn`, a Gram matrix that scikit-learn forms for the student counts too.
+    `avoiding` adds `assert_avoids` of these routines, in the same traced call.
     """
     __tracebackhide__ = True
     named = of or {name: value for name, value in case.items() if np.ndim(value) == 2}
     matrices = [
-        (name, M) for name, given in named.items() for M in (given if np.ndim(given) == 3 else [given])
+        (name, np.asarray(M, float))
+        for name, given in named.items()
+        for M in (given if np.ndim(next(iter(given))) == 2 else [given])
     ]
-    grams = tuple(gram for name, M in matrices for gram in grams_of(name, np.asarray(M, float)))
+    grams = tuple(gram for name, M in matrices for gram in _grams(name, M.shape, M.tobytes()))
     if not grams:
-        raise ValueError(
-            f"assert_no_gram needs a dense matrix of rank 2 or more, with at least {SMALLEST} rows and columns"
-        )
-    trial = _Trial(as_function(function, case), case, Suspects(grams=grams, inside_sklearn=inside_sklearn))
-    for sighting in trial.sightings:
-        if trial.moves_result(sighting):
-            names = {"name": trial.function.name, "matrix": sighting.what}
-            message = say("The result of %(name)s comes from %(matrix)s, formed on this line.", **names)
-            if sighting.passed_to:
-                message = say(
-                    "The result of %(name)s comes from %(matrix)s, passed to %(solver)s.",
-                    solver=sighting.passed_to,
-                    **names,
-                )
-            raise trial.failed("normal-equations", message, sighting)
+        raise ValueError("assert_no_gram needs a dense matrix of rank 2 or more")
+    call = _WatchedCall(function, case, Suspects(grams, watchable(avoiding), inside_sklearn))
+    _blame_grams(call, grams)
+    _blame_routines(call)
 
 
 def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[str]) -> None:
-    """The result does not come from any of the library `routines`: patterns such as "*.lstsq" or "sklearn.*"."""
+    """The result does not come from any of the library `routines`: patterns such as "*.lstsq" or "sklearn.*".
+
+    A pattern that is mistyped, or that matches only compiled code, raises ValueError.
+    """
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, Suspects(routines=tuple(routines)))
-    for sighting in trial.sightings:
-        if trial.moves_result(sighting):
-            message = say(
-                "The result of %(name)s comes from %(routine)s, which this exercise rules out.",
-                name=trial.function.name,
-                routine=sighting.what,
-            )
-            raise trial.failed("forbidden-call", message, sighting)
+    _blame_routines(_WatchedCall(function, case, Suspects(routines=watchable(routines))))
 
 
 def assert_at_most(function: Function | Callable, case: Case, routines: Sequence[str], calls: int) -> None:
     """No more than `calls` calls of the library `routines` go into the result."""
     __tracebackhide__ = True
-    trial = _Trial(as_function(function, case), case, Suspects(routines=tuple(routines)))
-    made = [(sighting, nth) for sighting in trial.sightings for nth in range(min(sighting.count, 20))]
-    used = (
-        [sighting for sighting, nth in made if trial.moves_result(sighting, nth)] if len(made) > calls else []
-    )
+    call = _WatchedCall(function, case, Suspects(routines=watchable(routines)))
+    made = [(sighting, nth) for sighting in call.routines for nth in range(min(sighting.count, 20))]
+    used = [sighting for sighting, nth in made if len(made) > calls and call.is_moved_by(sighting, nth)]
     if len(used) > calls:
         message = say(
             "The result of %(name)s takes %(used)s calls of %(routine)s; the budget is %(calls)s.",
-            name=trial.function.name,
+            name=call.function.name,
             used=len(used),
             routine=used[-1].what,
             calls=calls,
         )
-        raise trial.failed("too-much-work", message, used[-1])
+        raise call.failed("too-much-work", message, used[-1])
 
 
-class _Trial:
-    def __init__(self, function: Function, case: Case, watch: Suspects) -> None:
+@lru_cache(maxsize=1000)  # Every student meets the same matrices.
+def _grams(name: str, shape: tuple[int, ...], content: bytes) -> tuple[Gram, ...]:
+    matrix = np.frombuffer(content).reshape(shape)
+    return grams_of(name, matrix) if np.linalg.matrix_rank(matrix) > 1 else ()
+
+
+class _WatchedCall:
+    """One call, with the suspects that it showed, and the experiments that convict or clear each."""
+
+    def __init__(self, function: Function | Callable, case: Case, watch: Suspects) -> None:
         __tracebackhide__ = True
-        self.function, self._case, self._watch = function, case, watch
-        outcome = function.attempt(case, watch)
+        self.function, self._case, self._watch = as_function(function, case), case, watch
+        outcome = self.function.attempt(case, watch)
         if failure := outcome.failure:
-            function.run(case)  # Only what also fails unwatched is the student's fault.
-            raise GradingFault(f"{function.name} works, but cannot be watched: {failure.text}")
-        self.sightings = outcome.sightings
-        self._result = _flat(outcome.value)
+            self.function.run(case)  # Only what also fails unwatched is the student's fault.
+            raise GradingFault(f"{self.function.name} works, but cannot be watched: {failure.text}")
+        matrices = {name for gram in watch.grams for name in (gram.name, gram.turned_name)}
+        self.grams = [sighting for sighting in outcome.sightings if sighting.what in matrices]
+        self.routines = [sighting for sighting in outcome.sightings if sighting.what not in matrices]
+        self._result = numbers_in(outcome.value)
 
-    def moves_result(self, sighting: Sighting, nth: int | None = None) -> bool:
-        for dose in _DOSES:
-            outcome = self.function.attempt(
-                self._case, replace(self._watch, spoil=sighting, dose=dose, nth=nth)
-            )
-            # Raising, or giving up with None, NaN or zeros, is how a diagnostic reacts: no evidence.
-            result = _flat(outcome.value)
-            if outcome.failure or not result.any():
-                continue
-            change = self._change(result)
-            if change > 1e-12 and change > _ABOVE_ROUNDING * self._rounding:
-                return True
-        return False
+    def is_moved_by(self, sighting: Sighting, nth: int | None = None) -> bool:
+        """Whether spoiling it changes the result by far more than rounding does."""
+        changes = (self._change(self._spoiled(sighting, dose, nth)) for dose in _DOSES)
+        return any(change > 1e-12 and change > _ABOVE_ROUNDING * self._rounding for change in changes)
+
+    def passes_through(self, gram: Sighting) -> bool:
+        """Whether the entries of `gram` are computed with, although later steps repair the damage.
+
+        CholeskyQR, repeated, does that. Each spoiling then leaves last digits of its own, and the same ones
+        every time. A comparison has only two outcomes, and a norm or a condition number ignores the mirror.
+        """
+        doses, seen = (1e-9, 1e-7, MIRROR), [self._result.tobytes()]
+        for dose in doses:
+            result = self._spoiled(gram, dose)
+            if not self._change(result) or result.tobytes() in seen:
+                return False
+            seen.append(result.tobytes())
+        return all(self._spoiled(gram, dose).tobytes() == was for dose, was in zip((0, *doses), seen))
 
     def failed(self, code: str, message: Message, sighting: Sighting) -> CheckFailed:
         place = self.function.program.place(sighting.line)
         return CheckFailed(Finding(code, message, self.function.name, place))
+
+    def _spoiled(self, sighting: Sighting, dose: float, nth: int | None = None) -> np.ndarray:
+        watch = replace(self._watch, spoil=sighting, dose=dose, nth=nth)
+        return numbers_in(self.function.attempt(self._case, watch).value)
 
     @cached_property
     def _rounding(self) -> float:
@@ -129,17 +137,42 @@ class _Trial:
             return value * (1 + 4e-16 * rng.standard_normal(value.shape)) if is_data else value
 
         cases = [{name: nudged(value) for name, value in self._case.items()} for _ in range(2)]
-        return max(self._change(_flat(self.function.attempt(case).value)) for case in cases)
+        return max(self._change(numbers_in(self.function.attempt(case).value)) for case in cases)
 
     def _change(self, result: np.ndarray) -> float:
-        if result.shape != self._result.shape or not np.isfinite([result, self._result]).all():
+        """Relative to the largest entry, and over the entries that are finite both times."""
+        if result.shape != self._result.shape:
             return 0
-        return float(np.abs(result - self._result).max(initial=0) / np.abs(self._result).max(initial=1e-300))
+        finite = np.isfinite(result) & np.isfinite(self._result)
+        now, before = result[finite], self._result[finite]
+        # Raising, or giving up with None, NaN or zeros, is how a diagnostic reacts: no evidence.
+        return float(np.abs(now - before).max() / np.abs(before).max(initial=1e-300)) if now.any() else 0
 
 
-def _flat(value: Any) -> np.ndarray:
-    if isinstance(value, list | tuple):
-        return np.concatenate([np.zeros(0), *map(_flat, value)])
-    if isinstance(value, np.ndarray):
-        return np.real(value).astype(float).ravel()
-    return np.array([value] if isinstance(value, int | float) else [], float)
+def _blame_grams(call: _WatchedCall, grams: tuple[Gram, ...]) -> None:
+    __tracebackhide__ = True
+    # An SVD written by hand takes its shifts from a rotated one, and loses nothing by it.
+    unturned = {gram.name for gram in grams}
+    for sighting in call.grams:
+        if call.is_moved_by(sighting) or (sighting.what in unturned and call.passes_through(sighting)):
+            names = {"name": call.function.name, "matrix": sighting.what}
+            message = say("The result of %(name)s comes from %(matrix)s, formed on this line.", **names)
+            if sighting.passed_to:
+                message = say(
+                    "The result of %(name)s comes from %(matrix)s, passed to %(solver)s.",
+                    solver=sighting.passed_to,
+                    **names,
+                )
+            raise call.failed("normal-equations", message, sighting)
+
+
+def _blame_routines(call: _WatchedCall) -> None:
+    __tracebackhide__ = True
+    for sighting in call.routines:
+        if call.is_moved_by(sighting):
+            message = say(
+                "The result of %(name)s comes from %(routine)s, which this exercise rules out.",
+                name=call.function.name,
+                routine=sighting.what,
+            )
+            raise call.failed("forbidden-call", message, sighting)

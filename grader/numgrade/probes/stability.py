@@ -1,7 +1,7 @@
 """How many digits does the method lose, beyond those that the problem must cost?"""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +12,13 @@ from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import say
+from numgrade.runtime.outcome import Outcome
 
 EPS = 2.0**-52
 # Rounding never costs this much on the easiest problem, not even in float32: the formula is wrong.
 _PLAINLY_WRONG = 1e-2
+# What an unstable method raises on a hard problem.
+_NO_DIGIT_LEFT = {"LinAlgError", "ZeroDivisionError"}
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,23 @@ class Problem:
     kappa: float
 
 
-def assert_stable(function: Function | Callable, problems: Sequence[Problem], threshold: float = 30) -> None:
+def assert_stable(function: Function | Callable, problems: Iterable[Problem], threshold: float = 30) -> None:
     """On every problem the relative error stays below threshold·κ·ε; 30 is what LAPACK's tests allow.
 
     Sweep κ from about 100 upwards: a method can be stable on hard problems alone, or on easy ones.
     """
     __tracebackhide__ = True
-    problems = sorted(problems, key=lambda problem: problem.kappa)
+    tried = []
+    for problem in problems:  # One by one, since `following` decides from each call whether to go on.
+        function = as_function(function, problem.case)
+        outcome = function.attempt(problem.case, judged=True)
+        if outcome.failure and not _NO_DIGIT_LEFT & set(outcome.failure.types):
+            raise CheckFailed(function.explain(outcome.failure, problem.case))
+        tried.append((problem, outcome))
+    tried.sort(key=lambda pair: pair[0].kappa)
+    problems = [problem for problem, _ in tried]
     function = as_function(function, problems[0].case)
-    errors = [_error(function, problem, easy=problem.kappa < 10 * problems[0].kappa) for problem in problems]
+    errors = [_error(function, p, outcome, easy=p.kappa < 10 * problems[0].kappa) for p, outcome in tried]
     allowed = [threshold * problem.kappa * EPS for problem in problems]
     over = [i for i, error in enumerate(errors) if not error < allowed[i]]
     if not over:
@@ -55,12 +66,11 @@ def assert_stable(function: Function | Callable, problems: Sequence[Problem], th
     raise CheckFailed(Finding("unstable", message, function.name, picture=Picture("digits", caption, data)))
 
 
-def _error(function: Function, problem: Problem, easy: bool) -> float:
+def _error(function: Function, problem: Problem, outcome: Outcome, easy: bool) -> float:
     __tracebackhide__ = True
-    outcome = function.attempt(problem.case, judged=True)
     if outcome.failure:
-        if not easy and {"LinAlgError", "ZeroDivisionError"} & set(outcome.failure.types):
-            return math.inf  # What an unstable method does when no digit is left.
+        if not easy:
+            return math.inf
         raise CheckFailed(function.explain(outcome.failure, problem.case))
     exact, subject = np.asarray(problem.exact, float), result_of(function.name)
     if easy:

@@ -1,20 +1,23 @@
 """Making direct calls of LAPACK visible: a tracer sees only Python frames, and these routines have none."""
 
 import functools
-import re
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
-_SOLVERS = re.compile(r"[sd](gels[dsy]?|gglse|gesvd|gesdd|gejsv|gesv|getrf|posv|potrf|sysv|syev[drx]?|geqrf)")
+_SOLVERS = """
+gels gelsd gelss gelsy gglse gesvd gesdd gejsv gesv gesvx getrf posv posvx potrf pstrf sysv sysvx sytrf
+syev syevd syevr syevx geev geqrf geqp3
+"""
+VISIBLE = tuple(precision + solver for solver in _SOLVERS.split() for precision in "sd")
 
 
 @functools.cache
 def expose_lapack() -> None:
     """Put a Python function in front of each solver. Call this before the student's imports."""
-    from scipy.linalg import _flapack, lapack
+    from scipy.linalg import _flapack, lapack  # scipy's own routines look theirs up in the private module.
 
-    for name in filter(_SOLVERS.fullmatch, dir(_flapack)):
+    for name in VISIBLE:
         visible = _in_python(getattr(_flapack, name), name)
         setattr(_flapack, name, visible)
         setattr(lapack, name, visible)

@@ -5,19 +5,27 @@ from typing import Any
 
 import numpy as np
 
+# In place of a dose: flip the signs of one row and column, which keeps every norm and eigenvalue.
+MIRROR = -1.0
+
 
 def spoil_gram(matrix: Any, dose: float) -> None:
     """Shrink the off-diagonal entries in place, which keeps the matrix symmetric and positive definite."""
     with suppress(TypeError, ValueError):  # What cannot be written to gives no evidence.
         if isinstance(matrix, list | tuple):
             for i, row in enumerate(matrix):
-                row[:] = [v if i == j else v * (1 - dose) for j, v in enumerate(row)]
+                row[:] = [value * float(_gram_factor(i, j, dose)) for j, value in enumerate(row)]
         elif hasattr(matrix, "toarray"):  # Sparse.
-            matrix.data *= 1 - dose
+            matrix.data *= 1 - max(dose, 0)
         else:
             array = np.asarray(matrix)
             array.flags.writeable = True
-            array *= 1 - dose * (1 - np.eye(*array.shape[-2:]))
+            rows, columns = np.indices(array.shape[-2:])
+            array *= _gram_factor(rows, columns, dose)
+
+
+def _gram_factor(row: Any, column: Any, dose: float) -> Any:
+    return 1 - 2 * ((row == 1) != (column == 1)) if dose == MIRROR else 1 - dose * (row != column)
 
 
 def spoiled_copy(value: Any, dose: float) -> Any:

@@ -4,24 +4,26 @@ import functools
 import inspect
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from sys import gettrace, settrace
+from sys import gettrace, modules, settrace
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from numgrade.runtime.frames import is_library, public_name
-from numgrade.runtime.gram import Gram, recognise
+from numgrade.runtime.gram import Gram, Recogniser
+from numgrade.runtime.lapack import expose_lapack
 from numgrade.runtime.outcome import Line, Sighting, Watch
 from numgrade.runtime.spoiling import spoil_gram, spoil_result, spoiled_copy
 
 # Solvers and factorisations, whose arguments show a Gram matrix that no variable holds.
 _SOLVER = re.compile(
-    r"(numpy|scipy)\S*\.linalg\.(lapack\.|(?!_)\w*(solve|inv|cho|qr|lu|ldl|svd|eig|lstsq|cond|rank|cg))"
+    r"(numpy|scipy)\S*\.linalg\."
+    r"(lapack\.|(?!_)\w*(solve|inv|cho|qr|lu|ldl|svd|eig|lstsq|cond|rank|cg|res$|schur|sqrtm|power|factorized))"
 )
 _WILDCARD = re.compile(r"[*?]|\[.*?\]")
 _MOST_SIGHTINGS = 100
@@ -42,6 +44,8 @@ class Suspects(Watch):
 
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
+        if "scipy.linalg" in modules:  # For a plain test file, where no host has done it.
+            expose_lapack()
         watcher = Watcher(self, getattr(getattr(function, "__code__", None), "co_filename", ""))
         seen: list[Sighting] = []
         with watcher.tracing():
@@ -55,7 +59,8 @@ class Watcher:
         self._own_file = own_file  # Counts as the student's even if it is installed like a library.
         self._seen: dict[tuple[Line, str], Sighting] = {}
         self._matrices: dict[int, tuple[Any, tuple[Line, str]]] = {}  # Held, so that no id is used again.
-        self._names = _watched_names(watch.routines)
+        self._recogniser = Recogniser(watch.grams)
+        self._roles = _known_roles(watch.routines)
         self._in_routine = False
 
     @property
@@ -77,26 +82,12 @@ class Watcher:
         code = frame.f_code
         if self._is_own(code):
             return self._follow_variables(frame) if self._watch.grams else None
-        if self._in_routine:
-            return None
-        if code not in self._names:
-            self._names[code] = self._name_if_watched(frame)
-        if not self._names[code]:
-            return None
-        if self._watch.grams:
-            self._enter_solver(frame, self._names[code])
-            return None
-        return self._enter_routine(frame, public_name(frame))
-
-    def _name_if_watched(self, frame: FrameType) -> str:
-        if frame.f_code.co_name == "<module>":
-            return ""
-        name = public_name(frame)
-        if self._watch.grams:
-            # A wrapper's code is shared by many solvers; the frame of the one that it wraps follows.
-            return name if "<locals>" not in frame.f_code.co_qualname and _SOLVER.match(name) else ""
-        own_name = f"{frame.f_globals.get('__name__', '').partition('._')[0]}.{frame.f_code.co_qualname}"
-        return name if _is_one_of(own_name, self._watch.routines) else ""
+        if code not in self._roles:
+            self._roles[code] = _role(frame, self._watch.routines)
+        solver, is_routine = self._roles[code]
+        if solver and self._watch.grams:
+            self._enter_solver(frame, solver)
+        return self._enter_routine(frame, public_name(frame)) if is_routine and not self._in_routine else None
 
     def _follow_variables(self, frame: FrameType) -> Callable:
         last = self._own_line(frame.f_back) or (frame.f_code.co_filename, frame.f_lineno)
@@ -127,11 +118,11 @@ class Watcher:
     def _look_at(self, values: Iterable[Any], line: Line, passed_to: str = "") -> None:
         for value in values:
             if id(value) not in self._matrices:
-                if not (gram := recognise(value, self._watch.grams)):
+                if not (name := self._recogniser.name_of(value)):
                     continue
-                self._matrices[id(value)] = value, (line, gram.name)
-                self._seen.setdefault((line, gram.name), Sighting(line, gram.name))
-                if self._is_target(line, gram.name):
+                self._matrices[id(value)] = value, (line, name)
+                self._seen.setdefault((line, name), Sighting(line, name))
+                if self._is_target(line, name):
                     spoil_gram(value, self._watch.dose)
             key = self._matrices[id(value)][1]
             if passed_to and not self._seen[key].passed_to:
@@ -176,10 +167,30 @@ class Watcher:
         )
 
 
+def routine_names(code: CodeType, namespace: Mapping[str, Any]) -> set[str]:
+    """What a pattern may call this code: after its module, and after the one that exports it."""
+    exported = getattr(namespace.get(code.co_qualname), "__module__", None)
+    modules = namespace.get("__name__"), exported
+    return {
+        f"{module.partition('._')[0]}.{code.co_qualname}" for module in modules if isinstance(module, str)
+    }
+
+
 @functools.cache
-def _watched_names(routines: tuple[str, ...]) -> dict[CodeType, str]:
-    """What is known so far of the libraries' code: the name of each piece that is watched, else ""."""
+def _known_roles(routines: tuple[str, ...]) -> dict[CodeType, tuple[str, bool]]:
+    """The role of each piece of the libraries' code that has run so far."""
     return {}
+
+
+def _role(frame: FrameType, routines: tuple[str, ...]) -> tuple[str, bool]:
+    """Its name if it is a solver, and whether it is one of `routines`."""
+    code = frame.f_code
+    if code.co_name == "<module>":
+        return "", False
+    # A wrapper's code is shared by many solvers; the frame of the one that it wraps follows.
+    name = "" if "<locals>" in code.co_qualname else public_name(frame)
+    is_routine = any(_is_one_of(name, routines) for name in routine_names(code, frame.f_globals))
+    return name if _SOLVER.match(name) else "", is_routine
 
 
 def _is_one_of(name: str, patterns: tuple[str, ...]) -> bool:

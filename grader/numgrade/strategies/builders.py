@@ -20,13 +20,14 @@ def generators() -> st.SearchStrategy[np.random.Generator]:
     return st.integers(0, 2**32 - 1).filter(lambda seed: seed != 0).map(np.random.default_rng)
 
 
-def drawn(**builders: Callable[[np.random.Generator], Any]) -> Callable[[Callable], Callable]:
+def drawn(**builders: Callable[[np.random.Generator], Any] | st.SearchStrategy) -> Callable:
     """Decorates a check: each of these arguments is what its builder makes of one random generator.
 
     The builder lists the kinds of case and the seed supplies only the numbers, so every seed tries every kind.
+    A strategy in place of a builder is drawn from once.
     """
-    draws = given(**{name: generators().map(build) for name, build in builders.items()})
-    return lambda check: settings(max_examples=1)(draws(check))
+    draws = {name: generators().map(build) if callable(build) else build for name, build in builders.items()}
+    return lambda check: settings(max_examples=1)(given(**draws)(check))
 
 
 def with_singular_values(

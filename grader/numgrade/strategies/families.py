@@ -101,3 +101,47 @@ def awkward_lists(values: Sequence[float] | np.ndarray) -> list[np.ndarray]:
     usual = [unsorted, [middle], [high, low, high, middle, middle]]
     rare = [[low, middle, high], [high, middle, low], [low, low], [high, low], unsorted * 8]
     return [np.array(entries) for entries in usual + rare]
+
+
+def hard_to_stop(rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Tall matrices, each with coefficients to plant, on which a careless rule ends an iteration too soon.
+
+    From zero, 100 sweeps of coordinate descent come within 10⁻⁵ on each. The seed turns the rows, which
+    leaves the course of such an iteration as it is.
+    """
+    # The columns' inner products, and the coefficients.
+    designs: list[tuple[list[list[float]], list[float]]] = [
+        (
+            [[1, -0.7, 0], [-0.7, 1, 0], [0, 0, 1]],
+            [-2, -1.5, 0],
+        ),  # None ever rises, and the last never moves.
+        ([[1, 0, 0], [0, 1, -0.7], [0, -0.7, 1]], [0, 2, 1.5]),  # None ever falls, and the first never moves.
+        ([[2, 1], [1, 1]], [1, 2]),  # Their changes cancel.
+        ([[1, 0.7], [0.7, 1]], [-1.35, 2]),  # The first looks useless until the second has moved.
+        (
+            [[1, 0.62, 0.62], [0.62, 1, 0], [0.62, 0, 1]],
+            [0, 1.5, 1.5],
+        ),  # The first looks best, and is useless.
+        (
+            [[1, 0.925, -0.04], [0.925, 1, 0.04], [-0.04, 0.04, 1]],
+            [1, 2, -0.005],
+        ),  # Slow; the last joins late.
+        ([[1, 0.7], [0.7, 1]], [60, -50]),  # So large that a relative tolerance is too loose.
+    ]
+    problems = []
+    for products, coefficients in designs:
+        rows = np.linalg.qr(rng.standard_normal((6, len(products))))[0]
+        size = round(rng.uniform(0.98, 1.02), 3)
+        problems.append((3 * rows @ np.linalg.cholesky(products).T, size * np.array(coefficients)))
+    return problems
+
+
+def polynomial_bases(t: np.ndarray, degree: int) -> list[np.ndarray]:
+    """For `assert_no_gram(..., of=)`: the matrices whose Gram matrix a polynomial fit at `t` might form.
+
+    They hold falling powers, of `t` and of `t` shifted, and Chebyshev's and Legendre's polynomials.
+    """
+    middle, reach = (t.max() + t.min()) / 2, np.ptp(t) / 2
+    powers = [np.vander(t - shift, degree + 1) for shift in (0, t.mean(), middle, t.min())]
+    kinds = np.polynomial.chebyshev.chebvander, np.polynomial.legendre.legvander
+    return powers + [kind(u, degree) for kind in kinds for u in (t, (t - middle) / reach)]

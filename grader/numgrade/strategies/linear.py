@@ -33,42 +33,55 @@ def any_rank_systems(draw: st.DrawFn) -> dict[str, Any]:
 
 @st.composite
 def method_systems(draw: st.DrawFn) -> list[dict[str, Any]]:
-    """{"A", "b", "lam"} for the method probes: each shape, easy and hard, since code branches on both."""
+    """{"A", "b", "lam"} for the method probes: each shape, easy and hard, since code branches on both.
+
+    The first four are enough for code without branches.
+    """
     rng = draw(generators())
     # Rows, columns, largest singular value, condition number, lam.
-    tall = [(8, 6, 1, 5, 0.0), (8, 6, 100, 5, 150.0), (8, 6, 1, 1e5, 0.0), (8, 6, 1, 1e10, 1e-9)]
-    very_tall = [(9, 3, 10, 5, 0.3), (64, 6, 10, 5, 0.0), (130, 6, 10, 5, 2.0)]
-    square = [(6, 6, 10, 5, 0.0), (6, 6, 10, 1e5, 2.0)]
-    wide = [(6, 8, 10, 5, 2.0), (6, 8, 1, 1e5, 1e-9), (6, 20, 1, 5, 0.01)]
+    usual = [(8, 6, 100, 5, 150.0), (6, 8, 10, 5, 2.0), (6, 6, 10, 5, 0.0), (8, 6, 1, 1e5, 0.0)]
+    hard = [(8, 6, 1, 1e10, 1e-9), (6, 6, 10, 1e5, 2.0), (6, 8, 1, 1e5, 1e-9), (8, 6, 1, 1e10, 0.0)]
+    easy = [(8, 6, 1, 5, 0.0), (8, 6, 1, 5, 1e4), (6, 8, 1, 5, 1e4), (8, 6, 10, np.inf, 0.5)]
+    narrow = [
+        (9, 3, 10, 5, 0.3),
+        (9, 3, 10, 5, 0.0),
+        (7, 2, 10, 5, 0.3),
+        (2, 7, 10, 5, 0.3),
+        (2, 2, 10, 5, 0.0),
+    ]
+    long = [(130, 6, 10, 5, 2.0), (130, 4, 10, 5, 0.0), (6, 20, 1, 5, 0.01), (3, 40, 10, 5, 2.0)]
+    large = [(24, 12, 10, 5, 2.0), (21, 21, 10, 5, 0.0)]
     cases = []
-    for m, n, scale, kappa, lam in tall + very_tall + square + wide:
+    for m, n, scale, kappa, lam in usual + hard + easy + narrow + long + large:
         # Only the last value is small: near rank 1, a Gram matrix looks like any outer product.
-        values = [1, 0.8, 0.55, 0.4, 0.3][: min(m, n) - 1] + [1 / kappa]
-        A = with_singular_values(rng, m, n, scale * np.array(values))[0]
+        values = np.r_[np.geomspace(1, 0.3, min(m, n) - 1), 1 / kappa]
+        A = with_singular_values(rng, m, n, scale * values)[0]
         cases.append({"A": A, "b": A @ rng.standard_normal(n), "lam": lam})
     return cases
 
 
 @st.composite
 def ridge_sweeps(draw: st.DrawFn) -> list[Problem]:
-    """Ridge problems {"A", "b", "lam"} of each shape, from κ = 200 to 1e10. The answer is chosen first."""
+    """Ridge problems {"A", "b", "lam"} of each shape, from κ = 200 to 1e10. The answer is chosen first.
+
+    The first ten are enough for code without branches.
+    """
     rng = draw(generators())
-    problems = []
-    for spread in (3e2, 1e4, 1e6, 1e8, 1e10):
-        for m, n, lam in [
-            (12, 5, 0.0),
-            (12, 5, spread**-2),
-            (6, 6, 0.0),
-            (6, 6, spread**-2),
-            (5, 8, spread**-2),
-        ]:
-            s = np.geomspace(1, 1 / spread, min(m, n))
-            A, U, V = with_singular_values(rng, m, n, s)
-            weights = rng.choice([-1, 1], len(s)) * rng.uniform(0.5, 1.5, len(s))
-            b = A @ V @ weights + U @ (lam * weights / s)
-            kappa = np.linalg.cond(np.r_[A, np.sqrt(lam) * np.eye(n)])
-            problems.append(Problem({"A": A, "b": b, "lam": lam}, V @ weights, float(kappa)))
     # Almost triangular already: a reflection with the wrong sign cancels here, and nowhere else.
     A = np.eye(8, 5) * np.geomspace(1, 1 / 300, 5) + 1e-7 * rng.standard_normal((8, 5))
     x = rng.uniform(0.5, 1.5, 5)
-    return [*problems, Problem({"A": A, "b": A @ x, "lam": 0.0}, x, 300)]
+    problems = [Problem({"A": A, "b": A @ x, "lam": 0.0}, x, 300)]
+    # Rows, columns, the spread of the singular values, and whether there is a penalty.
+    usual = [(12, 5, 3e2, True), (5, 8, 3e2, True), (6, 6, 1e4, True), (12, 5, 1e6, True), (5, 8, 1e6, True)]
+    usual += [(6, 6, 1e8, False), (12, 5, 1e10, False), (12, 5, 1e10, True), (5, 8, 1e10, True)]
+    sizes = [(6, 6), (9, 2), (2, 2), (2, 9), (3, 40), (130, 4), (24, 12)]
+    rare = [(m, n, 1e8, True) for m, n in sizes] + [(m, n, 1e8, False) for m, n in sizes if m > n]
+    rare += [(12, 5, 1e4, False), (5, 8, 1e4, True)]
+    for m, n, spread, penalised in usual + rare:
+        s, lam = np.geomspace(1, 1 / spread, min(m, n)), penalised / spread**2
+        A, U, V = with_singular_values(rng, m, n, s)
+        weights = rng.choice([-1, 1], len(s)) * rng.uniform(0.5, 1.5, len(s))
+        b = A @ V @ weights + U @ (lam * weights / s)
+        kappa = np.linalg.cond(np.r_[A, np.sqrt(lam) * np.eye(n)])
+        problems.append(Problem({"A": A, "b": b, "lam": lam}, V @ weights, float(kappa)))
+    return problems
