@@ -1,83 +1,92 @@
 import numpy as np
-import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
-from public_checks import FORBIDDEN, matrix_calls
+from public_checks import (
+    assert_digits,
+    assert_own_ratio,
+    assert_values,
+    extreme,
+    extreme_ridge,
+    kappas,
+    method_cases,
+    shaped,
+    singular_ridge,
+    tall_ridge,
+)
 
 from numgrade import probes, strategies
 from numgrade.checks import points
 
 
-@points(1)
-@given(system=strategies.systems())
-@example(system={"A": np.array([[-3.0]])})
-@example(system={"A": np.array([[1.0, 4], [4, -5]])})
-@example(system={"A": np.array([[1.0, 5], [0, 2]])})
-def test_condition_number(submission, reference, system):
-    """condition_number is the largest singular value over the smallest"""
-    probes.assert_matches(submission.condition_number, reference.condition_number, {"A": system["A"]})
-
-
-@points(0.5, needs=[test_condition_number])
-@pytest.mark.parametrize(
-    "A", [np.zeros((2, 3)), np.diag([2.0, 0]), np.diag([1.0, 1e-18]), np.diag([4e-20, 1e-20])]
-)
-def test_singular(submission, reference, A):
-    """condition_number is inf when, and only when, the smallest singular value is exactly 0"""
-    probes.assert_matches(submission.condition_number, reference.condition_number, {"A": A})
-
-
-@points(1)
-@pytest.mark.parametrize("kappa", [1.0, 250.0, 3e9, 1e16, 4e21, np.inf])
-def test_digits_left(submission, reference, kappa):
-    """digits_left is 16 − log10(kappa), and never below 0"""
-    probes.assert_matches(submission.digits_left, reference.digits_left, {"kappa": kappa}, atol=1e-9)
-
-
-@points(1)
-@given(system=strategies.systems(["tall", "square"]), lam=st.sampled_from([1e-4, 0.3, 7.0]))
-@example(system={"A": np.array([[3.0, 1], [1, 2]])}, lam=0.5)
-def test_ridge_condition(submission, reference, system, lam):
-    """ridge_condition is right for tall and square matrices"""
-    probes.assert_matches(
-        submission.ridge_condition, reference.ridge_condition, {"A": system["A"], "lam": lam}
-    )
-
-
-@points(1)
-@settings(max_examples=4)
-@given(system=strategies.systems(["wide"]), lam=st.sampled_from([0.3, 7.0]))
-@example(system={"A": np.array([[1.0, 2]])}, lam=0.5)
-@example(system={"A": np.zeros((2, 2))}, lam=0.5)
-def test_ridge_condition_wide(submission, reference, system, lam):
-    """ridge_condition is right for wide and singular matrices"""
-    probes.assert_matches(
-        submission.ridge_condition, reference.ridge_condition, {"A": system["A"], "lam": lam}
-    )
-
-
-@points(2.5)
-@settings(max_examples=1)
-@given(systems=strategies.method_systems())
-def test_no_gram_matrix(submission, systems):
-    """Neither matrix function goes through AᵀA or AAᵀ"""
-    for function, case in matrix_calls(submission, systems):
-        probes.assert_no_gram(function, case)
-
-
-@points(2.5)
-@settings(max_examples=1)
-@given(systems=strategies.method_systems())
-def test_own_ratio(submission, systems):
-    """Neither matrix function takes its result from numpy.linalg.cond"""
-    for function, case in matrix_calls(submission, systems):
-        probes.assert_avoids(function, case, FORBIDDEN)
+def falling_diagonal(rng):
+    """Its entries are its singular values and its eigenvalues, so most slips do no harm."""
+    return {"A": np.diag(np.array([8, 3, 0.7]) * rng.uniform(0.7, 1.4, 3).round(2))}
 
 
 @points(0.5)
-@settings(max_examples=1)
-@given(system=strategies.systems())
+@strategies.drawn(case=falling_diagonal)
+def test_diagonal(submission, reference, case):
+    """condition_number is right for a diagonal matrix"""
+    probes.assert_same_numbers(submission.condition_number, reference.condition_number, case)
+
+
+@points(0.5)
+@strategies.drawn(pool=shaped)
+def test_condition_number(submission, reference, pool):
+    """condition_number is the largest singular value over the smallest"""
+    assert_values(submission.condition_number, reference.condition_number, pool)
+
+
+@points(1.5)
+@strategies.drawn(cases=strategies.method_systems().map(method_cases))
+def test_own_ratio(submission, cases):
+    """condition_number uses neither a Gram matrix nor numpy.linalg.cond"""
+    assert_own_ratio(submission.condition_number, cases)
+
+
+@points(1.5, needs=[test_own_ratio])
+@strategies.drawn(pool=extreme)
+def test_singular(submission, reference, pool):
+    """condition_number is inf only where a singular value is exactly 0, and right at any scale"""
+    assert_values(submission.condition_number, reference.condition_number, pool)
+
+
+@points(1)
+@strategies.drawn(values=kappas)
+def test_digits_left(submission, reference, values):
+    """digits_left is 16 − log10(kappa), and never below 0"""
+    assert_digits(submission, reference, values)
+
+
+@points(0.5)
+@strategies.drawn(pool=tall_ridge)
+def test_ridge_condition(submission, reference, pool):
+    """ridge_condition is right for tall and square matrices"""
+    assert_values(submission.ridge_condition, reference.ridge_condition, pool)
+
+
+@points(1)
+@strategies.drawn(pool=singular_ridge)
+def test_ridge_condition_wide(submission, reference, pool):
+    """ridge_condition is right for wide and singular matrices"""
+    assert_values(submission.ridge_condition, reference.ridge_condition, pool)
+
+
+@points(1.5)
+@strategies.drawn(cases=strategies.method_systems().map(method_cases))
+def test_no_gram_matrix(submission, cases):
+    """ridge_condition uses neither a Gram matrix nor numpy.linalg.cond"""
+    assert_own_ratio(submission.ridge_condition, cases)
+
+
+@points(1.5, needs=[test_no_gram_matrix])
+@strategies.drawn(pool=extreme_ridge)
+def test_tiny_penalty(submission, reference, pool):
+    """ridge_condition is right for a tiny lam, and at any scale"""
+    assert_values(submission.ridge_condition, reference.ridge_condition, pool)
+
+
+@points(0.5)
+@strategies.drawn(system=strategies.systems())
 def test_inputs_unchanged(submission, system):
     """Leaves A unchanged"""
-    for function, case in matrix_calls(submission, [{**system, "lam": 0.5}]):
-        probes.assert_inputs_unchanged(function, case)
+    probes.assert_inputs_unchanged(submission.condition_number, {"A": system["A"]})
+    probes.assert_inputs_unchanged(submission.ridge_condition, {"A": system["A"], "lam": 0.5})

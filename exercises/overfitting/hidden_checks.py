@@ -1,11 +1,21 @@
-import numpy as np
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
 from public_checks import (
-    PARTS,
+    LISTS,
+    RTOL,
+    assert_curves,
+    assert_curves_without_gram,
+    assert_designs,
+    assert_fits,
     assert_fits_without_gram,
+    assert_keeps_digits,
     assert_only_scores_test_points,
-    curve_cases,
+    curve_case,
+    curves,
+    designs,
+    fit_case,
+    fits,
+    high_degrees,
+    leak_cases,
+    method_cases,
     polynomial_sweeps,
     spread_points,
 )
@@ -14,72 +24,93 @@ from numgrade import probes, strategies
 from numgrade.checks import points
 
 
-@st.composite
-def fits(draw):
-    rng, degree = draw(strategies.generators()), draw(st.integers(1, 4))
-    t = spread_points(rng, degree + draw(st.integers(1, 5)), -1, 2.5)
-    return {"t": t, "y": rng.normal(1, 2, len(t)).round(2), "degree": degree}
+def parabola(rng):
+    """Its points span [-1, 1], where forgetting to undo a change of variable does no harm."""
+    t = spread_points(rng, 7, -1, 1)
+    t[t.argmin()], t[t.argmax()] = -1, 1
+    return fit_case(rng, t, 2)
+
+
+def scored_on_training_points(rng):
+    """Here a leak does no harm."""
+    case = curve_case(rng, [2])
+    return {**case, "t_test": case["t_train"].copy(), "y_test": case["y_train"].copy()}
 
 
 @points(1)
-@settings(max_examples=4)
-@given(case=fits())
-@example(case={"t": np.array([0.0, -2.5]), "degree": 0})
-@example(case={"t": np.array([1.5]), "degree": 3})
-def test_design(submission, reference, case):
+@strategies.drawn(pool=designs)
+def test_design(submission, reference, pool):
     """poly_design has the columns 1, t, t², …"""
-    probes.assert_matches(
-        submission.poly_design, reference.poly_design, {"t": case["t"], "degree": case["degree"]}
-    )
-
-
-@points(1.5)
-@given(case=fits())
-@example(case={"t": np.array([1.0, 2, 4]), "y": np.array([1.0, 5, 6]), "degree": 0})
-@example(case={"t": np.array([3.0, 1, 3, 0]), "y": np.array([2.0, 5, 4, 1]), "degree": 2})
-def test_fit(submission, reference, case):
-    """poly_fit gives the least-squares coefficients, lowest power first"""
-    probes.assert_matches(submission.poly_fit, reference.poly_fit, case)
-
-
-@points(2)
-@settings(max_examples=1)
-@given(rng=strategies.generators())
-def test_no_normal_equations(submission, rng):
-    """poly_fit avoids the normal equations"""
-    assert_fits_without_gram(submission.poly_fit, rng)
-
-
-@points(2, needs=[test_no_normal_equations])
-@settings(max_examples=1)
-@given(problems=polynomial_sweeps())
-def test_stability(submission, problems):
-    """poly_fit is stable at high degrees"""
-    probes.assert_stable(submission.poly_fit, problems)
-
-
-@points(1.5)
-@settings(max_examples=2)
-@given(rising=curve_cases([0, 1, 2]), mixed=curve_cases([4, 0, 2, 5]))
-def test_curves(submission, reference, rising, mixed):
-    """error_curves gives the training and test MSE of each degree, in the order given"""
-    for case in (rising, mixed):
-        probes.assert_matches(submission.error_curves, reference.error_curves, case, parts=PARTS)
-
-
-@points(1.5)
-@settings(max_examples=1)
-@given(case=curve_cases([2]))
-def test_no_leak(submission, case):
-    """The test points are only scored, never fitted"""
-    assert_only_scores_test_points(submission.error_curves, case)
+    assert_designs(submission, reference, pool)
 
 
 @points(0.5)
-@settings(max_examples=1)
-@given(fit=fits(), curves=curve_cases([2, 1]))
-def test_inputs_unchanged(submission, fit, curves):
+@strategies.drawn(case=parabola)
+def test_parabola(submission, reference, case):
+    """poly_fit finds the coefficients of a parabola"""
+    probes.assert_same_numbers(submission.poly_fit, reference.poly_fit, case, RTOL)
+
+
+@points(0.5)
+@strategies.drawn(pool=fits)
+def test_fit(submission, reference, pool):
+    """poly_fit gives the least-squares coefficients, lowest power first"""
+    assert_fits(submission, reference, pool)
+
+
+@points(1.5)
+@strategies.drawn(cases=method_cases)
+def test_no_normal_equations(submission, cases):
+    """poly_fit avoids the normal equations"""
+    assert_fits_without_gram(submission.poly_fit, cases)
+
+
+@points(1.5, needs=[test_no_normal_equations])
+@strategies.drawn(problems=polynomial_sweeps)
+def test_stability(submission, problems):
+    """poly_fit is stable at high degrees"""
+    assert_keeps_digits(submission.poly_fit, problems)
+
+
+@points(0.5)
+@strategies.drawn(case=scored_on_training_points)
+def test_mse(submission, reference, case):
+    """error_curves finds the MSE of one fit"""
+    probes.assert_same_numbers(submission.error_curves, reference.error_curves, case, RTOL)
+
+
+@points(1)
+@strategies.drawn(cases=leak_cases)
+def test_no_leak(submission, reference, cases):
+    """The test points are only scored, never fitted"""
+    assert_only_scores_test_points(submission, reference, cases)
+
+
+@points(1)
+@strategies.drawn(cases=method_cases)
+def test_curves_without_gram(submission, cases):
+    """error_curves avoids the normal equations"""
+    assert_curves_without_gram(submission.error_curves, cases)
+
+
+@points(1, needs=[test_no_leak, test_curves_without_gram])
+@strategies.drawn(pool=curves)
+def test_curves(submission, reference, pool):
+    """error_curves gives the training and test MSE of each degree, in the order given"""
+    assert_curves(submission, reference, pool)
+
+
+@points(1, needs=[test_no_leak, test_curves_without_gram])
+@strategies.drawn(pool=high_degrees)
+def test_high_degrees(submission, reference, pool):
+    """error_curves is right at high degrees"""
+    assert_curves(submission, reference, pool)
+
+
+@points(0.5)
+@strategies.drawn(fit=parabola, case=lambda rng: curve_case(rng, LISTS[0]))
+def test_inputs_unchanged(submission, fit, case):
     """Leaves the points and the degrees unchanged"""
     probes.assert_inputs_unchanged(submission.poly_fit, fit)
     probes.assert_inputs_unchanged(submission.poly_design, {"t": fit["t"], "degree": 3})
-    probes.assert_inputs_unchanged(submission.error_curves, curves)
+    probes.assert_inputs_unchanged(submission.error_curves, case)

@@ -1,81 +1,76 @@
-import numpy as np
-import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
-from public_checks import FORBIDDEN
+from public_checks import (
+    RTOL,
+    assert_by_qr,
+    assert_keeps_digits,
+    assert_keeps_tiny_solution,
+    assert_rejects_negative_lam,
+    assert_solves,
+    method_cases,
+    penalised,
+    scaled,
+    unpenalised,
+)
 
 from numgrade import probes, strategies
 from numgrade.checks import points
 
-penalties = st.sampled_from([0.01, 0.3, 2.5, 40.0])
+
+def one_column(rng):
+    """With lam = 1, and a triangular factor that is its own transpose, most slips do no harm."""
+    return {**strategies.easy_system(rng, 4, 1), "lam": 1.0}
 
 
 @points(1)
-@settings(max_examples=5)
-@given(system=strategies.systems(["tall", "square"]))
-@example(system={"A": np.array([[-4.0]]), "b": np.array([6.0])})
-@example(system={"A": np.array([[0.0, 2], [3, 1], [0, 1]]), "b": np.array([1.0, 2, 4])})
-def test_least_squares(submission, reference, system):
+@strategies.drawn(case=one_column)
+def test_one_column(submission, reference, case):
+    """Finds the coefficient of a single column"""
+    probes.assert_same_numbers(submission.ridge_qr, reference.ridge_qr, case, RTOL)
+
+
+@points(1)
+@strategies.drawn(pool=unpenalised)
+def test_least_squares(submission, reference, pool):
     """With lam = 0, returns the least-squares solution"""
-    probes.assert_matches(submission.ridge_qr, reference.ridge_qr, {**system, "lam": 0.0})
+    assert_solves(submission, reference, pool)
 
 
 @points(1)
-@settings(max_examples=5)
-@given(system=strategies.systems(["tall"]), lam=penalties)
-@example(system={"A": np.array([[1.0], [2]]), "b": np.array([3.0, 1])}, lam=4.0)
-def test_tall(submission, reference, system, lam):
-    """Returns the ridge solution for tall matrices"""
-    probes.assert_matches(submission.ridge_qr, reference.ridge_qr, {**system, "lam": lam})
+@strategies.drawn(pool=penalised)
+def test_any_shape(submission, reference, pool):
+    """Returns the ridge solution for matrices of every shape and rank"""
+    assert_solves(submission, reference, pool)
 
 
 @points(1)
-@settings(max_examples=5)
-@given(system=strategies.systems(["square", "wide"]), lam=penalties)
-@example(system={"A": np.array([[2.0]]), "b": np.array([3.0])}, lam=0.25)
-@example(system={"A": np.array([[1.0, -2, 3]]), "b": np.array([4.0])}, lam=2.0)
-@example(system={"A": np.array([[1.0, 0, 1], [2, 0, 2], [-1, 0, -1]]), "b": np.array([1.0, 3, 2])}, lam=0.5)
-def test_any_shape(submission, reference, system, lam):
-    """Returns the ridge solution for square, wide and rank-deficient matrices"""
-    probes.assert_matches(submission.ridge_qr, reference.ridge_qr, {**system, "lam": lam})
+@strategies.drawn(pool=scaled, case=one_column)
+def test_any_scale(submission, reference, pool, case):
+    """Is right for tiny and huge data, and for similar calls in a row"""
+    assert_solves(submission, reference, pool)
+    assert_keeps_tiny_solution(submission, reference, case)
 
 
 @points(0.5)
-@pytest.mark.parametrize("lam", [-1.0, -1e-9])
-def test_rejects_negative_lam(submission, lam):
+def test_rejects_negative_lam(submission):
     """A negative lam raises ValueError"""
-    probes.assert_rejects(submission.ridge_qr, {"A": np.array([[3.0], [4]]), "b": np.ones(2), "lam": lam})
+    assert_rejects_negative_lam(submission.ridge_qr)
 
 
-@points(2)
-@settings(max_examples=1)
-@given(cases=strategies.method_systems())
+@points(2.5)
+@strategies.drawn(cases=method_cases())
 def test_no_normal_equations(submission, cases):
-    """Avoids the normal equations"""
-    for case in cases:
-        probes.assert_no_gram(submission.ridge_qr, case)
+    """Solves by QR: no normal equations, ready-made solver or SVD"""
+    assert_by_qr(submission.ridge_qr, cases)
 
 
-@points(2, needs=[test_no_normal_equations])
-@settings(max_examples=1)
-@given(cases=strategies.method_systems())
-def test_own_solver(submission, cases):
-    """Solves by QR, not by a ready-made solver or the SVD"""
-    for case in cases:
-        probes.assert_avoids(submission.ridge_qr, case, FORBIDDEN)
-
-
-@points(2, needs=[test_own_solver])
-@settings(max_examples=1)
-@given(problems=strategies.ridge_sweeps())
+@points(2.5, needs=[test_no_normal_equations])
+@strategies.drawn(problems=strategies.ridge_sweeps())
 def test_stability(submission, problems):
     """Is stable on ill-conditioned problems of every shape"""
-    probes.assert_stable(submission.ridge_qr, problems)
+    assert_keeps_digits(submission.ridge_qr, problems)
 
 
 @points(0.5)
-@settings(max_examples=1)
-@given(system=strategies.systems())
-def test_inputs_unchanged(submission, system):
+@strategies.drawn(case=one_column)
+def test_inputs_unchanged(submission, case):
     """Leaves A and b unchanged"""
-    probes.assert_inputs_unchanged(submission.ridge_qr, {**system, "lam": 1.0})
+    probes.assert_inputs_unchanged(submission.ridge_qr, case)

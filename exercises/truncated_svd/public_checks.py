@@ -1,44 +1,142 @@
-"""The self-check of truncated_svd."""
+"""The self-check of truncated_svd.
+
+A pool is two lists of cases: those that always run, and those that run while a branch has not been reached.
+"""
 
 import numpy as np
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from numgrade import probes, strategies
+from numgrade.checks import following
 
 FORBIDDEN = ["sklearn.*", "*.matrix_rank", "*.lstsq", "*.pinv", "*.pinvh", "*.?gels*"]
+RTOL = 1e-4  # Lost digits are the stability check's business, and are charged there alone.
 
 
-@st.composite
-def method_cases(draw):
-    """Each shape, with full rank and with directions to drop."""
-    rng = draw(strategies.generators())
+def case_of(rng, m, n, values, rtol):
+    A = strategies.with_singular_values(rng, m, n, np.asarray(values)[: min(m, n)])[0]
+    return {"A": A, "b": strategies.clear_of_zero(rng, m), "rtol": rtol}
+
+
+def diagonal(rng, values, rtol, shape=None):
+    """Its singular values are computed exactly, so they can lie on the threshold, or far below rounding."""
+    A = np.eye(*shape or (len(values),) * 2)
+    A[np.diag_indices(len(values))] = np.multiply(values, 2.0 ** rng.integers(1, 6))
+    return {"A": A, "b": strategies.clear_of_zero(rng, len(A)), "rtol": rtol}
+
+
+def shaped(rng):
+    """Two directions are kept, of all that each shape has; then every one, and matrices without full rank."""
+    cases = [case_of(rng, m, n, [40, 12, *np.linspace(2, 1, 20)], 0.1) for m, n in strategies.shapes()]
+    odd = strategies.coincidences(strategies.easy_system(rng, 7, 3)["A"])
+    lacking = [
+        {"A": A, "b": strategies.clear_of_zero(rng, len(A)), "rtol": 1e-5}
+        for A in [*odd[3:], odd[4].T.copy()]
+    ]
+    special = [
+        {"A": A, "b": strategies.clear_of_zero(rng, 4), "rtol": 0.235}
+        for A in strategies.special_matrices(rng)
+    ]
+    del special[2:4]  # A triangular matrix may have a singular value anywhere.
+    whole = [{**case, "rtol": 0.001} for case in cases]
+    usual = [*cases[:6], case_of(rng, 3, 5, [0.04, 0.01, 0.001], 0.1), whole[0], *lacking]
+    return usual, cases[6:] + special + whole[1:]
+
+
+def on_the_edge(rng):
+    """On and beside the threshold, then tiny and huge data. A rounded key takes the calls in a row for one."""
+    close = case_of(rng, 6, 5, [5, 4.5, 4, 0.55, 0.45], 0.1)
+    tiny, huge = strategies.rescaled(close, A=1, b=1)
+    calls = strategies.near_twins(tiny, "b")[:2]
+    calls += [
+        {**calls[1], "rtol": 0.12},
+        strategies.rescaled(case_of(rng, 6, 5, [5, 1, 0.1, 0.1, 0], 0.12), A=1, b=1)[0],
+    ]
+    usual = [
+        diagonal(rng, [8, 4, 2], 0.25),
+        diagonal(rng, [2 + 2.0**-30, -8, 8], 0.25, (4, 3)),
+        diagonal(rng, [8, 4, 0], 0.0),
+        diagonal(rng, [0, 0], 0.1, (3, 2)),
+        diagonal(rng, [0, 0], 0.0, (2, 3)),
+        diagonal(rng, [8, 4], 1.0, (2, 3)),
+        diagonal(rng, [-2], 2.0),
+        close,
+        *calls,
+        huge,
+    ]
+    single = [
+        diagonal(rng, [value], rtol, shape)
+        for value, rtol in [(0, 0.1), (2, 1.0)]
+        for shape in [(3, 1), (1, 3)]
+    ]
+    sized = [
+        case_of(rng, m, n, [40, 12, 2], rtol) for m, n in [(5, 3), (3, 3), (3, 5)] for rtol in (0.0, 0.1)
+    ]
+    return usual, single + sized + [
+        scaled for case in sized for scaled in strategies.rescaled(case, A=1, b=1)
+    ]
+
+
+def faint(rng):
+    """Directions that count, although their squares are lost in rounding."""
+    dense = [case_of(rng, m, n, [1, 1e-5, 1e-11, 1e-14], 1e-12) for m, n in [(7, 4), (4, 4), (4, 7)]]
+    return [diagonal(rng, [1, 1e-20], 0.0), diagonal(rng, [1, 1e-18, 1e-22], 1e-20), *dense], []
+
+
+def method_cases(rng):
+    """Each shape, with directions to drop and with full rank; then with rtol = 0, and tiny and huge."""
+    sizes = [(8, 6), (6, 8), (6, 6), (9, 3), (3, 40), (130, 6), (6, 20), (24, 12), (7, 2), (2, 7)]
     cases = []
-    for m, n in [(8, 6), (6, 6), (6, 8), (64, 6)]:
-        for tail, rtol in [([0.3, 0.2], 1e-3), ([1e-5, 0], 1e-3), ([1e-6, 0], 1e-9)]:
-            A = strategies.with_singular_values(rng, m, n, np.array([1, 0.8, 0.55, 0.4, *tail]))[0]
-            cases.append({"A": A, "b": A @ rng.standard_normal(n), "rtol": rtol})
-    return cases
+    for tail, rtol in [(1e-5, 1e-3), (0.2, 1e-3), (1e-6, 1e-9), (0.2, 0.0)]:
+        for m, n in sizes if rtol == 1e-3 else sizes[:3]:
+            case = case_of(rng, m, n, [*np.geomspace(1, 0.3, min(m, n) - 1), tail], rtol)
+            cases.append({**case, "b": case["A"] @ rng.standard_normal(n)})
+    return [cases.pop(len(sizes)), *cases, *strategies.rescaled(cases[0], A=1, b=1)]
 
 
-@st.composite
-def truncated_sweeps(draw):
-    """Four directions are kept, down to 1/κ; the others lie a hundred times lower."""
-    rng = draw(strategies.generators())
+def truncated_sweeps(rng):
+    """Four directions are kept, down to 1/κ; the others lie a hundred times lower, or there are none."""
+    usual = [(12, 6, 3e2), (6, 9, 3e2), (6, 6, 1e4), (12, 6, 1e6), (6, 9, 1e8), (12, 4, 1e8), (6, 6, 1e10)]
+    usual += [(12, 6, 1e10)]
+    rare = [(m, n, 1e8) for m, n in [(4, 4), (4, 9), (6, 40), (130, 6), (130, 4), (24, 12)]]
     problems = []
-    for kappa in (3e2, 1e4, 1e6, 1e8, 1e10):
-        for m, n in [(12, 6), (6, 6), (6, 9)]:
-            values = np.r_[np.geomspace(1, 1 / kappa, 4), 0.01 / kappa, 0]
-            A, _, V = strategies.with_singular_values(rng, m, n, values)
-            x = V[:, :4] @ rng.uniform(0.5, 1.5, 4)
-            problems.append(probes.Problem({"A": A, "b": A @ x, "rtol": 0.1 / kappa}, x, kappa))
+    for m, n, kappa in usual + rare:
+        values = np.r_[np.geomspace(1, 1 / kappa, 4), 0.01 / kappa][: min(m, n)]
+        A, _, V = strategies.with_singular_values(rng, m, n, values)
+        x = V[:, :4] @ rng.uniform(0.5, 1.5, 4)
+        problems.append(probes.Problem({"A": A, "b": A @ x, "rtol": 0.1 / kappa}, x, kappa))
     return problems
 
 
-def both_calls(submission, cases):
-    for case in cases:
-        yield submission.numerical_rank, {"A": case["A"], "rtol": case["rtol"]}
-        yield submission.tsvd_solve, case
+def without_b(case):
+    return {"A": case["A"], "rtol": case["rtol"]}
+
+
+def assert_ranks(submission, reference, pool):
+    usual, rare = pool
+    for case in following(submission.numerical_rank, usual + rare, first=len(usual)):
+        probes.assert_matches(submission.numerical_rank, reference.numerical_rank, without_b(case))
+
+
+def assert_solves(submission, reference, pool):
+    usual, rare = pool
+    for case in following(submission.tsvd_solve, usual + rare, first=len(usual)):
+        probes.assert_matches(submission.tsvd_solve, reference.tsvd_solve, case, rtol=RTOL)
+
+
+def assert_own_count(numerical_rank, cases):
+    # A count moves only where there are directions to drop, so a branch must be met by such a case first.
+    for case in following(numerical_rank, cases[1:], first=3):
+        probes.assert_no_gram(numerical_rank, without_b(case), avoiding=FORBIDDEN)
+
+
+def assert_own_solver(tsvd_solve, cases):
+    for case in following(tsvd_solve, cases, first=4):
+        probes.assert_no_gram(tsvd_solve, case, avoiding=FORBIDDEN)
+
+
+def assert_keeps_digits(submission, reference, problems, weak):
+    probes.assert_stable(submission.tsvd_solve, following(submission.tsvd_solve, problems, first=8))
+    assert_solves(submission, reference, (weak[0][:2], []))
 
 
 def test_rank_examples(submission):
@@ -53,25 +151,35 @@ def test_solve_example(submission):
     probes.assert_returns(submission.tsvd_solve, case, [2, 3, 0])
 
 
-@settings(max_examples=1)
-@given(cases=method_cases())
+@strategies.drawn(shapes=shaped, edges=on_the_edge, weak=faint)
+def test_ranks(submission, reference, shapes, edges, weak):
+    """numerical_rank is right for every shape, scale and threshold"""
+    for pool in (shapes, edges, weak):
+        assert_ranks(submission, reference, pool)
+
+
+@strategies.drawn(shapes=shaped, edges=on_the_edge)
+def test_solutions(submission, reference, shapes, edges):
+    """tsvd_solve is right for every shape, scale and threshold"""
+    for pool in (shapes, edges):
+        assert_solves(submission, reference, pool)
+
+
+@strategies.drawn(cases=method_cases)
 def test_method(submission, cases):
     """Uses neither the normal equations nor a ready-made routine"""
-    for function, case in both_calls(submission, cases):
-        probes.assert_no_gram(function, case)
-        probes.assert_avoids(function, case, FORBIDDEN)
+    assert_own_count(submission.numerical_rank, cases)
+    assert_own_solver(submission.tsvd_solve, cases)
 
 
-@settings(max_examples=1)
-@given(problems=truncated_sweeps())
-def test_stable(submission, problems):
+@strategies.drawn(problems=truncated_sweeps, weak=faint)
+def test_stable(submission, reference, problems, weak):
     """tsvd_solve loses no more digits than the condition number demands"""
-    probes.assert_stable(submission.tsvd_solve, problems)
+    assert_keeps_digits(submission, reference, problems, weak)
 
 
-@settings(max_examples=1)
-@given(system=strategies.systems())
+@strategies.drawn(system=strategies.systems())
 def test_inputs(submission, system):
     """Leaves its arguments unchanged"""
-    for function, case in both_calls(submission, [{**system, "rtol": 0.01}]):
-        probes.assert_inputs_unchanged(function, case)
+    probes.assert_inputs_unchanged(submission.numerical_rank, {"A": system["A"], "rtol": 0.01})
+    probes.assert_inputs_unchanged(submission.tsvd_solve, {**system, "rtol": 0.01})
