@@ -170,11 +170,9 @@ def test_wrong_usage_gets_one_line_and_changes_nothing(
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def test_unconfined_is_recorded(small_class, tmp_path, run_numgrade):
+def test_unconfined_is_recorded(small_class, tmp_path, run_numgrade, read_results):
     run_numgrade("grade", small_class, "--out", tmp_path / "out", "--unconfined", "-e", "ridge_qr")
-    assert '"network":false' in (tmp_path / "out" / "results.json").read_text(encoding="utf-8").replace(
-        " ", ""
-    )
+    assert [result["confined"] for result in read_results(tmp_path / "out").values()] == [False, False]
 
 
 def test_a_system_that_cannot_confine_refuses_to_grade_but_verifies(

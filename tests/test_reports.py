@@ -230,7 +230,7 @@ def test_the_summary_does_not_hold_the_class_in_memory(publish):
     bulky = graded("failed", findings=(replace(WRONG, example=Example("x" * size)),))
     published = publish({f"s{number}": {"qr": bulky} for number in range(students)})
     tracemalloc.start()
-    publishing.publish(Store(published.folder), published.book, load_course())
+    publishing.publish(Store(published.folder), published.book, replace(load_course(), seed=SEED))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < size * students / 4

@@ -203,6 +203,25 @@ def test_a_half_written_exercise_does_not_stop_another():
     assert scores() == {"ada": 10, "bo": 6}
 
 
+def test_work_that_was_not_looked_for_is_no_zero():
+    both = {"double.py": RIGHT, "halve.py": HALVE}
+    grade("a.zip", {f"{who}/{file}": text for who in ("ada", "bo") for file, text in both.items()})
+    Path("course/exercises/halve/stub.py.j2").write_text("def halve(:")
+    grade(
+        "b.zip", {f"{who}/{file}": text for who in ("cy", "di") for file, text in both.items()}, "-e double"
+    )
+    assert scores("halve") == {"ada": 10, "bo": 10, "cy": None, "di": None}
+    write_exercise("halve", HALVE, value=(10, 3.0))
+    grade("b.zip")
+    assert scores("halve") == {"ada": 10, "bo": 10, "cy": 10, "di": 10}
+
+
+def test_an_archive_that_was_mended_leaves_no_ghost():
+    grade("a.zip", {"ada/double.py": RIGHT, "cy_hw.rar": "Rar!"})
+    assert grade("a.zip", {"ada/double.py": RIGHT, "cy/double.py": HALF}).exit_code == 0
+    assert scores() == {"ada": 10, "cy": 6}
+
+
 def test_a_regrade_needs_no_download_can_be_previewed_and_says_why():
     grade("class", {"ada/double.py": RIGHT, "bo/double.py": HALF})
     shutil.rmtree("class")

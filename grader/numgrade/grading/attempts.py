@@ -9,7 +9,7 @@ from pathlib import Path
 
 from numgrade.course.model import Exercise
 from numgrade.grading.lookup import look_up
-from numgrade.grading.records import Attempt, Download, Sheet, digest
+from numgrade.grading.records import Attempt, Download, Records, Sheet, digest
 from numgrade.grading.store import Store
 from numgrade.intake.uploads import Upload
 from numgrade.model.errors import UsageError
@@ -42,9 +42,12 @@ def attempts_in(
         )
         attempt = replace(nothing, exercise=name, stamp=stamp, place=place)
         if work := found.works.get(name):
-            content = digest(work.cells, work.modules, work.written, [*map(zlib.crc32, work.data.values())])[
-                :8
-            ]
+            content = digest(
+                [c.text for c in work.cells],
+                work.modules,
+                work.written,
+                [*map(zlib.crc32, work.data.values())],
+            )[:8]
             answers = {part: digest(text.split())[:8] for part, text in work.written.items() if text.strip()}
             yield replace(
                 attempt, content=content, work=store.keep_work(work), file=work.file, answers=answers
@@ -53,20 +56,26 @@ def attempts_in(
             yield replace(attempt, content=unread, problem=problem, stray=name not in found.problems)
 
 
-def merged(known: Sequence[Attempt], read: Sequence[Attempt], source: str) -> tuple[Attempt, ...]:
-    """`known`, with what is new in this reading of `source`. Work that could be read is never given up."""
-    last = {(a.person, a.exercise): a for a in known if a.source == source and not a.withdrawn}
-    now = {(a.person, a.exercise): a for a in read}
+def merged(records: Records, read: Sequence[Attempt], source: str, download: Download) -> Records:
+    """With what is new in this reading of `source`. Work that could be read is never given up."""
+    here = {name for name, earlier in records.downloads.items() if earlier.path == download.path} | {source}
+    before = [attempt for attempt in records.attempts if attempt.source in here and not attempt.withdrawn]
+    now, people = {(a.person, a.exercise): a for a in read}, {attempt.person for attempt in read}
+    # Where no earlier work is left, nothing was mended: another download has been put in its place.
+    mended = {(a.person, a.work) for a in before if a.work} & {(a.person, a.work) for a in read}
+    edited = bool(mended) or not any(a.work or a.source != source for a in before)
+
+    def is_gone(attempt: Attempt) -> bool:
+        if attempt.source == source:
+            return now.get((attempt.person, attempt.exercise)) != attempt
+        return attempt.source in here and attempt.person not in people and not attempt.person.lms_id
+
+    kept = [
+        replace(a, withdrawn=True) if edited and not a.work and is_gone(a) else a for a in records.attempts
+    ]
+    last = {(a.person, a.exercise): a for a in before if a.source == source}
     new = [attempt for key, attempt in now.items() if last.get(key) != attempt]
-    # Where no earlier work is left, the folder was not mended: another download has been unpacked in it.
-    if not any(a.work for a in last.values()) or any(a.work and now.get(k) == a for k, a in last.items()):
-        known = [
-            replace(a, withdrawn=True)
-            if a.source == source and not a.work and now.get((a.person, a.exercise)) != a
-            else a
-            for a in known
-        ]
-    return (*known, *new)
+    return replace(records, attempts=(*kept, *new), downloads=records.downloads | {source: download})
 
 
 def assigned(

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from numgrade.grading.records import Attempt, Records, Score, Sheet, digest
+from numgrade.grading.records import Attempt, Records, Score, Sheet, digest, unsought
 from numgrade.model.grades import Grade, Result
-from numgrade.model.messages import say
 from numgrade.model.people import Person
 
 
@@ -36,9 +35,7 @@ def with_results(records: Records, results: Iterable[Result], keep: Callable[[st
             attempt = replace(attempt, work=key)
         attempts[person, name] = Attempt(person, "", "") if grade.status == "missing" else attempt
 
-    # No result was no zero either: that student's download had not been searched for the exercise.
-    unsought = say("Their download was not graded on this exercise. Grade it again.")
     for person in dict.fromkeys(person for person, _ in attempts):
         for name in sheets:
-            attempts.setdefault((person, name), Attempt(person, name, "", "unsought", problem=unsought))
+            attempts.setdefault((person, name), unsought(person, name, ""))
     return replace(records, sheets=sheets, attempts=tuple(attempts.values()))

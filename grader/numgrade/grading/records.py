@@ -92,6 +92,12 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
+def unsought(person: Person, exercise: str, source: str) -> Attempt:
+    """Where we did not look, nothing found is no zero."""
+    problem = say("Their download was not graded on this exercise. Grade it again.")
+    return Attempt(person, exercise, source, "unsought", problem=problem, stray=True)
+
+
 def nothing_handed_in(exercise: str, max_score: float) -> Grade:
     finding = Finding("missing", say("Nothing was handed in for %(name)s.", name=exercise))
     return Grade("missing", 0.0, max_score, findings=(finding,))

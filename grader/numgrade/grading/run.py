@@ -14,7 +14,7 @@ from numgrade.grading.attempts import assigned, attempts_in, identify, merged
 from numgrade.grading.dispatch import Dispatch, Workers
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.lookup import widest
-from numgrade.grading.records import Question, Records, Score, Sheet, digest
+from numgrade.grading.records import Question, Records, Score, Sheet, digest, unsought
 from numgrade.grading.store import Store
 from numgrade.grading.worker import Terms
 from numgrade.intake.uploads import Upload, open_class
@@ -110,8 +110,11 @@ def _take_in(
         )
         cure = "Check --course, or give -e."
         raise UsageError(f"{download.path} holds no work on this course's exercises. {cure}{first}")
-    attempts, downloads = merged(before.attempts, read, source), before.downloads | {source: described}
-    return replace(before, attempts=attempts, downloads=downloads), listed
+    # An exercise of the assignment may be one that its author is rewriting just now.
+    known = {attempt.person for attempt in before.attempts if attempt.source == source}
+    for name in before.sheets.keys() - {exercise.name for exercise in download.exercises}:
+        read += [unsought(u.person, name, source) for u in download.uploads if u.person not in known]
+    return merged(before, read, source, described), listed
 
 
 def _sound(course: Course, names: Iterable[str]) -> list[Exercise]:

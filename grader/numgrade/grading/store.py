@@ -15,7 +15,7 @@ import msgspec
 from numgrade.grading import format_1
 from numgrade.grading.records import FORMAT, Records
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
+from numgrade.model.files import write_durably, write_whole
 from numgrade.model.grades import Grade
 from numgrade.model.work import Cell, Work
 
@@ -71,7 +71,7 @@ class Store:
         return self._decode(Records) if self._run.exists() else Records()
 
     def save(self, records: Records) -> None:
-        write_whole(self._run, msgspec.json.encode(records))
+        write_durably(self._run, msgspec.json.encode(records))
 
     def migrate(self) -> None:
         """Format 1 stands until run.json is replaced, and its files go only then."""
@@ -84,7 +84,7 @@ class Store:
         """Drawn once, and kept even if the run that drew it is killed."""
         file = self.private / "seed"
         if not file.exists():
-            write_whole(file, str(secrets.choice(_SEEDS)).encode())
+            write_durably(file, str(secrets.choice(_SEEDS)).encode())
         return int(file.read_bytes())
 
     def keep_work(self, work: Work) -> str:
@@ -111,7 +111,7 @@ class Store:
 
     def forget_other_verdicts(self, records: Records) -> None:
         used = {score.verdict for sheet in records.sheets.values() for score in sheet.scores.values()}
-        for file in self.private.glob("verdicts/*"):
+        for file in [*self.private.glob("verdicts/*"), *self.private.glob("work/.*.draft")]:
             if file.name not in used:
                 file.unlink()
 
@@ -163,7 +163,7 @@ def claim(folder: Path) -> Iterator[Store]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UsageError(f"Another run is writing to {folder}. Wait for it to end.") from None
-        for draft in folder.rglob(".*.draft"):
+        for draft in [*folder.glob(".*.draft"), *folder.glob("*/.*.draft")]:
             draft.unlink()
         store.migrate()
         yield store

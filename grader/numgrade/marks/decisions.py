@@ -13,7 +13,7 @@ import msgspec
 
 from numgrade.grading.records import digest
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
+from numgrade.model.files import write_durably
 from numgrade.model.messages import printable
 
 FILE = "decisions.toml"
@@ -101,7 +101,7 @@ def add_decisions(out: Path, new: Sequence[Decision]) -> None:
         text += "".join(["\n[[decision]]\n", *lines])
     if new:
         _parse(out / FILE, text)
-        write_whole(out / FILE, text.encode())
+        write_durably(out / FILE, text.encode())
 
 
 def remove_decisions(out: Path, codes: Sequence[str]) -> None:
@@ -112,7 +112,7 @@ def remove_decisions(out: Path, codes: Sequence[str]) -> None:
     if len(entries) != len(before):
         raise UsageError(f"{file} is laid out in a way that --undo cannot follow. Delete the entry there.")
     if len(kept) < len(entries):
-        write_whole(file, text.encode())
+        write_durably(file, text.encode())
 
 
 def _text(file: Path) -> str:

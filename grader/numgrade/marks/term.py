@@ -8,6 +8,7 @@ from pathlib import Path
 from numgrade.course.model import Course, is_course, load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.grading.job import Job, Progress
+from numgrade.grading.records import FORMAT
 from numgrade.grading.store import Store, claim
 from numgrade.marks.book import Book, make_book
 from numgrade.marks.changes import Change, changes, changes_csv
@@ -32,15 +33,13 @@ class Summary:
 
 
 def course_of(out: Path, given: Path | None) -> Course:
-    """The course that was given, else the one that `out` was graded with, else the usual default."""
+    """The course that was given, else the current folder's, else the one that `out` was graded with."""
     store = Store(out)
-    if given or store.format != 2 or not (known := store.course()):
+    if given or is_course(Path.cwd()) or store.format != FORMAT or not (known := store.course()):
         return load_course(given)
-    if not is_course(Path(known)) and not is_course(Path.cwd()):
-        raise UsageError(
-            f"{out} was graded with the course {known}, which is no longer there. Give --course."
-        )
-    return load_course(Path(known) if is_course(Path(known)) else None)
+    if not is_course(Path(known)):
+        raise UsageError(f"{out} was graded with the course {known}, which is gone. Give --course.")
+    return load_course(Path(known))
 
 
 def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summary:
