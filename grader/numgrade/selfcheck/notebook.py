@@ -1,59 +1,64 @@
 """The self-check in a notebook, on the functions that its kernel holds now."""
 
+import random
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from numgrade.checks.collecting import collect_checks
 from numgrade.checks.judge import judge
 from numgrade.checks.program import Program
 from numgrade.model.errors import CourseError, GradingFault
+from numgrade.model.grades import Grade
 from numgrade.model.messages import say
-from numgrade.model.wording import describe
+from numgrade.probes.pictures import svg
 from numgrade.runtime.lapack import expose_lapack
-from numgrade.selfcheck.bundle import ARCHIVE, SEED, read_bundle
+from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession
-from numgrade.selfcheck.report import cannot_check, checklist
+from numgrade.selfcheck.report import cannot_check, report_parts
+from numgrade.selfcheck.start import NotYet
 
 
-class NotYet(Exception):
-    def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback."""
-        return [str(self)]
-
-
-def check(name: str, namespace: dict[str, Any], strict: bool = False) -> None:
+def check(name: str, namespace: dict[str, Any], strict: bool = False, archive: str = ARCHIVE) -> None:
     """Print what the public checks find. With `strict`, a finding is also an error."""
-    bundle = read_bundle(Path(ARCHIVE), name)
+    bundle = read_bundle(Path(archive), name)
     if bundle is None:
-        raise NotYet(f"Put the {ARCHIVE} that came with {name} into {Path.cwd()}.")
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "public_checks.py")
-        file.write_text(bundle.checks, encoding="utf-8")
-        checks = collect_checks(file, SEED)
-    expose_lapack()
+        raise NotYet(f"Put the {archive} that came with {name} into {Path.cwd()}.")
     ipython = sys.modules.get("IPython")
     shell = ipython and ipython.get_ipython()
+    grade = _judged(bundle, namespace, shell)
+    for text, picture in report_parts(grade, bundle.catalog):
+        print(text, end="\n\n")
+        if picture and ipython and shell:
+            ipython.display.display({"image/svg+xml": svg(picture, bundle.catalog)}, raw=True)
+    if strict and grade.findings:
+        # nbgrader validate shows only the error, not what was printed.
+        first = grade.findings[0].message
+        raise NotYet(say("The self-check found a fault: %(first)s", first=first).render(bundle.catalog))
+
+
+def _judged(bundle: Bundle, namespace: dict[str, Any], shell: Any) -> Grade:
+    def label(file: str) -> str:
+        if Path(file).is_file() and not Path(file).stem.isdigit():  # ipykernel names a cell by a number.
+            return Path(file).name
+        # Only IPython 8 and later can say which cell it is, and Colab has 7.
+        name_of = getattr(shell and shell.compile, "format_code_name", None)
+        return " ".join(name_of and name_of(file) or [say("a cell").render(bundle.catalog)])
+
+    chances = random.getstate(), np.random.get_state()
     try:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "public_checks.py")
+            file.write_text(bundle.checks, encoding="utf-8")
+            plan = bundle.plan(collect_checks(file, SEED) if bundle.checks else ())
+        expose_lapack()
         with PatientSession(namespace, bundle.limits) as session:
-            program = Program(session)
-            if shell:
-                program.label = lambda file: (shell.compile.format_code_name(file) or [Path(file).name])[-1]
-            grade = judge(bundle.plan(checks), program)
+            return judge(plan, Program(session, label=label))
     except (CourseError, GradingFault) as error:
         raise NotYet(cannot_check(error, bundle.catalog)) from None
-    findings = grade.findings
-
-    print(checklist(grade, bundle.catalog))
-    for finding in findings:
-        print(f"\n{describe(finding, bundle.catalog)}")
-        if finding.picture and ipython and shell:
-            from numgrade.probes.pictures import svg
-
-            ipython.display.display({"image/svg+xml": svg(finding.picture, bundle.catalog)}, raw=True)
-    if strict and findings:
-        # nbgrader validate shows only the error, not what was printed.
-        raise NotYet(
-            say("The self-check found a fault: %(first)s", first=findings[0].message).render(bundle.catalog)
-        )
+    finally:
+        random.setstate(chances[0])
+        np.random.set_state(chances[1])

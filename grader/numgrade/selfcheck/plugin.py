@@ -1,4 +1,4 @@
-"""The self-check under `pytest`: a handout's `conftest.py` imports `pytest_configure` from here."""
+"""The self-check under `pytest`, on the student's file."""
 
 import os
 import sys
@@ -23,7 +23,7 @@ from numgrade.model.work import Work
 from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession
-from numgrade.selfcheck.report import cannot_check, console_report
+from numgrade.selfcheck.report import cannot_check, report_parts
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -56,8 +56,8 @@ class _SelfCheck:
         for exercise in self._exercises:
             if "grade" in vars(exercise):
                 terminalreporter.section(exercise.bundle.name)
-                encoding = sys.stdout.encoding or "ascii"
-                terminalreporter.write_line(console_report(exercise.grade, exercise.bundle.catalog, encoding))
+                parts = report_parts(exercise.grade, exercise.bundle.catalog)
+                terminalreporter.write_line("\n\n".join(text for text, _ in parts))
 
 
 class _Exercise(pytest.File):

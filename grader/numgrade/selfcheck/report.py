@@ -1,7 +1,10 @@
 """The self-check's report, in a form that the student's console can show."""
 
+import sys
 import unicodedata
+from collections.abc import Iterator
 
+from numgrade.model.findings import Picture
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog, say
 from numgrade.model.wording import describe, describe_note
@@ -15,11 +18,12 @@ _SPELLED = {
     "–": "-",
     "≤": "<=",
     "≥": ">=",
+    "≠": "!=",
     "√": "sqrt ",
 }
 
 
-def checklist(grade: Grade, catalog: Catalog) -> str:
+def _checklist(grade: Grade, catalog: Catalog) -> str:
     lines = [
         say("FAILED  %(title)s", title=check.title)
         if check.findings
@@ -37,15 +41,16 @@ def cannot_check(error: BaseException, catalog: Catalog) -> str:
     ).render(catalog)
 
 
-def console_report(grade: Grade, catalog: Catalog, encoding: str) -> str:
+def report_parts(grade: Grade, catalog: Catalog) -> Iterator[tuple[str, Picture | None]]:
     """In English where the console has no Chinese at all, and with symbols spelled out where it lacks them."""
+    encoding = sys.stdout.encoding or "ascii"
     if not "中".encode(encoding, "ignore"):
         catalog = {}
-    parts = [describe(finding, catalog) for finding in grade.findings] + [
-        describe_note(note, catalog) for note in grade.notes
-    ]
-    text = "\n\n".join([checklist(grade, catalog), *parts])
-    return "".join(c if c.encode(encoding, "ignore") else _spelled(c) for c in text)
+    parts: list[tuple[str, Picture | None]] = [(_checklist(grade, catalog), None)]
+    parts += [(describe(finding, catalog), finding.picture) for finding in grade.findings]
+    parts += [(describe_note(note, catalog), None) for note in grade.notes]
+    for text, picture in parts:
+        yield "".join(c if c.encode(encoding, "ignore") else _spelled(c) for c in text), picture
 
 
 def _spelled(character: str) -> str:

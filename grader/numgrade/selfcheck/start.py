@@ -1,0 +1,66 @@
+"""Where a handout enters the self-check. It runs on any Python 3, to say in one line what is lacking."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import re
+import sys
+import zipfile
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from numgrade.model.messages import say
+
+_PACKAGES = ("numpy", "scipy", "pytest", "hypothesis")
+_OLDEST = {"hypothesis": (6, 139), "pytest": (7, 0)}
+
+
+class NotYet(Exception):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
+def pytest_configure(config: Any) -> None:
+    """A handout's `conftest.py` imports this."""
+    import pytest
+
+    if lacking := _lacking(Path(__file__).parents[2], "python -m pip"):
+        raise pytest.UsageError(lacking)
+    importlib.import_module("numgrade.selfcheck.plugin").pytest_configure(config)
+
+
+def check_notebook(archive: str, name: str, namespace: dict[str, Any], strict: bool = False) -> None:
+    if lacking := _lacking(Path(archive), "%pip"):
+        raise NotYet(lacking)
+    # The modules in memory may have come from another exercise's zip, or from an earlier upload.
+    package, stamp = sys.modules["numgrade"], (Path(archive).resolve(), Path(archive).stat().st_mtime)
+    if getattr(package, "loaded_from", None) != stamp:
+        for module in [module for module in sys.modules if module.partition(".")[0] == "numgrade"]:
+            del sys.modules[module]
+        importlib.import_module("numgrade").loaded_from = stamp  # type: ignore[attr-defined]
+    importlib.import_module("numgrade.selfcheck.notebook").check(name, namespace, strict, archive)
+
+
+def _lacking(archive: Path, pip: str) -> str:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        version = sys.version.split()[0]
+        problem = say("The self-check needs Python 3.11 or later, not %(version)s. Install that.", version=version)
+    elif absent := [name for name in _PACKAGES if not importlib.util.find_spec(name)]:
+        command = f"{pip} install {' '.join(absent)}"
+        problem = say("The self-check needs more packages. Run this first: %(command)s", command=command)
+    elif old := [name for name in _OLDEST if _version(name) < _OLDEST[name]]:
+        command = f"{pip} install --upgrade {' '.join(old)}"
+        problem = say("The self-check needs newer packages. Run this, and restart Python: %(command)s", command=command)
+    else:
+        return ""
+    with zipfile.ZipFile(archive) as opened:
+        bundle = next(member for member in opened.namelist() if member.startswith("exercises/"))
+        catalog = json.loads(opened.read(bundle))["catalog"]
+    return problem.render(catalog if "中".encode(sys.stdout.encoding or "ascii", "ignore") else {})
+
+
+def _version(package: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", metadata.version(package))[:2]))
