@@ -14,7 +14,7 @@ from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
-from numgrade.model.work import Work
+from numgrade.model.work import Cell, Work
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import can_confine
 
@@ -99,3 +99,42 @@ def read_results():
         return {(result["student"], result["exercise"]): result for result in results}
 
     return read
+
+
+CHECKS_HEAD = """
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+
+from numgrade import probes, strategies
+from numgrade.checks import following, points
+"""
+
+
+@pytest.fixture
+def homework(tmp_path, write_class, shared_sandbox):
+    """Writes a course with the one exercise `hw`, and gives a function that grades an answer to it."""
+
+    def write(stub, reference, checks, **others):
+        numpy, checks = "import numpy as np\n", CHECKS_HEAD + textwrap.dedent(checks)
+        files = {
+            "exercise.toml": 'title = "Homework"\n',
+            "statement.en.md": "# Homework\n",
+            "stub.py.j2": numpy + textwrap.dedent(stub),
+            "hidden_checks.py": checks,
+            "public_checks.py": checks,
+        }
+        write_class(tmp_path / "course/exercises/hw", files | others.get("files", {}))
+        write_class(tmp_path / "course/reference", {"hw.py": numpy + textwrap.dedent(reference)})
+        (exercise,) = load_course(tmp_path / "course").exercises()
+        plan = make_plan(exercise, 0)
+
+        def grade(source, **work):
+            source = numpy + textwrap.dedent(source)
+            return grade_work(plan, Work("hw.py", (Cell(source, source),), **work), shared_sandbox)
+
+        grade.exercise, grade.plan = exercise, plan
+        return grade
+
+    return write

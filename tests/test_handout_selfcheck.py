@@ -155,4 +155,25 @@ def test_the_check_cell_sees_the_latest_code_each_time_it_runs(tmp_path):
     assert "<svg" in wrong
     assert "[missing]" not in wrong + right
     assert "[normal-equations]" not in right
-    assert "selfcheck.zip" in notebook.cells[-1].outputs[0].data["text/plain"]
+    assert "selfcheck-ridge_qr.zip" in notebook.cells[-1].outputs[0].data["text/plain"]
+
+
+def test_after_an_endless_loop_only_what_happened_is_shown(homework, tmp_path):
+    checks = """
+        @points(1)
+        def test_loops(submission):
+            "Loops"
+            probes.assert_returns(submission.f, {"n": 0}, 0)
+
+        @points(1)
+        def test_returns(submission):
+            "Returns"
+            probes.assert_returns(submission.f, {"n": 1}, 1)
+    """
+    files = {"exercise.toml": 'title = "T"\n[limits]\ncpu_seconds = 0.2'}
+    exercise = homework(
+        "def f(n): raise NotImplementedError", "def f(n): return n", checks, files=files
+    ).exercise
+    source = "def f(n):\n    print('trying', n)\n    while not n:\n        pass\n    return n\n"
+    _, output = self_check(sys.executable, tmp_path / "handout", exercise, source)
+    assert all(words in output for words in ("FAILED  Loops", "passed  Returns", "f(0)", "trying 0"))

@@ -9,6 +9,7 @@ import sys
 import cloudpickle
 import pytest
 
+from numgrade.checks.drawing import SeededProvider
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.work import Work
@@ -16,6 +17,7 @@ from numgrade.model.work import Work
 DRAW = """
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
+from numgrade.checks.drawing import SeededProvider
 from numgrade.grading.plan import make_plan
 print([check.cases for check in make_plan(load_course(BUNDLED).exercises(["ridge_qr"])[0], 0).checks])
 """
@@ -107,3 +109,11 @@ def test_lapack_called_directly_is_seen(grade_with):
         """,
     )
     assert [finding.code for finding in grade.findings] == ["forbidden-call"]
+
+
+def test_hypothesis_still_takes_a_backend_of_ours():
+    """checks/drawing.py is the one place that uses these private names. If this fails, mend it there."""
+    from hypothesis.internal.conjecture import providers
+
+    assert isinstance(providers.AVAILABLE_PROVIDERS, dict)
+    assert not providers.PrimitiveProvider.__abstractmethods__ - set(vars(SeededProvider))

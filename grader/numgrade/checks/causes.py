@@ -67,7 +67,7 @@ def _merged(code: str, group: list[Finding]) -> Finding:
 
 def clearest_first(finding: Finding) -> tuple:
     example = finding.example or Example("")
-    return not finding.picture, not example.expected, len(example.call)
+    return not finding.place, not finding.picture, not example.expected, len(example.call)
 
 
 def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from numgrade.checks.examination import Examination
 from numgrade.checks.program import Program
 from numgrade.model.findings import Example, Finding, Note
 from numgrade.model.limits import Limits
@@ -13,8 +14,9 @@ from numgrade.runtime.outcome import Failure
 _MOST_NOTES = 10
 
 
-def explain(name: str, failure: Failure, call: str, program: Program, limits: Limits) -> Finding:
+def explain(name: str, failure: Failure, call: str, examination: Examination) -> Finding:
     """Why the function `name` returned nothing."""
+    program, limits = examination.program, examination.limits
     unwritten = failure.kind == "absent" or failure.types[:1] == ("NotImplementedError",)
     lacking = re.match(r"name '(\w+)' is not defined", failure.text) if "NameError" in failure.types else None
     needed = name.partition(".")[0] if unwritten else lacking[1] if lacking else None
@@ -29,8 +31,10 @@ def explain(name: str, failure: Failure, call: str, program: Program, limits: Li
 
     trace = tuple(filter(None, map(program.place, failure.frames)))
     place = trace[-1] if trace else None
+    if failure.kind == "absent" and name in examination.interface.classes:
+        return Finding("missing", say("There is no class named %(name)s.", name=name), name)
     if failure.kind == "absent":
-        return Finding("missing", say("There is no function or class named %(name)s.", name=name), name)
+        return Finding("missing", say("There is no function named %(name)s.", name=name), name)
     if unwritten:
         message = say("%(name)s is not written yet: it still raises NotImplementedError.", name=name)
         return Finding("missing", message, name, place)

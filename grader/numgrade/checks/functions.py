@@ -30,8 +30,6 @@ _MOST_STEPS = 6  # Shown before a call on an object.
 class Function:
     """A function, class or method under test. Calling it gives its result, or fails the check."""
 
-    __slots__ = ("_owner", "examination", "name", "parameters")
-
     def __init__(
         self,
         name: str,
@@ -89,7 +87,7 @@ class Function:
         return [entry for entry in self.examination.log if entry.name == self.name and not entry.meddled]
 
     def explain(self, failure: Failure, case: Case) -> Finding:
-        return explain(self.name, failure, self.show(case), self.program, self.examination.limits)
+        return explain(self.name, failure, self.show(case), self.examination)
 
     def show(self, case: Case) -> str:
         return self._script(self._request_for(case))
@@ -127,8 +125,7 @@ class Function:
     def _returned(self, request: Request, outcome: Outcome) -> Outcome:
         __tracebackhide__ = True
         if failure := outcome.failure:
-            limits = self.examination.limits
-            raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.program, limits))
+            raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.examination))
         return outcome
 
     def _text(self, request: Request) -> str:
@@ -144,8 +141,6 @@ class Function:
 
 class _Composite(Function):
     """A check's own function that calls the submission: a `fit` and then a `predict`, say."""
-
-    __slots__ = ("_entries", "_finding", "_plain")
 
     def __init__(self, function: Callable, examination: Examination) -> None:
         super().__init__(getattr(function, "__name__", "function"), None, examination)
@@ -243,7 +238,7 @@ class Instance(Proxy):
         outcome = examination.get(name, Request(attribute, self._handle), wrap, lambda: "")
         if failure := outcome.failure:
             if failure.kind != "absent":
-                raise CheckFailed(explain(name, failure, text, examination.program, examination.limits))
+                raise CheckFailed(explain(name, failure, text, examination))
             message = say("%(name)s has no attribute %(attribute)s.", name=self._name, attribute=attribute)
             raise NoAttribute(Finding("wrong-result", message, self._name))
         return outcome.value
@@ -319,7 +314,7 @@ class Submission:
         outcome = examination.get(name, Request(name), _wrapper(examination, name, name), lambda: "")
         if failure := outcome.failure:
             if failure.kind != "absent":
-                raise CheckFailed(explain(name, failure, name, examination.program, examination.limits))
+                raise CheckFailed(explain(name, failure, name, examination))
             raise CheckFailed(Finding("missing", say("%(name)s has no value yet.", name=name), name))
         return outcome.value
 

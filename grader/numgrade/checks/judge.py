@@ -8,6 +8,7 @@ from numgrade.checks.causes import cause_of, causes, clearest_first
 from numgrade.checks.diagnosis import diagnosed
 from numgrade.checks.examination import Examination, root_of
 from numgrade.checks.failures import notes_on, uncomputed
+from numgrade.checks.functions import Submission
 from numgrade.checks.importing import beside
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
@@ -49,7 +50,8 @@ def examine(plan: Plan, program: Program) -> tuple[Examination, Run]:
     student, reference = (
         Examination(p, plan.interface, plan.limits) for p in (program, Program(plan.answers))
     )
-    return student, lambda check: run_check(check, student, reference)
+    fixtures = Submission(student), Submission(reference)
+    return student, lambda check: run_check(check, *fixtures)
 
 
 def standings(verdicts: Sequence[Verdict]) -> list[Standing]:

@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NoReturn, TypeVar
+
+import numpy as np
 
 from numgrade.checks.examination import root_of
 from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.origins import first_nonfinite
 from numgrade.checks.showing import show_value
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
-from numgrade.model.messages import Message, printable
+from numgrade.model.messages import Message, printable, say
+from numgrade.runtime.changes import numbers_in
 
 F = TypeVar("F", bound=Callable)
 T = TypeVar("T")
@@ -87,4 +91,17 @@ def wrong_result(
     picture: Picture | None = None,
 ) -> CheckFailed:
     example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
-    return CheckFailed(Finding("wrong-result", message, function.name, example=example, picture=picture))
+    finding = Finding("wrong-result", message, function.name, example=example, picture=picture)
+    if _nonfinite(got) > _nonfinite(expected):
+        with function.examination.aside():
+            place = first_nonfinite(function, case, None if expected is ... else expected)
+        if place:
+            finding = replace(
+                finding, place=place, details=(say("The first NaN or infinity appears on this line."),)
+            )
+    return CheckFailed(finding)
+
+
+def _nonfinite(value: object) -> int:
+    found = numbers_in(value)
+    return 0 if found is None else int(np.sum(~np.isfinite(found)))

@@ -120,7 +120,9 @@ def statements_of(work: Work) -> list[Located]:
         for statement in _separate_imports(whole)
     ]
     statements = [statement for _, statement in found]
-    ours = {"numgrade_self_check"}.union(*(statement.binds for statement in statements if _imports_numgrade(statement)))
+    ours = {"numgrade_self_check"}.union(
+        *(statement.binds for statement in statements if _imports_numgrade(statement))
+    )
     if _experiment_is_idle(statements):
         ours.add("experiment")
     return [(name, s) for name, s in found if not _imports_numgrade(s) and not _is_about(s, ours)]

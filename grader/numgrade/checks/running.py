@@ -37,11 +37,11 @@ class Verdict:
         return {root_of(entry.name) for entry in self.entries if entry.role == "value"}
 
 
-def run_check(check: Check, student: Examination, reference: Examination) -> Verdict:
+def run_check(check: Check, submission: Submission, reference: Submission) -> Verdict:
     """Stops at the first case that fails. Raises CourseError where the fault is the check's own."""
+    student, fixtures = submission._examination, {"submission": submission, "reference": reference}
     student.begin_check()
-    reference.begin_check()
-    fixtures = {"submission": Submission(student), "reference": Submission(reference)}
+    reference._examination.begin_check()
     finding, running = None, RUNNING.set(student)
     try:
         # Students' results hold NaN and inf, and Hypothesis warns of an `assume` that it does not run itself.
@@ -62,7 +62,7 @@ def run_check(check: Check, student: Examination, reference: Examination) -> Ver
             raise authors_mistake(error, home_of(check.function)[0], _CURE) from None
     finally:
         RUNNING.reset(running)
-    entries = tuple(student.of_this_check)
+    entries = tuple(entry for entry in student.of_this_check if not entry.meddled)
     if finding and finding.example and entries:
         finding = replace(finding, printed=entries[-1].outcome.printed)
     return Verdict(check, finding, entries)

@@ -41,7 +41,10 @@ def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes
         more_packages=_more_packages(module + _public_checks(exercise)),
     )
     files = {file: text.encode() for file, text in texts.items()}
-    return files | {"selfcheck.zip": selfcheck_zip([exercise], lang)}
+    # The check cell says which name it looks for, and a course may have a cell of its own.
+    own_name = f"selfcheck-{name}.zip"
+    archive = own_name if own_name in texts.get(f"{name}.ipynb", "") else "selfcheck.zip"
+    return files | {archive: selfcheck_zip([exercise], lang)}
 
 
 def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: str) -> None:

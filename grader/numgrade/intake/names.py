@@ -33,7 +33,7 @@ _ENDINGS = {kind: re.compile(rf"(?:{kind.value})\s*$", re.I) for kind in Kind}
 _LITTER = re.compile(
     r"(?:\._|~\$).*|__MACOSX|__pycache__|site-packages|dist-packages|node_modules|lost\+found"
     r"|\.(?:git|hg|svn|venv|conda|tox|cache|\w+_cache|hypothesis|idea|vscode|DS_Store)"
-    rf"|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini|Icon\r|.*:Zone\.Identifier|selfcheck{_COPY}(?:\.zip)?",
+    rf"|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini|Icon\r|.*:Zone\.Identifier|selfcheck(?:-\w+)?{_COPY}(?:\.zip)?",
     re.I | re.S,
 )
 _SET_ASIDE = re.compile(r"\..*|.*~|.*\.(?:bak|orig|old)|conftest\.py", re.I | re.S)

@@ -16,7 +16,7 @@ WHY = {
     "normal-equations": say(
         "Forming a Gram matrix squares the condition number, which doubles the digits lost."
     ),
-    "leak": say("A model that has seen held-out data looks better in validation than it will be in use."),
+    "leak": say("Once a model has seen held-out data, its validation error cannot be trusted."),
     "unstable": say("The data allow more correct digits than this; the method loses the rest."),
     "wrong-result": say("Code that builds on this function relies on exactly what the statement promises."),
     "too-much-work": say("The costly step can be done once and then reused."),

@@ -50,7 +50,8 @@ class RemoteSession(Session):
             outcome = child.ask((verb, sent, resets), allowed, self._answer)
         except Lost as lost:
             outcome = Outcome(failure=lost.failure)
-        self._charge(verb, child.last_seconds)
+        if not (verb == "call" and argument.watch and argument.watch.meddles):  # That is our doing.
+            self._charge(verb, child.last_seconds)
         failure = outcome.failure
         if failure and failure.kind in ("limit", "crashed"):
             self.close()

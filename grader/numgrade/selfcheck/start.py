@@ -47,13 +47,17 @@ def check_notebook(archive: str, name: str, namespace: dict[str, Any], strict: b
 def _lacking(archive: Path, pip: str) -> str:
     if sys.version_info < (3, 11):  # noqa: UP036
         version = sys.version.split()[0]
-        problem = say("The self-check needs Python 3.11 or later, not %(version)s. Install that.", version=version)
+        problem = say(
+            "The self-check needs Python 3.11 or later, not %(version)s. Install that.", version=version
+        )
     elif absent := [name for name in _PACKAGES if not importlib.util.find_spec(name)]:
         command = f"{pip} install {' '.join(absent)}"
         problem = say("The self-check needs more packages. Run this first: %(command)s", command=command)
     elif old := [name for name in _OLDEST if _version(name) < _OLDEST[name]]:
         command = f"{pip} install --upgrade {' '.join(old)}"
-        problem = say("The self-check needs newer packages. Run this, and restart Python: %(command)s", command=command)
+        problem = say(
+            "The self-check needs newer packages. Run this, and restart Python: %(command)s", command=command
+        )
     else:
         return ""
     with zipfile.ZipFile(archive) as opened:
