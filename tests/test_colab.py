@@ -55,7 +55,8 @@ def test_a_fault_is_reported_however_the_zip_arrives(handout, source_of, tmp_pat
     folder, check = handout
     shutil.copy(folder / "bias_variance/selfcheck-bias_variance.zip", tmp_path)
     (tmp_path / "selfcheck-ridge_qr.zip").write_bytes(b"PK cut off")
-    upload = f"__import__('shutil').copy({str(folder / 'ridge_qr/selfcheck-ridge_qr.zip')!r}, 'selfcheck-ridge_qr (1).zip');"
+    again = folder / "ridge_qr/selfcheck-ridge_qr.zip"
+    upload = f"import shutil; shutil.copy({str(again)!r}, 'selfcheck-ridge_qr (1).zip');"
     cells = [source_of("ridge_qr", "normal_equations"), check, upload, check, source_of("ridge_qr"), check]
     _, early, _, wrong, _, right, _ = outputs(cells, tmp_path, "cp1252")
     assert "Put selfcheck-ridge_qr.zip beside this notebook" in early
