@@ -1,5 +1,6 @@
 """The line where a NaN or an infinity in a result first appears."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -36,12 +37,12 @@ def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Pla
         wanted = ~np.isfinite(right) if right is not None and right.shape == numbers.shape else np.False_
         return int(np.sum(~np.isfinite(numbers) & ~wanted))
 
-    outcome = function.attempt(case, NonFinite(sources))
-    if outcome.failure or not (count := unwanted(outcome.value)):
-        return None
-    lines = list(dict.fromkeys(sighting.line for sighting in outcome.sightings))[:_MOST_LINES]
-    for stop, line in enumerate(lines, 1):
-        mended = function.attempt(case, NonFinite(sources, frozenset(lines[:stop])))
-        if not mended.failure and unwanted(mended.value) < count:
-            return function.program.place(line)
+    with suppress(Exception), function.examination.aside():  # Whatever goes wrong here, the finding stands.
+        outcome = function.attempt(case, NonFinite(sources))
+        count = 0 if outcome.failure else unwanted(outcome.value)
+        lines = list(dict.fromkeys(sighting.line for sighting in outcome.sightings if count))[:_MOST_LINES]
+        for stop, line in enumerate(lines, 1):
+            mended = function.attempt(case, NonFinite(sources, frozenset(lines[:stop])))
+            if not mended.failure and unwanted(mended.value) < count:
+                return function.program.place(line)
     return None

@@ -9,6 +9,7 @@ import itertools
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -19,7 +20,6 @@ import numpy as np
 from numgrade.checks.examination import Examination
 from numgrade.checks.functions import Case, Function
 from numgrade.checks.origins import sources_of
-from numgrade.model.errors import GradingFault
 from numgrade.model.findings import Finding
 from numgrade.model.messages import Message, say
 from numgrade.runtime.attributing import Rows
@@ -81,8 +81,6 @@ def located(finding: Finding, function: Function, leak: Leak) -> Finding:
                 known[key], rows = _Search(function, leak).run(known.pop(key, []))
             if known[key]:
                 return _marked(finding, function, known[key], _say_source(leak, rows))
-    except GradingFault:
-        raise
     except Exception:  # Whatever goes wrong here, the leak stands.
         known[key] = []
     return replace(finding, place=None)
@@ -93,7 +91,9 @@ def located_split(
 ) -> Finding:
     """The same for a function that returns splits, one of which trains on rows that it must not."""
     watch = Split(sources_of(function), tuple(map(int, train)), tuple(map(int, test)))
-    lines = [sighting.line for sighting in function.attempt(case, watch).sightings]
+    lines = []
+    with suppress(Exception), function.examination.aside():
+        lines = [sighting.line for sighting in function.attempt(case, watch).sightings]
     if set(test) <= set(train):  # The list of all rows is right in itself.
         lines.reverse()
     return _with_lines(finding, function, lines)

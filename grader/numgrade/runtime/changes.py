@@ -16,7 +16,7 @@ def numbers_in(value: Any, depth: int = 0) -> np.ndarray | None:
     """The numbers that it holds, in its own shape where it has one. None if it is not data."""
     if isinstance(value, _SCALARS):
         return np.array(value % 2**63 if type(value) is int and abs(value) > 2**63 else value.real, float)
-    if isinstance(value, np.ndarray) or _is_pandas(value):
+    if isinstance(value, np.ndarray) or is_pandas(value):
         array = np.asarray(value)
         if array.size > _LARGEST:
             return None
@@ -38,7 +38,7 @@ def snapshot(value: Any, depth: int = 0) -> Any:
     """A copy of the data in it. Other objects are shared, since copying them could run the student's code."""
     if isinstance(value, np.ndarray):
         return value.copy("K")
-    if _is_pandas(value):
+    if is_pandas(value):
         return value.copy()
     if depth < _DEEPEST and type(value) is dict:
         return {key: snapshot(item, depth + 1) for key, item in value.items()}
@@ -47,8 +47,8 @@ def snapshot(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def _is_pandas(value: Any) -> bool:
-    return hasattr(type(value), "to_numpy")
+def is_pandas(value: Any) -> bool:
+    return hasattr(type(value), "to_numpy") and hasattr(type(value), "size")
 
 
 @dataclass(frozen=True)

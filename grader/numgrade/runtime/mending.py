@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from numgrade.runtime.attributing import Rows, Selection, attribute
-from numgrade.runtime.changes import Change, change_between, numbers_in, snapshot
+from numgrade.runtime.changes import Change, change_between, is_pandas, numbers_in, snapshot
 from numgrade.runtime.observing import Observer, TooLong
 from numgrade.runtime.outcome import Line, Sighting, Watch
 from numgrade.runtime.sites import Site, Source
@@ -135,7 +135,9 @@ class _Recorder(Observer):
 
 def _is_model(value: Any) -> bool:
     kind = type(value)
-    return kind.__name__ == "function" or not (kind.__module__ in _HOLDERS or isinstance(value, np.ndarray))
+    return kind.__name__ == "function" or not (
+        kind.__module__ in _HOLDERS or isinstance(value, np.ndarray) or is_pandas(value)
+    )
 
 
 class _Mender(Observer):

@@ -9,6 +9,9 @@ from functools import lru_cache
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
+
+from numgrade.runtime.changes import is_pandas
 from numgrade.runtime.frames import is_library
 from numgrade.runtime.outcome import Line
 from numgrade.runtime.sites import OBSERVER, Site, Source, nested_codes, observed_codes, sites_in
@@ -49,13 +52,19 @@ class Observer:
                 found.__code__ = code
 
     def _step(self, site: Site, value: Any) -> Any:
-        kind = type(value)
-        self._steps_left -= 1 + len(value) // 4 if kind is list or kind is dict else 1
+        self._steps_left -= 1 + _bulk(value)
         if self._steps_left < 0:
             raise TooLong
         if site.kind == "callee" and site.call:
             (self.own_calls.add if _is_observed(value) else self.own_calls.discard)(site.call)
-        return value if kind is ModuleType else self.see(site, value)
+        return value if type(value) is ModuleType else self.see(site, value)
+
+
+def _bulk(value: Any) -> int:
+    """In steps. Large values take time to compare, and memory to keep."""
+    if isinstance(value, list | tuple | dict):
+        return len(value) // 4 + sum(item.size for item in value if isinstance(item, np.ndarray)) // 200
+    return value.size // 200 if isinstance(value, np.ndarray) or is_pandas(value) else 0
 
 
 def _observed(code: CodeType, sources: Sequence[Source], unobserved: frozenset[Line]) -> CodeType:
