@@ -214,6 +214,9 @@ def test_only_imported_modules_come_along(tmp_path):
     "files",
     [
         {"v1.py": OTHER, "v2.py": SOLVED},
+        {"ridge_qr_old.py": OTHER, "hw3_final.py": SOLVED},
+        {"ridge_qr.py": OTHER, "hw3.py": SOLVED},
+        {"old/ridge_qr.py": OTHER, "scratch.py": SOLVED},
         {"ridge_qr.py": SOLVED, "ridge_qr (1).ipynb": notebook(OTHER)},
         {"v1.py": SOLVED, "v2.py": SOLVED.replace("TOL = 1", "TOL = 2")},
         {"ridge_qr_new.py": SOLVED, "ridge_qr_old.py": OTHER + "\nlen?"},
@@ -272,13 +275,96 @@ def test_an_unreadable_module_needs_attention(tmp_path):
     assert "it imports mine.py" in str(found.problems["ridge_qr"])
 
 
-def test_a_picture_matters_only_where_there_is_nothing_else(tmp_path):
-    assert "photo.JPG" in str(find(tmp_path, {"photo.JPG": b"\xff"}).stray)
-    assert find(tmp_path, {"ridge_qr.py": SOLVED}).stray is None
+def test_a_picture_may_hold_work_unless_it_is_a_plot(tmp_path):
+    assert "plot.png" in str(find(tmp_path, {"plot.png": b"\xff"}).stray)
+    assert find(tmp_path, {"ridge_qr.py": SOLVED + "savefig('a.png')", "a.png": b"\xff"}).stray is None
+    found = find(tmp_path, {"photo.JPG": b"\xff"})
+    assert "ridge_qr" in found.works and "photo.JPG" in str(found.reason("lasso"))
+
+
+def with_cell(kind, text, *code):
+    document = json.loads(notebook(*code))
+    return json.dumps({"cells": [*document["cells"], {"cell_type": kind, "source": text}]})
+
+
+def legacy_zip(name, encoding):
+    raw = name.encode(encoding)
+    return zipped({"#" * len(raw): SOLVED}).replace(b"#" * len(raw), raw)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"HW 3.1": notebook(SOLVED)},
+        {"j.smith": SOLVED},
+        {"“ridge_qr.ipynb”的副本": notebook(SOLVED)},
+        {"hw.zip (1)": zipped({"x.py": SOLVED})},
+        {"week 3.final": zipped({"x.py": SOLVED})},
+        {"hw.zip": legacy_zip("ridge_qr_林成功.py", "big5")},
+        {"hw.zip": legacy_zip("作业\\ridge_qr_錦.py", "gbk")},
+        {"ridge_qr.py": SOLVED, "ridge_qr.py.bak": OTHER, "notes.md": OTHER, "output.txt": OTHER},
+        {"ridge_qr.py": SOLVED, "hw3.ipynb": notebook(SOLVED), "old/hw3.py": OTHER},
+        {"ridge_qr.ipynb": with_cell("markdown", OTHER, SOLVED)},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_work_is_known_by_its_content(tmp_path, files):
+    assert find(tmp_path, files).works["ridge_qr"].cells[0].code == SOLVED
+
+
+@pytest.mark.parametrize("beside", [{}, {"ridge_qr/ridge_qr.py": STUB}], ids=["alone", "beside a stub"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("hw.ipynb", with_cell("markdown", SOLVED, STUB)),
+        ("hw.ipynb", with_cell("raw", SOLVED)),
+        ("hw.ipynb", notebook("%%script false\n" + SOLVED)),
+        ("homework.md", f"```python\n{SOLVED}```"),
+        ("README.md", "def ridge_qr(A, b, lam):\nreturn 1"),
+        ("lasso.py", LASSO + SOLVED),
+        ("ridge_qr.py.bak", SOLVED),
+        (".hidden/hw.py", SOLVED),
+        (".ipynb_checkpoints/ridge_qr-checkpoint.ipynb", notebook(SOLVED)),
+        ("hw.py", "class Mine:\n    def ridge_qr(A, b, lam):\n        return 1"),
+        ("hw.txt", SOLVED.encode("utf-16")),
+        ("hw.txt", "#" * 2 * MIB),
+        ("hw.one", b"\xe4R\0"),
+        ("IMG_01.heic", b"\0"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 25 else "",
+)
+def test_work_that_is_not_graded_is_never_a_silent_zero(tmp_path, name, content, beside):
+    found = find(tmp_path, {name: content} | beside)
+    assert "ridge_qr" not in found.works and name in str(found.reason("ridge_qr"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hw.py": SOLVED.replace("ridge_qr", "ridgeQR")},
+        {"link.txt": "https://colab.example/drive/1"},
+        {"pyvenv.cfg": "", "scripts/hw.py": SOLVED},
+        {".ipynb_checkpoints/hw-checkpoint.ipynb": notebook(SOLVED)[:-9]},
+    ],
+)
+def test_a_trace_of_the_work_needs_attention(tmp_path, files):
+    assert list(files)[-1] in str(find(tmp_path, files).reason("ridge_qr"))
+
+
+@pytest.mark.parametrize("other", [{"b.md": "def lasso(X, y, lam):\n    return 1"}, {"b.ipynb": "{"}])
+def test_half_a_solution_does_not_hide_the_rest(tmp_path, other):
+    found = find(tmp_path, {"lasso.py": LASSO.partition("def lasso")[0]} | other)
+    assert next(iter(other)) in str(found.problems["lasso"])
+
+
+def test_a_pasted_function_does_not_count_as_handed_in(tmp_path):
+    found = find(tmp_path, {"lasso.py": LASSO + SOLVED + "def cv_error(X, y):\n    return 1"})
+    assert (set(found.works), found.problems, set(found.doubts)) == ({"lasso"}, {}, {"ridge_qr"})
 
 
 def test_notes_and_data_are_no_work(tmp_path):
-    assert find(tmp_path, {"notes.txt": b"\xff", "data.csv": "1", "hello.py": "print(1)"}) == Found()
+    files = {"notes.txt": b"\xff", "data.csv": "1", "hello.py": "print(1)", "notes.md": STUB}
+    assert find(tmp_path, files) == Found()
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to(path.parents[1] / ".secret")])
@@ -291,7 +377,7 @@ def test_links_and_pipes_are_never_opened(tmp_path, make):
 
 def test_plain_notebooks_import_neither_ipython_nor_nbformat():
     code = (
-        "import sys, numgrade.intake.finding_work, numgrade.intake.notebooks as n;"
+        "import sys, numgrade.intake.finding_work, numgrade.intake.sources as n;"
         "n.code_cells({'cells': [{'source': 'x = 5 % 2'}]});"
         "sys.exit('IPython' in sys.modules or 'nbformat' in sys.modules)"
     )

@@ -12,6 +12,7 @@ from numgrade.intake.uploads import open_class
 from numgrade.lms import LAYOUTS as SYSTEMS
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
+from numgrade.model.people import Stamp
 
 EXERCISES = load_course().exercises()
 NAMES = [exercise.name for exercise in EXERCISES]
@@ -49,11 +50,25 @@ def read_class(path):
                 mark = work.cells[0].text.split("'")[1]
             else:
                 mark = "attention" if found.problems or found.stray else None
-            marks[upload.student, upload.lms_id] = mark
+            marks[upload.person.name, upload.person.lms_id] = mark
     return marks
 
 
 BLACKBOARD = "Home_work 3_{}_attempt_2026-03-{}-09-30-00{}".format
+GRADESCOPE = """
+submission_1:
+  :submitters:
+  - {":name": Ada, ":sid": 7, ":email": Ada@uni.example}
+  - :name: 王小明
+    :sid: 0123
+  :created_at: 2026-03-01 09:30:00.000000000 -08:00
+submission_2:
+  :submitters:
+  - :name: No
+    :sid:
+submission_3:
+  :submitters: []
+"""
 LAYOUTS = {
     "folders": (
         {"ada/ridge_qr.py": solution("a"), "王小明/hw/x.py": solution("w"), "cy/": "", "roster.csv": "a,b"},
@@ -99,8 +114,8 @@ LAYOUTS = {
         },
         {
             ("lovelaceada", "101"): "again",
-            ("liwei (102)", "102"): "late",
-            ("liwei (103)", "103"): "namesake",
+            ("liwei", "102"): "late",
+            ("liwei", "103"): "namesake",
             ("王小明", "104"): "attention",
             ("anon_Xy12z", ""): "anonymous",
         },
@@ -112,7 +127,7 @@ LAYOUTS = {
             "王 小明_12_assignsubmission_file/hw/ridge_qr.py": solution("w"),
             "王 小明_13_assignsubmission_file/ridge_qr.py": solution("namesake"),
         },
-        {("Ada Lovelace", "11"): "a", ("王 小明 (12)", "12"): "w", ("王 小明 (13)", "13"): "namesake"},
+        {("Ada Lovelace", "11"): "a", ("王 小明", "12"): "w", ("王 小明", "13"): "namesake"},
     ),
     "moodle flat": (
         {
@@ -138,6 +153,66 @@ LAYOUTS = {
             ("cy", "cy"): "attention",
             ("di", "di"): None,
         },
+    ),
+    "blackboard logins that begin alike": (
+        {
+            BLACKBOARD("stu_01", "01", "_ridge_qr.py"): solution("a"),
+            BLACKBOARD("stu_01", "01", ".txt"): "Name: Ann (Annie) Li (stu_01)\r\nAssignment: Home_work 3",
+            BLACKBOARD("stu_02", "01", "_ridge_qr.py"): solution("b"),
+        },
+        {("stu_01", "stu_01"): "a", ("stu_02", "stu_02"): "b"},
+    ),
+    "canvas in any script": (
+        {
+            "शर्माराहुल_101_9001_ridge_qr.py": solution("a"),
+            "jose\u0301_102_9002_ridge_qr-7.py": solution("seventh"),
+            "jose\u0301_102_9003_ridge_qr-0f8fad5b-d9cb-469f-a165-70867728950e.py": solution("eighth"),
+            "bo_103_9004_part2_question_1_2_x.py": solution("no quiz"),
+        },
+        {("शर्माराहुल", "101"): "a", ("jose\u0301", "102"): "eighth", ("bo", "103"): "no quiz"},
+    ),
+    "canvas quiz": (
+        {
+            "lovelace_ada101_question_55_9001_ridge_qr.py": solution("a"),
+            "lovelace_ada101_question_56_9002_notes.txt": "",
+            "_102_question_55_9003_ridge_qr.py": solution("w"),
+        },
+        {("lovelace_ada", "101"): "a", ("102", "102"): "w"},
+    ),
+    "brightspace": (
+        {
+            "index.html": "<html>",
+            "31-7 - Ada Lovelace - Sep 30, 2026 926 PM/ridge_qr.py": solution("first"),
+            "31-7 - Ada Lovelace - Oct 1, 2026 1001 AM/ridge_qr.py": solution("second"),
+            "32-7 - Li - Wei 20261234 - 1 October 2026 1205 AM - ridge_qr - final.py": solution("flat"),
+            "33-7 - Cy - 03-04-2026 1000/ridge_qr.py": solution("which"),
+            "33-7 - Cy - 04-03-2026 1000/ridge_qr.py": solution("is later"),
+        },
+        {("Ada Lovelace", "31"): "second", ("Li - Wei", "32"): "flat", ("Cy", "33"): "attention"},
+    ),
+    "gradescope": (
+        {
+            "submission_metadata.yml": GRADESCOPE,
+            **{f"submission_{n}/ridge_qr.py": solution(str(n)) for n in (1, 2, 3)},
+        },
+        {
+            ("Ada", "ada@uni.example"): "1",
+            ("王小明", "0123"): "1",
+            ("No", ""): "2",
+            ("submission_3", ""): "3",
+        },
+    ),
+    "assignment, then student": (
+        {"ps1/ada/x.py": solution("a"), "ps1/bo.zip": zipped({"x.py": solution("b")}), "ps2/ada/y.py": ""},
+        {("ada", ""): "a", ("bo", ""): "b"},
+    ),
+    "the same with any names": (
+        {f"{w}/s{n}/{e}.py": solution("a") for n in (1, 2) for w, e in [("qr", "ridge_qr"), ("l1", "lasso")]},
+        {("s1", ""): "a", ("s2", ""): "a"},
+    ),
+    "student, then assignment": (
+        {f"s{n}/{w}/{e}.py": solution("a") for n in (1, 2) for w, e in [("qr", "ridge_qr"), ("l1", "lasso")]},
+        {("s1", ""): "a", ("s2", ""): "a"},
     ),
 }
 
@@ -165,6 +240,49 @@ def test_each_layout_however_it_is_packed(tmp_path, layout, wrapper, packing):
 )
 def test_a_class_of_one_is_not_taken_for_a_wrapper(tmp_path, files):
     assert read_class(write(tmp_path, files)) == {("ada", ""): "a"}
+
+
+@pytest.mark.parametrize(
+    ("name", "stamp"),
+    [
+        ("ada_LATE_1_9001_ridge_qr-1.py", Stamp("", 9001, True, "9001", "ridge_qr-1.py")),
+        ("ada_1_9001_ridge_qr.pdf", Stamp("", 9001, False, "9001", "ridge_qr.pdf")),
+        (BLACKBOARD("ada", "01", "_x.py"), Stamp("2026-03-01T09:30:00", 20260301093000)),
+        ("1-2 - Ada - May 14, 2020 1229 AM/x.py", Stamp("2020-05-14T00:29:00", 20200514002900)),
+        ("1-2 - Ada - 13 September 2025 310 PM/x.py", Stamp("2025-09-13T15:10:00", 20250913151000)),
+        ("1-2 - Ada - 3 juil. 2026 20 h 26/x.py", Stamp("2026-07-03T20:26:00", 20260703202600)),
+        ("1-2 - Ada - 2026年9月24日 下午 926/x.py", Stamp("2026-09-24T21:26:00", 20260924212600)),
+        ("submission_1/x.py", Stamp("2026-03-01T09:30:00-08:00", 20260301173000)),
+        ("ada/ps1/x.py", Stamp("2026-03-01T09:30:00.500000+00:00", 20260301093000)),
+        ("Ada_1_assignsubmission_file/x.py", Stamp()),
+    ],
+)
+def test_what_a_download_says_of_an_attempt(tmp_path, name, stamp):
+    files = {name: solution("a"), "submission_metadata.yml": GRADESCOPE}
+    if name.startswith("ada/"):
+        files |= {"ada/ps1/timestamp.txt": "2026-03-01 09:30:00.5 UTC", "ada/ps2/timestamp.txt": "2027-01-01"}
+    with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as uploads:
+        assert find_work(uploads[0], EXERCISES).stamps["ridge_qr"] == stamp
+
+
+def test_work_is_as_new_as_its_newest_module(tmp_path):
+    files = {"ada_1_10_ridge_qr.py": "import mine\n" + solution("a"), "ada_LATE_1_12_mine (1)-1.py": ""}
+    with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as (upload,):
+        assert find_work(upload, EXERCISES).stamps["ridge_qr"] == Stamp("", 12, True, "10", "ridge_qr.py")
+
+
+def test_an_unreadable_upload_is_known_by_its_bytes(tmp_path):
+    digests = []
+    for content in (b"one", b"two", b"one"):
+        with open_class(write(tmp_path, {"ada/hw/a.pdf": content}), Limits(), NAMES) as (upload,):
+            digests.append(upload.digest())
+    assert digests[0] == digests[2] != digests[1]
+
+
+def test_loose_files_give_whole_names(tmp_path):
+    names = ["Copy of ada_ridge_qr.py", "“bo_ridge_qr.ipynb”的副本.py", "j.smith", "cy.md", "README.md"]
+    marks = read_class(write(tmp_path, dict.fromkeys(names, solution("a"))))
+    assert marks == {("ada", ""): "a", ("bo", ""): "a", ("j.smith", ""): "a", ("cy", ""): "attention"}
 
 
 def test_canvas_keeps_files_whose_names_only_look_like_copies(tmp_path):
@@ -213,6 +331,7 @@ def test_a_linked_student_is_named_and_not_followed(tmp_path):
         ({"exercises/": "", "reference/": ""}, "", "is a course"),
         ({".numgrade/lock": "", "results.json": "", "feedback/a.html": ""}, "", "numgrade's results"),
         ({"class.zip": b"PK"}, "class.zip", "damaged or cut off"),
+        ({"submission_metadata.yml": "a: [", "submission_1/x.py": ""}, "", "Export from Gradescope again"),
         ({"class.rar": b"Rar!"}, "class.rar", "neither a folder nor a zip"),
     ],
 )

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from nbconvert import PythonExporter
 
 from numgrade.intake.magics import cell_to_python
-from numgrade.intake.notebooks import code_cells, written_modules
-from numgrade.intake.scripts import script_cell
+from numgrade.intake.sources import code_cells, script_cell, written_modules
 
 BODY = "def f():\n    return 7\n"
 

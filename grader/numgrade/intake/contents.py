@@ -29,6 +29,10 @@ class File:
     stamp: Stamp
     set_aside: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
 
 def list_files(upload: Upload) -> list[File]:
     """A folder or archive that cannot be listed is there as one file, which says why when it is read."""

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.machinery import PathFinder
 
 from numgrade.intake.contents import File
-from numgrade.intake.names import Kind, split_name, without_copy_marks
+from numgrade.intake.names import CODE, Kind, split_name, without_copy_marks
 from numgrade.intake.sources import Source
-from numgrade.model.work import Cell
 
 # Patterns, not a syntax tree: most files are never parsed here, and one module too many does no harm.
 _IMPORT = re.compile(
@@ -26,7 +25,7 @@ class Modules:
         self._by_name: dict[str, list[tuple[str, File]]] = {}
         scripts_first = sorted(files, key=lambda file: (file.age, file.kind is Kind.NOTEBOOK, len(file.path)))
         for file in scripts_first:
-            if file.kind in (Kind.SCRIPT, Kind.NOTEBOOK):
+            if file.kind in CODE:
                 stem = split_name(file.path)[0]
                 for path in dict.fromkeys((stem, without_copy_marks(stem))):
                     name = path.removesuffix("/__init__").rpartition("/")[2]
@@ -47,8 +46,8 @@ class Modules:
 
     def _find(self, path: str, module: str, main: Source) -> Source | None:
         folder = f"/{main.path}".rpartition("/")[0]
-        if path in main.written:
-            return written_source(main, path)
+        if path in main.made:
+            return main.made_module(path)
         files = [
             (where, file)
             for where, file in self._by_name.get(module.rpartition("/")[2], [])
@@ -61,13 +60,6 @@ class Modules:
         if files and not _is_library(module.partition("/")[0]):
             return self._read(min(files, key=lambda pair: not pair[0].startswith(f"{folder}/"))[1])
         return None
-
-
-def written_source(notebook: Source, name: str) -> Source:
-    folder, slash, _ = notebook.path.rpartition("/")
-    text = notebook.written[name]
-    others = {other: content for other, content in notebook.written.items() if other != name}
-    return Source(folder + slash + name, (Cell(text, text),), others)
 
 
 def _imports(code: str, importer: str) -> Iterator[str]:

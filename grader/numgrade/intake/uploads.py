@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from numgrade.intake.archives import list_zip
@@ -61,11 +62,6 @@ class Upload:
     person: Person
     parts: tuple[Part, ...]
     limits: Limits
-    student: str = ""
-
-    @property
-    def lms_id(self) -> str:
-        return self.person.lms_id
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -93,6 +89,12 @@ def open_class(
         if not parts:
             raise UsageError(f"{path} holds no submissions. {_EXPECTED}")
         yield _uploads(parts, limits)
+
+
+def upload_in(folder: Path, name: str, limits: Limits) -> Upload:
+    """For a host that has one student's files in a folder."""
+    whole = Part(Person(name), Entry("", children=partial(list_folder, folder)))
+    return Upload(whole.person, (whole,), limits)
 
 
 def by_attempt(parts: Iterable[Part]) -> list[Part]:
@@ -293,11 +295,8 @@ def _uploads(parts: list[Part], limits: Limits) -> list[Upload]:
         people.setdefault((person.system, person.lms_id) if person.lms_id else (person.name,), []).append(
             part
         )
-    namesakes = Counter(theirs[0].person.name for theirs in people.values())
-    uploads = []
-    for theirs in people.values():
-        person = theirs[0].person
-        name = printable(person.name) or person.lms_id or "_"
-        label = f"{name} ({person.lms_id})" if person.lms_id and namesakes[person.name] > 1 else name
-        uploads.append(Upload(replace(person, name=name), tuple(theirs), limits, label))
-    return uploads
+    named = ((theirs[0].person, tuple(theirs)) for theirs in people.values())
+    return [
+        Upload(replace(who, name=printable(who.name) or who.lms_id or "_"), theirs, limits)
+        for who, theirs in named
+    ]

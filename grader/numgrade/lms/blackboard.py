@@ -1,5 +1,6 @@
 """Blackboard: its download of assignment files with their receipts, and its Grade Center."""
 
+import io
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from numgrade.model.people import Person, Stamp
 _FILE = re.compile(r"(?P<head>.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
 _RECEIPT_USER = re.compile(r"[^\n]*\(([^()\n]+)\)[ \r]*(?:\n|$)")
 _RECEIPT_FILE = re.compile(r"^\s*Original filename: *([^/\r\n]+)\r?\n\s*Filename: *([^\r\n]+)", re.M)
+_RECEIPT_FIELDS = re.compile(r"^Submission Field:(.*)^Files:", re.M | re.S)
 # "Quiz 3 [Total Pts: 10 Score] |664617". A calculated total says "up to 10".
 _ASSIGNMENT = re.compile(
     r"(?P<title>[^|]*?)\s*(?:\[[^\[\]:：]*[:：]\s*(?P<maximum>[\d.,]*)(?P<kind>[^\[\]]*)\])?\s*\|(?P<id>\d+)"
@@ -30,7 +32,7 @@ def parts(entries: Sequence[Entry]) -> list[Part]:
     return by_attempt(
         Part(
             Person(users[match["head"]], "blackboard", users[match["head"]]),
-            entry,
+            entry if match["file"] else _students_words(entry),
             originals.get(entry.name) or match["file"] or "receipt.txt",
             _stamp(match["time"]),
         )
@@ -42,6 +44,15 @@ def _read(receipt: Entry) -> str:
     with suppress(Unreadable):
         return receipt.read(1).decode(errors="replace")
     return ""
+
+
+def _students_words(receipt: Entry) -> Entry:
+    """Only what the student typed, which may be work. An empty field holds a stock sentence."""
+    typed = _RECEIPT_FIELDS.search(_read(receipt))
+    if not typed:
+        return receipt
+    content = re.sub(r"(?m)^(?:Comments:|There (?:is|are) no .*student.*)", "", typed[1]).encode()
+    return Entry(receipt.name, len(content), lambda: io.BytesIO(content))
 
 
 def _users(heads: set[str], receipts: list[tuple[str, str]]) -> dict[str, str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment
@@ -15,13 +14,11 @@ from numgrade.course.templates import environment
 from numgrade.grading.lookup import look_up, widest, without_work
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
-from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.finding_work import Found
-from numgrade.intake.uploads import Part, Upload
+from numgrade.intake.uploads import upload_in
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog
-from numgrade.model.people import Person
 from numgrade.nbgrader.settings import FILE, read_settings
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
@@ -36,9 +33,8 @@ class Assignment:
     sandbox: Sandbox
 
     def find(self, student: str, folder: Path) -> Found:
-        whole = Part(Person(student), Entry("", children=partial(list_folder, folder)))
         limits = widest(plan.limits for plan in self.plans.values())
-        return look_up(Upload(whole.person, (whole,), limits), self.exercises)
+        return look_up(upload_in(folder, student, limits), self.exercises)
 
     def grade(self, exercise: str, found: Found) -> Grade:
         if exercise in found.works:

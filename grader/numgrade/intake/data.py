@@ -1,0 +1,85 @@
+"""The uploaded data files that a student's code may read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from numgrade.intake.contents import File
+from numgrade.intake.entries import Unreadable
+from numgrade.intake.handed_out import handed_out
+from numgrade.intake.names import CODE, Kind, without_copy_marks
+from numgrade.intake.versions import Version, graded_code
+from numgrade.model.limits import MIB
+from numgrade.model.messages import say
+
+_STRING = re.compile(r""""([^"\n]{1,255})"|'([^'\n]{1,255})'""")
+# An ending with no name of its own, as in "*.csv", f"{year}.csv" or name + ".csv".
+_ANY_NAME = re.compile(r"(?:^|[*?}%][^./]*)(\.\w+)$")
+
+
+def data_files(version: Version, files: Sequence[File]) -> dict[str, File]:
+    """By the path that each must have beside the code. The course's own files are not among them."""
+    folder = version.source.path[: version.source.path.rfind("/") + 1]
+    usable = [file for file in files if file.kind not in CODE and not file.set_aside]
+    usable.sort(key=lambda file: (file.age, not file.path.startswith(folder), len(file.path)))
+    code = "\n".join(source.code for source in (version.source, *version.modules.values())) if usable else ""
+    strings = {PurePosixPath(re.sub(r"\\+", "/", a or b)) for a, b in _STRING.findall(code)}
+    placed: dict[str, File] = {}
+    for path, file in (*_in_place(usable, folder, strings), *_moved(usable, strings)):
+        if path not in handed_out(version.exercise).supplied:
+            placed.setdefault(path, file)
+    return placed
+
+
+def read_data(version: Version, files: dict[str, File]) -> dict[str, bytes]:
+    """Within the limit, smallest first. Raises if the graded code names a file that has to be left out."""
+    limit = version.exercise.limits.file_mib
+    data, left = {}, limit * MIB
+    for path, file in sorted(files.items(), key=lambda pair: (pair[1].entry.size, pair[0])):
+        try:
+            if file.entry.size > left:
+                raise Unreadable(say("the data that it reads are larger than %(limit)s MiB", limit=limit))
+            data[path] = file.entry.read(limit)
+            left -= len(data[path])
+        except Unreadable as error:
+            if _is_needed(version, PurePosixPath(path).name):
+                raise Unreadable(
+                    say("it needs %(file)s (%(cause)s)", file=file.path, cause=error.cause)
+                ) from None
+    return dict(sorted(data.items()))
+
+
+def _in_place(files: list[File], folder: str, strings: set[PurePosixPath]) -> Iterator[tuple[str, File]]:
+    """Those below the code that it names, or whose stem, ending or folder it names."""
+    names = {string.name for string in strings}
+    endings = {found[1] for name in names if (found := _ANY_NAME.search(name))}
+    for file in files:
+        path = PurePosixPath(file.path.removeprefix(folder))
+        hinted = path.suffix in endings or names.intersection([path.stem, *path.parts[:-1]])
+        if file.path.startswith(folder) and (
+            path.name in names or (hinted and file.kind in (Kind.DATA, Kind.TEXT))
+        ):
+            yield str(path), file
+
+
+def _moved(files: list[File], strings: set[PurePosixPath]) -> Iterator[tuple[str, File]]:
+    """An LMS flattens folders and renames copies, so a file also goes where the code looks for it."""
+    wanted: dict[str, list[str]] = {}
+    for string in strings:
+        if (
+            string.suffix
+            and not string.is_absolute()
+            and ".." not in string.parts
+            and str(string).isprintable()
+        ):
+            wanted.setdefault(string.name, []).append(str(string))
+    for file in files:
+        name = PurePosixPath(file.name)
+        for spelling in (file.name, without_copy_marks(name.stem) + name.suffix):
+            yield from ((path, file) for path in wanted.get(spelling, ()))
+
+
+def _is_needed(version: Version, name: str) -> bool:
+    """A trial that reads a large file costs nothing."""
+    used = graded_code(version.source.statements, version.exercise.names)
+    return any(name in code for code in (*used, *(module.code for module in version.modules.values())))

@@ -1,0 +1,77 @@
+"""What the course gave out for an exercise, and so is not the student's own."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from numgrade.course.model import Exercise
+from numgrade.course.stubs import notebook_text, render_module
+from numgrade.model.messages import LANGUAGES
+from numgrade.runtime.statements import Statement, split_statements
+
+_CELL_MARK = re.compile(r"<!--\s*(?:answer:\s*\w+|replace this line)\s*-->")
+
+
+@dataclass(frozen=True)
+class HandedOut:
+    """Each part is rendered when it is first needed, which for most classes is never."""
+
+    exercise: Exercise
+
+    @cached_property
+    def supplied(self) -> set[str]:
+        return set(self.exercise.supplied)
+
+    @cached_property
+    def stub(self) -> list[Statement]:
+        return split_statements(render_module(self.exercise, "en"))
+
+    def own_text(self, text: str) -> str:
+        """The lines of `text` that no handout has, in any language."""
+        return _without(text, self._lines)
+
+    def without_placeholder(self, answer: str) -> str:
+        return _without(answer, self._placeholders)
+
+    @cached_property
+    def _cells(self) -> list[tuple[str, str]]:
+        notebooks = (json.loads(notebook_text(self.exercise, lang)) for lang in LANGUAGES)
+        return [(cell["id"], "".join(cell["source"])) for notebook in notebooks for cell in notebook["cells"]]
+
+    @cached_property
+    def _placeholders(self) -> set[str]:
+        return _bare_lines(text for label, text in self._cells if label.startswith("written-"))
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        files = [*self.exercise.folder.glob("public_checks.py"), *self.exercise.supplied.values()]
+        texts = [file.read_text("utf-8-sig", "replace") for file in files if file.suffix in (".py", ".md")]
+        texts += [render_module(self.exercise, lang) for lang in LANGUAGES]
+        return _bare_lines([*texts, *(text for _, text in self._cells)])
+
+
+_KEPT: dict[str, HandedOut] = {}
+
+
+def handed_out(exercise: Exercise) -> HandedOut:
+    """The same for a whole class. An exercise that was loaded again may have been edited."""
+    kept = _KEPT.get(exercise.name)
+    if kept is None or kept.exercise is not exercise:
+        kept = _KEPT[exercise.name] = HandedOut(exercise)
+    return kept
+
+
+def _without(text: str, known: set[str]) -> str:
+    lines = _CELL_MARK.sub("", text).splitlines()
+    return "\n".join(line for line in lines if not line.strip() or _bare(line) not in known).strip()
+
+
+def _bare_lines(texts: Iterable[str]) -> set[str]:
+    return {"", *(_bare(line) for text in texts for line in _CELL_MARK.sub("", text).splitlines())}
+
+
+def _bare(line: str) -> str:
+    """Exporting a notebook turns its prose into comments or strings."""
+    return line.strip(" \t#*_\"'")

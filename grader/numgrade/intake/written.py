@@ -1,0 +1,114 @@
+"""The answers that a person marks. What may be one is passed on too, since a zero would be silent."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from numgrade.course.model import Exercise
+from numgrade.intake.handed_out import handed_out
+from numgrade.intake.readings import Reading
+from numgrade.intake.sources import Source, cell_statements
+from numgrade.model.work import Cell
+from numgrade.runtime.statements import Statement
+
+# Five words in a row, or a dozen characters of a script that has no spaces.
+_SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.;]? ){4}\w|[\u0e00-\u0eff\u3040-\u9fff，、]{12}")
+_LONGEST = 20_000  # Characters of what only may be an answer.
+
+
+def answers(exercise: Exercise, sources: Sequence[Source], others: Sequence[Reading]) -> dict[str, str]:
+    """`sources` are the versions of the work, and `others` the notes and unread files beside them."""
+    found = {}
+    for part in exercise.written:
+        given = [text for source in sources for text in given_answers(exercise, part, source)]
+        if text := _joined(given) or _joined(list(_elsewhere(exercise, part, sources, others)))[:_LONGEST]:
+            found[part] = text
+    return found
+
+
+def given_answers(exercise: Exercise, part: str, source: Source) -> list[str]:
+    """Those where they were asked for: in the marked cell, or in the variable."""
+    texts = [cell.text for cell in _marked(exercise, part, source)]
+    if part in source.code:
+        assigned = [_string(statement) for statement in source.statements if _assigns(statement, part)]
+        texts += [text for text in assigned if text.strip()][-1:]
+    return list(filter(None, map(handed_out(exercise).without_placeholder, texts)))
+
+
+def prose_answer(exercise: Exercise, reading: Reading) -> str:
+    """What a note says, if it may answer one of the written parts."""
+    own = handed_out(exercise).own_text(reading.prose) if exercise.written and not reading.candidates else ""
+    is_handouts = reading.file.name == "README.md" and (own != reading.prose.strip() or "/README.md)" in own)
+    named = exercise.name in reading.names or re.search("(?i)answer|答", reading.file.name)
+    likely = named or _SENTENCE.search(own) or any(part in own for part in exercise.written)
+    return own if likely and not is_handouts else ""
+
+
+def _marked(exercise: Exercise, part: str, source: Source) -> list[Cell]:
+    """Any one mark is enough, since Colab drops some."""
+    labels = {f"written-{part}", f"{exercise.name}-written-{part}"}
+    mark = re.compile(rf"<!--\s*answer:\s*{part}\b")
+    return [
+        cell
+        for cell in (*source.prose, *source.cells)
+        if cell.number and (labels.intersection(source.labels[cell.number]) or mark.search(cell.text))
+    ]
+
+
+def _assigns(statement: Statement, part: str) -> bool:
+    assigning = isinstance(statement.node, ast.Assign | ast.AnnAssign | ast.AugAssign | None)
+    return assigning and part in statement.binds
+
+
+def _string(statement: Statement) -> str:
+    """As it was typed, where it is no plain string: the quotes may be missing."""
+    if isinstance(statement.node, ast.Assign | ast.AnnAssign) and isinstance(
+        statement.node.value, ast.Constant
+    ):
+        value = statement.node.value.value
+        # JSON can hold no lone surrogate, and an escape in a string can.
+        return "" if value in (None, ...) else str(value).encode(errors="replace").decode()
+    return re.sub(r"(?m)^#.*", "", statement.text)  # A broken one runs on into the comments below.
+
+
+def _elsewhere(
+    exercise: Exercise, part: str, sources: Sequence[Source], others: Sequence[Reading]
+) -> Iterator[str]:
+    own_text = handed_out(exercise).own_text
+    for source in sources:
+        taken = [cell for any_part in exercise.written for cell in _marked(exercise, any_part, source)]
+        below = {(cell.number or 0) + 1 for cell in _marked(exercise, part, source)}
+        yield from (own_text(cell.text) for cell in source.prose if cell not in taken)
+        for cell in source.cells:
+            for remark in _remarks(cell, part, len(source.code)) if cell not in taken else ():
+                own = own_text(
+                    re.sub(rf"(?m)^{part}\s*=\s*(?:\.\.\.|None|[\"'\s]*[\"'])(?=\s*(?:#|$))", "", remark)
+                )
+                is_near = cell.number in below or re.search(rf"(?m)(?:^[#\s]*|answer:\s*){part}\b", remark)
+                if is_near or _SENTENCE.search(own):
+                    yield own
+    for reading in others:
+        yield f"[{reading.file.path}]" if reading.problem else prose_answer(exercise, reading)
+
+
+def _remarks(cell: Cell, part: str, size: int) -> Iterator[str]:
+    """The stretches between a cell's code: comments, strings, and what is not Python at all."""
+    code: set[int] = set()
+    for statement in cell_statements(cell, size):
+        if not (_assigns(statement, part) or _is_remark(statement)):
+            code.update(range(statement.line, statement.line + statement.text.count("\n") + 1))
+    for is_code, lines in groupby(enumerate(cell.text.split("\n"), 1), lambda pair: pair[0] in code):
+        if not is_code:
+            yield "\n".join(line for _, line in lines)
+
+
+def _is_remark(statement: Statement) -> bool:
+    node = statement.node
+    if node is None:
+        return not statement.binds
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant | ast.Name)
+
+
+def _joined(texts: list[str]) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))

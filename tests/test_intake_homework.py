@@ -1,0 +1,178 @@
+"""Finding classes, variables, data files and written answers."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from numgrade.course.model import load_course
+from numgrade.course.stubs import notebook_text, render_module
+from numgrade.course.texts import statement
+from numgrade.intake.finding_work import find_work
+from numgrade.intake.uploads import open_class
+from numgrade.model.limits import MIB, Limits
+from test_intake_layouts import write
+
+STUB = """class Centrer:
+    def __init__(self, scale=1.0):
+        self.scale = scale
+
+    def fit(self, X):
+        raise NotImplementedError
+
+
+total = ...
+"""
+SOLVED = STUB.replace("raise NotImplementedError", "return self").replace("...", "3")
+ANSWER = "One outlier moves it without bound."
+QUESTIONS = "".join(f'[written.{part}]\nquestion = "Say {part}."\npoints = 2\n' for part in ("why", "how"))
+
+
+@pytest.fixture(scope="module")
+def exercises(tmp_path_factory):
+    files = {
+        "reference/": "",
+        "exercises/study/exercise.toml": 'title = "Study"\n' + QUESTIONS,
+        "exercises/study/statement.en.md": "Centre the table, and then give its sum, as in\n\n    total = 1.5\n",
+        "exercises/study/stub.py.j2": STUB,
+        "exercises/study/files/study_data.csv": "1,2\n",
+        "exercises/study/files/paper.pdf": "%PDF-",
+        "exercises/study/files/tools.py": "",
+        "exercises/quiz/exercise.toml": 'title = "Quiz"\n',
+        "exercises/quiz/statement.en.md": "Choose.\n",
+        "exercises/quiz/stub.py.j2": "choice = ...\n",
+    }
+    quiz, study = load_course(write(tmp_path_factory.mktemp("course"), files)).exercises()
+    return replace(study, limits=Limits(file_mib=1)), quiz
+
+
+@pytest.fixture
+def find(tmp_path, exercises):
+    def find(files):
+        write(tmp_path, {f"ada/{name}": content for name, content in files.items()} | {"bo/": ""})
+        with open_class(tmp_path, Limits(), ["study", "quiz"]) as (upload, _):
+            return find_work(upload, exercises)
+
+    return find
+
+
+def test_classes_and_variables_are_found_beside_their_stubs(find):
+    files = {"study.py": STUB, "mine.py": SOLVED, "quiz.py": "choice = ...", "b.py": "choice, x = 'b', 1"}
+    found = find(files | {"trial.py": "total = 4"})
+    assert {name: work.file for name, work in found.works.items()} == {"study": "mine.py", "quiz": "b.py"}
+
+
+def test_a_variable_in_a_note_needs_attention(find):
+    assert "notes.md" in str(find({"quiz.py": "choice = ...", "notes.md": "choice = 'b'"}).problems["quiz"])
+
+
+def test_the_courses_files_are_not_the_students(find):
+    code = "import tools, mine\nopen('study_data.csv'), open('own.csv')\n" + SOLVED
+    files = dict.fromkeys(
+        ["tools.py", "mine.py", "study_data.csv", "own.csv", "unused.csv", "paper.pdf"], "1"
+    )
+    found = find({"study.py": code} | files)
+    work = found.works["study"]
+    assert (work.data, work.modules, work.written, found.stray) == (
+        {"own.csv": b"1"},
+        {"mine.py": "1"},
+        {},
+        None,
+    )
+
+
+@pytest.mark.parametrize(
+    ("reads", "uploaded", "placed"),
+    [
+        ("'data/a.csv'", "hw/data/a.csv", {"data/a.csv"}),
+        ("Path('data') / name", "hw/data/a.csv", {"data/a.csv"}),
+        ("f'{year}.npy'", "hw/2026.npy", {"2026.npy"}),
+        ("'data/a.csv'", "a (1)-1.csv", {"data/a.csv"}),
+        ("'../a.csv'", "a.csv", set()),
+        ("'b.csv'", "hw/a.csv", set()),
+    ],
+)
+def test_data_lie_where_the_code_looks(find, reads, uploaded, placed):
+    assert set(find({"hw/study.py": f"open({reads})\n{SOLVED}", uploaded: "1"}).works["study"].data) == placed
+
+
+def test_data_past_the_limit_matter_only_if_an_answer_needs_them(find):
+    assert find({"study.py": SOLVED + "open('big.csv')", "big.csv": bytes(MIB + 1)}).works["study"].data == {}
+    assert "big.csv" in str(find({"study.py": SOLVED + "total = open('big.csv')"}).problems["study"])
+
+
+@pytest.mark.parametrize("lang", ["en", "zh-Hans", "zh-Hant"])
+@pytest.mark.parametrize(("name", "render"), [("study.py", render_module), ("study.ipynb", notebook_text)])
+def test_an_untouched_handout_has_no_answer(find, exercises, name, render, lang):
+    readme = statement(exercises[0], lang)
+    found = find({name: render(exercises[0], lang), "README.md": readme, "timestamp.txt": "2026-03-01"})
+    assert (found.works["study"].written, found.reason("study")) == ({}, None)
+
+
+@pytest.mark.parametrize(
+    ("typed", "answer"),
+    [
+        (f'why = "{ANSWER}"', ANSWER),
+        ('why = ("a "\n  "b")\nwhy = ""', "a b"),
+        (f"why = {ANSWER}", f"why = {ANSWER}"),
+        ('why = ""  # outliers', "# outliers"),
+        ('why = ""\n# outliers', "# outliers"),
+        ('why = ""\n"""outliers"""', '"""outliers"""'),
+        (f"x = 1\n\n# {ANSWER}\nx = 2", f"# {ANSWER}"),
+        ("why = ...\nx = 1\n# a trial\nx = 2", None),
+        ('why = "  "', None),
+    ],
+)
+def test_an_answer_in_a_script(find, exercises, typed, answer):
+    script = render_module(exercises[0], "en").replace('why = ""', typed)
+    assert find({"study.py": script}).works["study"].written.get("why") == answer
+
+
+def answered(exercise, edit):
+    """The notebook, after `edit` has changed its cells. It is told which is the answer's."""
+    document = json.loads(notebook_text(exercise, "zh-Hans"))
+    edit(document["cells"], [cell["id"] for cell in document["cells"]].index("written-why"))
+    return json.dumps(document)
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        {"id": "written-why"},
+        {"metadata": {"id": "written-why"}},
+        {"metadata": {"numgrade": {"written": "why"}}},
+        {"metadata": {"nbgrader": {"grade_id": "study-written-why"}}},
+        {"source": f"<!-- answer: why -->\n{ANSWER} <!-- replace this line -->"},
+        {"id": "written-why", "cell_type": "code"},
+    ],
+)
+def test_any_one_mark_finds_the_cell_whatever_the_file_is_called(find, exercises, mark):
+    def edit(cells, at):
+        cells[:] = [{"cell_type": "markdown", "source": ANSWER} | mark, cells[at + 2]]
+
+    assert find({"Untitled.ipynb": answered(exercises[0], edit)}).works["study"].written == {"why": ANSWER}
+
+
+@pytest.mark.parametrize(("kind", "text"), [("markdown", "离群值"), ("code", "# outliers"), ("raw", ANSWER)])
+def test_an_answer_in_a_new_cell_reaches_a_person(find, exercises, kind, text):
+    document = answered(
+        exercises[0], lambda cells, at: cells.insert(at + 1, {"cell_type": kind, "source": text})
+    )
+    assert find({"study.ipynb": document}).works["study"].written["why"] == text
+
+
+@pytest.mark.parametrize(
+    ("files", "answer"),
+    [
+        ({"report.pdf": "%PDF-"}, "[report.pdf]"),
+        ({"notes.txt": ANSWER}, ANSWER),
+        ({"text.py": f'why = "{ANSWER}"'}, ANSWER),
+    ],
+)
+def test_an_answer_in_another_file_reaches_a_person(find, files, answer):
+    assert find({"study.py": SOLVED} | files).works["study"].written["why"] == answer
+
+
+def test_a_note_alone_is_not_nothing(find):
+    found = find({"answers.txt": "outliers"})
+    assert "answers.txt" in str(found.reason("study")) and found.reason("quiz") is None
