@@ -1,94 +1,104 @@
 import numpy as np
-import pytest
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
-from public_checks import PARTS, assert_blocks_held_out, assert_test_rows_only_scored
+from public_checks import (
+    FIRST,
+    MORE_DIPS,
+    ONE_DIP,
+    assert_all_held_out,
+    assert_same,
+    curves,
+    evaluation,
+    hard_cases,
+    ties,
+    twins,
+)
 
 from numgrade import probes, strategies
-from numgrade.checks import points
+from numgrade.checks import following, points
 
 
-@st.composite
-def cases(draw, n, k, lams):
-    rng = draw(strategies.generators())
-    data = strategies.regression_data(rng, n, 3)
-    # One test row comes first in the data and last in `test`, so neither is in order by luck.
-    test = np.r_[rng.choice(np.arange(1, n), 3, replace=False), 0]
-    return {**data, "test": test, "k": k, "lams": np.array(lams)}
+def copies(columns, lams):
+    """Two blocks and the test rows have the same X, and the same mean of y. Statistics of all rows do no harm."""
+
+    def build(rng):
+        X, y = strategies.steady_data(rng, 6, columns).values()
+        data = {"X": np.r_[X, X, X], "y": np.r_[y, y[[1, 0, 2, 3, 5, 4]], y[[0, 2, 1, 4, 3, 5]]]}
+        return evaluation(data, range(12, 18), 2, lams)
+
+    return build
 
 
-def assert_same(submission, reference, case, rtol=1e-6):
-    probes.assert_matches(
-        submission.final_evaluation, reference.final_evaluation, case, parts=PARTS, rtol=rtol
-    )
-
-
-@points(2)
-@settings(max_examples=12)
-@given(errors=st.integers(3, 7).flatmap(lambda n: st.permutations(range(1, n + 1))))
-@example(errors=[4, 2, 1, 3])
-@example(errors=[1, 2, 3])
-@example(errors=[3, 2, 1])
-@example(errors=[1, 3, 2])
-@example(errors=[2, 3, 1, 4])
-@example(errors=[4, 1, 3, 2])
-@example(errors=[5, 1, 4, 2, 3])
-def test_review(submission, reference, errors):
-    """review_curve warns of a minimum at the edge and of a jagged curve"""
-    for curve in (np.array(errors) / 8, 1 + np.array(errors) / 2**30):  # A faint dip is a dip too.
-        probes.assert_matches(submission.review_curve, reference.review_curve, {"errors": curve})
+def assert_same_warnings(submission, reference, cases):
+    for case in cases:
+        probes.assert_matches(submission.review_curve, reference.review_curve, case)
 
 
 @points(1)
-@settings(max_examples=2)
-@given(case=cases(n=16, k=3, lams=[1e-6]))
-def test_plain(submission, reference, case):
-    """With equal blocks and almost no penalty, both errors are those of least squares"""
-    assert_same(submission, reference, case, rtol=1e-4)
+@strategies.drawn(cases=curves(ONE_DIP))
+def test_edge(submission, reference, cases):
+    """On a curve with one dip, review_curve warns just when that is at an end"""
+    assert_same_warnings(submission, reference, cases)
+
+
+@points(1)
+@strategies.drawn(cases=curves(MORE_DIPS))
+def test_jagged(submission, reference, cases):
+    """On a curve with several dips, review_curve warns that it is jagged, and of an edge too"""
+    assert_same_warnings(submission, reference, cases)
+
+
+@points(0.25)
+@strategies.drawn(case=copies(columns=1, lams=[1e-6]))
+def test_plain_cv(submission, reference, case):
+    """With equal blocks and almost no penalty, cv_mse is that of least squares"""
+    assert_same(submission, reference, case, only="cv_mse", rtol=1e-4)
+
+
+@points(0.25)
+@strategies.drawn(case=copies(columns=1, lams=[1e-6]))
+def test_plain_test(submission, reference, case):
+    """With almost no penalty, test_mse is that of least squares on all the other rows"""
+    assert_same(submission, reference, case, only="test_mse", rtol=1e-4)
+
+
+@points(0.5)
+@strategies.drawn(case=copies(columns=2, lams=[3]))
+def test_ridge(submission, reference, case):
+    """With one lambda, both errors are those of standardised ridge"""
+    assert_same(submission, reference, case)
+
+
+@points(0.5)
+@strategies.drawn(case=copies(columns=1, lams=[1e4, 1, 1e3]))
+def test_choice(submission, reference, case):
+    """Chooses the lam with the least CV error"""
+    assert_same(submission, reference, case, only="lam")
+
+
+@points(3)
+@strategies.drawn(cases=hard_cases, repeated=twins)
+def test_whole(submission, reference, cases, repeated):
+    """Gives all three results for unequal blocks, any list of lambdas and awkward data"""
+    for case in following(submission.final_evaluation, repeated + cases, first=len(repeated) + FIRST):
+        assert_same(submission, reference, case)
+
+
+@points(1)
+@strategies.drawn(cases=ties)
+def test_tie(submission, reference, cases):
+    """On an exact tie, and only then, the largest lambda is chosen"""
+    for case in cases:
+        assert_same(submission, reference, case, only="lam")
 
 
 @points(2)
-@settings(max_examples=2)
-@given(case=cases(n=18, k=4, lams=[3.0, 0.1, 60, 0.8, 12]))
-def test_choice(submission, reference, case):
-    """Chooses lam by the CV error of standardised ridge over unequal blocks, then refits and scores"""
-    # One column is constant, and one is so outside the last block.
-    X = np.c_[case["X"], np.full(18, 3), np.arange(18) == np.setdiff1d(range(18), case["test"])[-1]]
-    for variant in (case, {**case, "k": 3, "X": X}):
-        assert_same(submission, reference, variant)
+@strategies.drawn(cases=hard_cases, tied=ties)
+def test_no_leak(submission, reference, cases, tied):
+    """The test rows are only scored, and each block is scored by a model that comes from the other blocks"""
+    assert_all_held_out(submission.final_evaluation, reference.final_evaluation, cases, tied)
 
 
 @points(0.5)
-@settings(max_examples=1)
-@given(case=cases(n=12, k=2, lams=[1.0]))
-@pytest.mark.parametrize("lams", [[0.5, 8.0, 2.0], [0.5, 2.0, 8.0], [8.0, 2.0, 0.5]])
-def test_tie(submission, reference, case, lams):
-    """On an exact tie, and only then, the largest lambda is chosen"""
-    # Only with y at 0 throughout is the tie exact by every method.
-    assert_same(submission, reference, {**case, "y": np.zeros(12), "lams": np.array(lams)})
-    # Under huge penalties the errors differ only in the eighth digit, which is no tie.
-    assert_same(submission, reference, {**case, "y": case["X"][:, 0], "lams": 1e8 * np.array(lams)})
-
-
-@points(2.5)
-@settings(max_examples=2)
-@given(rng=strategies.generators())
-def test_no_test_leak(submission, rng):
-    """The test rows are only scored: lam, cv_mse and the refitted model do not depend on them"""
-    assert_test_rows_only_scored(submission.final_evaluation, rng)
-
-
-@points(1.5)
-@settings(max_examples=1)
-@given(rng=strategies.generators())
-def test_no_block_leak(submission, rng):
-    """Each block is scored by a model, means and scales that come from the other blocks"""
-    assert_blocks_held_out(submission.final_evaluation, rng)
-
-
-@points(0.5)
-@settings(max_examples=1)
-@given(case=cases(n=12, k=2, lams=[4.0, 0.5]))
+@strategies.drawn(case=copies(columns=1, lams=[4, 0.5]))
 def test_inputs_unchanged(submission, case):
     """Leaves errors, X, y, test and lams unchanged"""
     probes.assert_inputs_unchanged(submission.final_evaluation, case)

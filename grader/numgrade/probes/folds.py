@@ -8,36 +8,45 @@ from numgrade.checks.functions import Case, Function, as_function
 from numgrade.probes.scoring import assert_only_scored
 from numgrade.probes.values import array_from
 
-_ROWS = 14
+_FEWEST_ROWS = 14
 # The scored rows are in order, so predictions that are merely put back in row order do not look leaky.
-_TRAIN, _SCORED, _NEITHER, _OTHER = np.r_[0:3, 8:12], np.r_[3:6], np.r_[6:8], np.r_[12:14]
+_TRAIN, _SCORED, _OTHER = np.r_[0:3, 8:12], np.r_[3:6], np.r_[12:14]
 
 
 def assert_folds_held_out(function: Function | Callable, case: Case, part: Sequence[int] = ()) -> None:
     """Each fold is scored by a model that its training rows alone have shaped.
 
-    `case` has `X` and `y` with 14 rows, and any other arguments; the probe supplies `folds`.
+    `case` has `X` and `y` with 14 rows or more, and any other arguments; the probe supplies `folds`.
+    It keeps the case's own where they test three rows that none of them trains on.
     """
     __tracebackhide__ = True
-    if len(case["y"]) != _ROWS:
-        raise ValueError(f"assert_folds_held_out needs {_ROWS} rows")
-    fold = (_TRAIN, _SCORED)
+    if len(case["y"]) < _FEWEST_ROWS:
+        raise ValueError(f"assert_folds_held_out needs {_FEWEST_ROWS} rows")
+    rows, fold = np.arange(len(case["y"])), (_TRAIN, _SCORED)
     function = as_function(function, {**case, "folds": [fold]})
 
-    def assert_held_out(case: Case, rows: np.ndarray) -> None:
+    def assert_held_out(case: Case, scored: np.ndarray, held_out: np.ndarray, read: int = 1) -> None:
         __tracebackhide__ = True
-        held_out = {"X": rows.tolist(), "y": rows.tolist()}
-        assert_only_scored(function, case, target="y", scored=_SCORED.tolist(), held_out=held_out, part=part)
+        both = dict.fromkeys(["X", "y"], held_out.tolist())
+        assert_only_scored(
+            function, case, target="y", scored=scored.tolist(), held_out=both, part=part, read=read
+        )
 
-    assert_held_out({**case, "folds": [fold]}, np.r_[_SCORED, _NEITHER, _OTHER])
+    if "folds" in case:
+        trained, tested = (np.concatenate(parts) for parts in zip(*case["folds"]))
+        if len(scored := np.setdiff1d(tested, trained)) >= 3:
+            assert_held_out(case, scored, np.setdiff1d(rows, trained), read=2)
+            return
+
+    assert_held_out({**case, "folds": [fold]}, _SCORED, np.setdiff1d(rows, _TRAIN))
 
     # A second fold trains on the scored rows, and tests rows of zeros. Without an intercept its own
     # error is then a constant, and any influence comes from a model or a sum that the folds share.
     other = (np.r_[_TRAIN, _SCORED], _OTHER)
-    case = {**case, "X": np.where(np.isin(np.arange(_ROWS), _OTHER)[:, None], 0, case["X"])}
-    changed = case["y"] + np.isin(np.arange(_ROWS), _SCORED)
+    case = {**case, "X": np.where(np.isin(rows, _OTHER)[:, None], 0, case["X"])}
+    changed = case["y"] + np.isin(rows, _SCORED)
     errors = [
         array_from(function, {**case, "y": y, "folds": [other]}, (), part) for y in (case["y"], changed)
     ]
     for folds in ([other, fold], [fold, other]) if errors[0] == errors[1] else ():
-        assert_held_out({**case, "folds": folds}, _SCORED)
+        assert_held_out({**case, "folds": folds}, _SCORED, _SCORED)

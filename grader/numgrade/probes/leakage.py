@@ -1,17 +1,18 @@
 """Change values that an output must not depend on, and see whether it moves."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from numgrade.checks.comparing import Tolerance, numbers, result_of, wrong_length
+from numgrade.checks.comparing import Tolerance, difference, numbers, result_of, wrong_length
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
-from numgrade.probes.locating import Leak, located
-from numgrade.probes.perturbing import Perturbation
+from numgrade.probes.locating import Leak, located, name_rows
+from numgrade.probes.perturbing import DIRECTIONS, Perturbation
 
 # Rounding moves a leak-free result by 1e-15 or so, and the faintest leaks that we know by 1e-3.
 NOISE = Tolerance(1e-8)
@@ -33,6 +34,28 @@ def earlier_rows(n: int, gap: int = 0) -> np.ndarray:
 def with_own_row(allowed: np.ndarray) -> np.ndarray:
     """The same, and each row on itself: a prediction may use its own row's features."""
     return allowed | np.eye(len(allowed), dtype=bool)
+
+
+def suspect_cases(
+    function: Function | Callable, reference: Function | Callable, cases: Iterable[Case], most: int = 1
+) -> Iterator[Case]:
+    """The first `most` cases on which the result is not the reference's: those worth probing for a leak.
+
+    Right work then costs one call a case, and cannot be accused. A case on which the function raises is
+    passed over, so that only the checks of values charge for that.
+    """
+    __tracebackhide__ = True
+
+    def differs(case: Case) -> bool:
+        __tracebackhide__ = True
+        tested = as_function(function, case)
+        outcome = tested.attempt(case)
+        if outcome.failure and outcome.failure.kind != "raised":
+            raise CheckFailed(tested.explain(outcome.failure, case))
+        expected = reference(**case)
+        return not outcome.failure and bool(difference(expected, outcome.value, Message(""), Tolerance()))
+
+    return islice(filter(differs, cases), most)
 
 
 def assert_no_leak(
@@ -59,28 +82,26 @@ def assert_no_leak(
     masks = {name: mask[judged] for name, mask in masks.items()}
     if all(mask.all() for mask in masks.values()):
         raise ValueError("may_depend allows everything, so no leak could be found")
-    trial = _Trial(as_function(function, case), case, masks, count, judged)
-    trial.assert_repeatable()
-    for name, mask in masks.items():
-        # Outputs that may depend on the same rows are tested in one call.
-        for allowed in {row.tobytes(): row for row in mask if not row.all()}.values():
-            rows = np.flatnonzero(~allowed)
-            hit = trial.moved(name, rows) & (mask == allowed).all(axis=1)
-            if hit.any():
-                trial.assert_repeatable()
-                labels = [parts[i] if parts else str(i) for i in judged.tolist()]
-                raise trial.verdict(name, rows, hit, labels, bool(parts), timeline)
+    function = as_function(function, case)
+    labels = [parts[i] if parts else str(i) for i in judged.tolist()]
+    for direction in DIRECTIONS:
+        influence = _Influence(function, case, masks, count, judged, direction)
+        if hit := influence.forbidden():
+            influence.assert_repeatable()
+            raise influence.verdict(*hit, labels, bool(parts), timeline)
 
 
 def what_moved(name: str, rows: np.ndarray, output: Message | str) -> Message:
-    changed = say("rows %(rows)s of %(name)s", rows=show_rows(rows), name=name)
-    if len(rows) == 1:
-        changed = say("row %(row)s of %(name)s", row=rows[0], name=name)
     return say(
         "Changing only %(changed)s moved %(output)s, which must not depend on that.",
-        changed=changed,
+        changed=name_rows(name, rows),
         output=output,
     )
+
+
+def input_picture(name: str, allowed: np.ndarray, moved: np.ndarray) -> dict[str, Any]:
+    """One argument's part of a leak's picture: by output and row, what may matter and what did."""
+    return {"name": name, "allowed": allowed.astype(int).tolist(), "moved": moved.astype(int).tolist()}
 
 
 def leak_found(function: Function, leak: Leak, caption: Message, data: dict[str, Any]) -> CheckFailed:
@@ -95,83 +116,109 @@ def leak_found(function: Function, leak: Leak, caption: Message, data: dict[str,
     return CheckFailed(located(finding, function, leak))
 
 
-def show_rows(rows: Any) -> str:
-    """3, 4, 5, 9 as "3–5, 9"."""
-    runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run))
+class _Influence:
+    """Which outputs move when rows of the arguments are shifted in one direction."""
 
-
-class _Trial:
     def __init__(
-        self, function: Function, case: Case, masks: dict[str, np.ndarray], count: int, judged: np.ndarray
+        self,
+        function: Function,
+        case: Case,
+        masks: dict[str, np.ndarray],
+        count: int,
+        judged: np.ndarray,
+        direction: int,
     ) -> None:
         __tracebackhide__ = True
         self._function, self._case, self._masks = function, case, masks
         self._count, self._judged = count, judged
-        self._perturbations = {name: Perturbation(case[name]) for name in masks}
+        self._perturbations = {name: Perturbation(case[name], direction) for name in masks}
         self._before = self._result(case)
 
     def assert_repeatable(self) -> None:
-        """Randomness is not a leak."""
+        """Randomness is not a leak. An unfilled `np.empty` can give the same values twice, so ask again."""
         __tracebackhide__ = True
-        again = self._result(self._case)
-        if self._differs(again).any():
-            message = say("%(name)s gives different results for the same call.", name=self._function.name)
-            raise wrong_result(self._function, self._case, message, again)
+        for _ in range(2):
+            again = self._result(self._case)
+            if self._differs(again).any():
+                message = say("%(name)s gives different results for the same call.", name=self._function.name)
+                raise wrong_result(self._function, self._case, message, again)
 
     def moved(self, name: str, rows: np.ndarray) -> np.ndarray:
         __tracebackhide__ = True
         return self._differs(self._result({**self._case, name: self._perturbations[name].on(rows)}))
+
+    def forbidden(self) -> tuple[str, np.ndarray, np.ndarray] | None:
+        """An argument, rows of it, and the outputs that they move but must not."""
+        __tracebackhide__ = True
+        for name, mask in self._masks.items():
+            # Outputs that may depend on the same rows are tested in one call.
+            for allowed in {row.tobytes(): row for row in mask if not row.all()}.values():
+                rows = np.flatnonzero(~allowed)
+                hit = self.moved(name, rows) & (mask == allowed).all(axis=1)
+                if hit.any():
+                    return name, rows, hit
+        return None
 
     def verdict(
         self, name: str, rows: np.ndarray, hit: np.ndarray, labels: list[str], named: bool, timeline: bool
     ) -> CheckFailed:
         """Narrow a hit down to single rows, for the message and the picture."""
         __tracebackhide__ = True
-        masks = self._masks
-        moved = {
-            key: np.array([self.moved(key, np.array([r])) for r in range(mask.shape[1])]).T
-            for key, mask in masks.items()
-        }
-        if not any((moved[key] & ~mask).any() for key, mask in masks.items()):
-            moved[name][np.ix_(hit, rows)] = True  # It takes several rows together, as with a median.
-        elif (not timeline and _is_sorted(self._before)) or _fits_another_order(
-            np.hstack(list(moved.values())), np.hstack(list(masks.values()))
-        ):
+        masks, moved = self._masks, self._moved_by_each_row(name)
+        if not (moved & ~masks[name]).any():
+            moved[np.ix_(hit, rows)] = True  # It takes several rows together, as with a median.
+        elif (not timeline and _is_sorted(self._before)) or self._fits_another_order(name, moved):
             message = say(
                 "%(subject)s seems to have its items in the wrong places.",
                 subject=result_of(self._function.name),
             )
             return wrong_result(self._function, self._case, message, self._before)
 
-        forbidden = {key: moved[key] & ~mask for key, mask in masks.items()}
-        name = max(forbidden, key=lambda key: forbidden[key].sum())
-        output = int(forbidden[name].sum(axis=1).argmax())
+        forbidden = moved & ~masks[name]
+        output = int(forbidden.sum(axis=1).argmax())
         label = labels[output] if named else say("row %(row)s of the result", row=labels[output])
-        rows = np.flatnonzero(forbidden[name][output])
+        rows = np.flatnonzero(forbidden[output])
         caption = what_moved(name, rows, label)
-        strictest = min(masks.values(), key=np.sum)
-        groups = list(dict.fromkeys(row.tobytes() for row in strictest))
-        in_folds = not (named or timeline) and 1 < len(groups) < len(strictest)
-        data = {
-            "inputs": [
-                {"name": key, "allowed": mask.astype(int).tolist(), "moved": moved[key].astype(int).tolist()}
-                for key, mask in masks.items()
-            ],
+        data: dict[str, Any] = {
+            "inputs": [input_picture(name, masks[name], moved)],
             "outputs": labels,
             "timeline": timeline,
-            "folds": [groups.index(row.tobytes()) for row in strictest] if in_folds else [],
         }
+        data |= {"folds": []} if named or timeline else self._folds()
         barred = ~masks[name][:, rows].any(axis=1)
         leak = Leak(
             [(self._case, {**self._case, name: self._perturbations[name].on(rows)})],
             name,
             rows.tolist(),
             lambda _, after: bool(self._differs(after[0])[barred].any()),
-            _fold_holding_out(self._case, self._judged[output]) if in_folds else None,
+            data["folds"][output] if data["folds"] else None,
             timeline,
         )
         return leak_found(self._function, leak, caption, data)
+
+    def _folds(self) -> dict[str, list]:
+        """For the picture: the fold of each output, and where the case tells, the rows that it tests."""
+        tests = [np.asarray(test).tolist() for _, test in self._case.get("folds", ())]
+        fold_of = {row: fold for fold, test in enumerate(tests) for row in test}
+        if fold_of.keys() >= set(self._judged):
+            folds = [fold_of[row] for row in self._judged]
+            return {"folds": folds, "held_out": [tests[fold] for fold in folds]}
+        lines = [line.tobytes() for line in min(self._masks.values(), key=np.sum)]
+        groups = list(dict.fromkeys(lines))
+        return {"folds": list(map(groups.index, lines)) if 1 < len(groups) < len(lines) else []}
+
+    def _moved_by_each_row(self, name: str) -> np.ndarray:
+        __tracebackhide__ = True
+        return np.array([self.moved(name, np.array([r])) for r in range(len(self._case[name]))]).T
+
+    def _fits_another_order(self, name: str, moved: np.ndarray) -> bool:
+        """Whether the outputs could be dealt to the places so that none depends on what it must not."""
+        __tracebackhide__ = True
+        fits = ~(moved @ ~self._masks[name].T)
+        for other, mask in self._masks.items():
+            if other != name and _can_deal(fits):
+                fits &= ~(self._moved_by_each_row(other) @ ~mask.T)
+        return _can_deal(fits)
 
     def _result(self, case: Case) -> Any:
         __tracebackhide__ = True
@@ -185,10 +232,6 @@ class _Trial:
         if old is not None and new is not None and old.shape == new.shape:
             return np.asarray(~NOISE.accepts(old, new).reshape(self._count, -1)[self._judged].all(axis=1))
         return np.array([_item_differs(self._before[i], after[i]) for i in self._judged])
-
-
-def _fold_holding_out(case: Case, row: int) -> int | None:
-    return next((i for i, (_, test) in enumerate(case.get("folds", ())) if row in test), None)
 
 
 def _item_differs(before: Any, after: Any) -> bool:
@@ -205,10 +248,11 @@ def _is_sorted(result: Any) -> bool:
     return len(steps) >= 9 and bool((steps > 0).all() or (steps < 0).all())
 
 
-def _fits_another_order(moved: np.ndarray, allowed: np.ndarray) -> bool:
-    """Whether the outputs could be dealt to the places, one each, so that none depends on what it must not."""
+def _can_deal(fits: np.ndarray) -> bool:
+    """Whether each item can have a place of its own, where `fits[item, place]` is true."""
+    if not (fits.any(axis=0).all() and fits.any(axis=1).all()):
+        return False  # As with nearly every leak, which so spares a slow import.
     from scipy.sparse import csr_matrix
     from scipy.sparse.csgraph import maximum_bipartite_matching
 
-    fits = moved.astype(float) @ (~allowed).T == 0
     return bool((maximum_bipartite_matching(csr_matrix(fits)) >= 0).all())

@@ -7,18 +7,21 @@ import numpy as np
 # In standard deviations. A leak then moves a result plainly, while right code that subtracts
 # held-out rows from totals still cancels to rounding noise.
 _SHIFT = 10
+# One way moves a column's largest value, and only the other way its least.
+DIRECTIONS = (1, -1)
 
 
 class Perturbation:
     """Holds another value for every entry of `data`, and swaps in the rows that are asked for."""
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, direction: int = 1) -> None:
         self._data = data
         rng = np.random.default_rng(0)
         if hasattr(data, "columns"):
-            self._columns = [_other(data.iloc[:, j].to_numpy(), rng) for j in range(data.shape[1])]
+            columns = [data.iloc[:, j].to_numpy() for j in range(data.shape[1])]
         else:
-            self._columns = [_other(np.asarray(data), rng)]
+            columns = [np.asarray(data)]
+        self._columns = [_other(column, direction, rng) for column in columns]
 
     def on(self, rows: np.ndarray) -> Any:
         if hasattr(self._data, "iloc"):
@@ -31,20 +34,19 @@ class Perturbation:
         return changed.tolist() if isinstance(self._data, list) else changed
 
 
-def _other(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _other(values: np.ndarray, direction: int, rng: np.random.Generator) -> np.ndarray:
     if values.dtype.kind != "f":
         # Labels and counts must stay valid, so each becomes the next one that occurs.
-        distinct = list(dict.fromkeys(values.ravel().tolist()))
+        distinct = list(dict.fromkeys(values.ravel().tolist()))[::direction]
         following = dict(zip(distinct, distinct[1:] + distinct[:1]))
         return np.array([following.get(v, v) for v in values.ravel().tolist()], values.dtype).reshape(
             values.shape
         )
+    # Gaps are filled and none is made, since a new one could leave some training part without a value.
     missing = np.isnan(values)
     known = np.ma.masked_array(values, missing) if missing.any() else values
     centre, spread = np.ma.filled(known.mean(axis=0), 0), np.ma.filled(known.std(axis=0), 1)
-    # Mostly one way within a column, which moves its mean and median; unevenly, which moves its ranking.
-    steps = rng.choice([-1, 1], values.shape[1:]) * rng.uniform(0.3, 1.7, values.shape)
+    # One way within a column, which moves its mean and median; unevenly, which moves its ranking.
+    steps = direction * rng.choice([-1, 1], values.shape[1:]) * rng.uniform(0.3, 1.7, values.shape)
     other = np.where(missing, centre, values) + _SHIFT * np.where(spread > 0, spread, 1) * steps
-    if missing.any():
-        other[~missing & missing.any(axis=0) & (rng.random(values.shape) < 0.1)] = np.nan
     return other.astype(values.dtype)

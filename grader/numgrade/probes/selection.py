@@ -8,9 +8,9 @@ import numpy as np
 from numgrade.checks.comparing import Tolerance, is_sequence, numbers, result_of, wrong_type
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
-from numgrade.model.findings import Picture
+from numgrade.model.findings import CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, say
-from numgrade.probes.leakage import show_rows
+from numgrade.probes.locating import located_split, show_rows
 
 Splits = list[tuple[list[int], list[int]]]
 _MOST_DRAWN = 20
@@ -26,6 +26,28 @@ def splits_from(function: Function | Callable, case: Case) -> Splits:
         wanted = say("a sequence of (train, test) pairs of row numbers")
         raise wrong_result(function, case, wrong_type(result_of(function.name), got, wanted), got)
     return splits
+
+
+def assert_splits_held_out(function: Function | Callable, case: Case, gap: int | None = None) -> None:
+    """No split trains on a row that it tests.
+
+    With a `gap`, the rows are in time order, and training also ends that many rows before the test part.
+    """
+    __tracebackhide__ = True
+    function = as_function(function, case)
+    for number, (train, test) in enumerate(splits_from(function, case), 1):
+        if not (train and test) or test[-1] < train[0]:  # The parts may merely have changed places.
+            continue
+        seen = [row for row in train if (row in test if gap is None else row >= test[0] - gap)]
+        if seen:
+            message = say(
+                "Split %(number)s tests rows %(test)s, so it must not train on rows %(seen)s.",
+                number=number,
+                test=_listed(test),
+                seen=_listed(seen),
+            )
+            finding = Finding("leak", message, function.name, example=Example(function.show(case)))
+            raise CheckFailed(located_split(finding, function, case, train, test))
 
 
 def assert_same_splits(function: Function | Callable, case: Case, expected: Any) -> None:
@@ -104,9 +126,7 @@ def _as_rows(part: Any) -> list[int] | None:
 def _first_difference(expected: Splits, got: Splits) -> Message:
     for number, (right, theirs) in enumerate(zip(expected, got), 1):
         if right != theirs:
-            train, test, right_train, right_test = (
-                f"[{show_rows(np.array(part))[:80]}]" for part in (*theirs, *right)
-            )
+            train, test, right_train, right_test = map(_listed, (*theirs, *right))
             return say(
                 "Your split %(number)s trains on rows %(train)s and tests %(test)s; "
                 "it should train on %(right_train)s and test %(right_test)s.",
@@ -117,3 +137,7 @@ def _first_difference(expected: Splits, got: Splits) -> Message:
                 right_test=right_test,
             )
     return say("The number of splits is %(got)s, not %(expected)s.", got=len(got), expected=len(expected))
+
+
+def _listed(rows: list[int]) -> str:
+    return f"[{show_rows(np.array(rows))[:80]}]"

@@ -21,8 +21,24 @@ from numgrade.strategies.families import (
     special_matrices,
 )
 from numgrade.strategies.linear import any_rank_systems, method_systems, ridge_sweeps, systems
+from numgrade.strategies.validation import (
+    copied_folds,
+    fold_cases,
+    steady_data,
+    steady_folds,
+    with_gaps,
+    with_outliers,
+    with_repeats,
+)
 
 __all__ = [
+    "copied_folds",
+    "fold_cases",
+    "steady_data",
+    "steady_folds",
+    "with_outliers",
+    "with_repeats",
+    "with_gaps",
     "Formula",
     "any_rank_systems",
     "awkward_lists",
