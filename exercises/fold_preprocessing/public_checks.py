@@ -5,35 +5,60 @@ import numpy as np
 from numgrade import probes, strategies
 from numgrade.checks import following
 
-FIRST = 4  # Of the hard cases, those that no branch in the code need announce.
+FIRST = 5  # Of the hard cases, those that no branch in the code need announce.
+
+
+def halves(rng, columns):
+    return {
+        **strategies.steady_data(rng, 12, columns),
+        "folds": strategies.steady_folds([6, 6], shuffled=False),
+    }
+
+
+def near_tie(rng):
+    """Columns that nearly tie, of which each fold favours another, and one that is constant for a fold."""
+    case = halves(rng, 2)
+    (weak, other), y, first = case["X"].T, case["y"], np.arange(12) < 6
+    strong, nudge = y + other / 2, 1e-3 * np.where(first, 2, -1) * (y - 4)
+    return {
+        **case,
+        "X": np.c_[
+            np.where(first, weak, 3), strong, strong + nudge, strong - nudge, strong - 0.5 * nudge
+        ].round(6),
+    }
+
+
+def mostly_gaps(rng):
+    """A column that follows y perfectly until its gaps are filled."""
+    case = halves(rng, 1)
+    gappy = np.where(np.arange(12) % 3 == 1, case["y"], np.nan)
+    return {**case, "X": np.c_[gappy, (case["y"] + np.cos(range(12)) / 5).round(2)]}
+
+
+def one_value(rng):
+    """A training part that knows one value of a column, and a row that has no value at all."""
+    case = halves(rng, 3)
+    case["X"][:6, 1], case["X"][8] = [np.nan, 2, *[np.nan] * 4], np.nan
+    return case
 
 
 def hard_cases(rng):
     _, tails, repeats, *rare = strategies.fold_cases(rng, cover=True)
     plain = {**strategies.steady_data(rng, 12, 6), "folds": strategies.steady_folds([5, 3, 4], unused=1)}
-
-    # Two columns whose correlations differ by little. One is constant where a fold trains, and one follows y
-    # perfectly until its gaps are filled.
-    close = {**strategies.steady_data(rng, 12, 2, 1), "folds": strategies.steady_folds([4, 4, 4])}
-    strong, (train, _) = (close["y"] + close["X"][:, 0] / 2).round(2), close["folds"][0]
-    flat = np.where(np.isin(range(12), train), 3, close["X"][:, 0])
-    gappy = np.where(np.isin(range(12), [test[0] for _, test in close["folds"]]), close["y"], np.nan)
-    close["X"] = np.c_[flat, strong, gappy, (strong + 1e-3 * np.cos(range(12))).round(6)]
-
-    # A training part that knows one value of a column, and a row that has no value at all.
-    sparse = {**strategies.steady_data(rng, 12, 3), "folds": strategies.steady_folds([6, 6], shuffled=False)}
-    sparse["X"][:6, 1], sparse["X"][8] = [np.nan, 2, *[np.nan] * 4], np.nan
-
-    cases = [
-        {**strategies.with_gaps(plain), "lam": 3.0, "keep": 3},
-        {**strategies.with_gaps(tails, heavy=True), "lam": 0.5, "keep": 4},
-        {**repeats, "lam": 0.005, "keep": 6},
-        {**close, "lam": 20.0, "keep": 1},
+    settings = [
+        (strategies.with_gaps(plain), 3.0, 3),
+        (strategies.with_gaps(tails, heavy=True), 0.5, 4),
+        (repeats, 0.005, 6),
+        (near_tie(rng), 20.0, 1),
+        (mostly_gaps(rng), 2.0, 1),
+        *((case, 2.0, case["X"].shape[1] // 2 + 1) for case in rare),
+        (rare[0], 2.0, 3),
+        (tails, 2.0, 1),
+        (one_value(rng), 2.0, 2),
+        (one_value(rng), 1e4, 3),
+        (plain, 0.01, 5),
     ]
-    cases += [{**case, "lam": 2.0, "keep": case["X"].shape[1] // 2 + 1} for case in rare]
-    cases += [{**rare[0], "lam": 2.0, "keep": 3}, {**tails, "lam": 2.0, "keep": 1}]
-    cases += [{**sparse, "lam": 2.0, "keep": keep} for keep in (3, 2)]
-    return [*cases, {**close, "lam": 1e4, "keep": 4}, {**plain, "lam": 0.01, "keep": 5}]
+    return [{**case, "lam": lam, "keep": keep} for case, lam, keep in settings]
 
 
 def twins(rng):
@@ -46,7 +71,7 @@ def twins(rng):
     }
     *calls, last = strategies.near_twins(case, "y", "X", "lam")[:-1]
     other_folds = [(train[1:], test) for train, test in case["folds"]]
-    return [*calls, last, {**last, "y": last["y"] + 1}, {**last, "keep": 1}, {**last, "folds": other_folds}]
+    return [*calls, last, {**last, "y": 2 * last["y"]}, {**last, "keep": 1}, {**last, "folds": other_folds}]
 
 
 def assert_stays_in_folds(cv_predict, reference, cases):

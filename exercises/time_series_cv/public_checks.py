@@ -51,11 +51,11 @@ def backtests(rng):
 
     tails = strategies.with_outliers(case(60, 2, 36, 14, 0.5, 1), scored=[57, 58], trained=[20, 21])
     # Every column is constant in a training part of one row, and this one for two splits more.
-    stepwise = case(6, 2, 1, 1, 2.0, 0)
+    stepwise = case(6, 2, 1, 1, 2.0, 1)
     stepwise["X"][0, 0], stepwise["X"][:3, 1] = -1, 2
     usual = [case(12, 2, 5, 3, 4.0, 2), tails, strategies.with_repeats(case(13, 2, 8, 3, 0.005, 0)), stepwise]
-    rare = [(10, 2, 4, 1, 2.0, 2), (8, 1, 5, 9, 2.0, 1), (11, 20, 4, 3, 2.0, 1), (14, 3, 4, 2, 1e4, 5)]
-    rare += [(30, 2, 4, 1, 0.01, 0), (260, 3, 90, 60, 2.0, 10)]
+    rare = [(10, 2, 4, 1, 2.0, 0), (8, 1, 5, 9, 2.0, 1), (11, 20, 4, 3, 2.0, 1), (14, 3, 4, 2, 1e4, 5)]
+    rare += [(30, 2, 4, 1, 0.01, 2), (260, 3, 90, 60, 2.0, 10)]
     return usual + [case(*values) for values in rare]
 
 
