@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from numgrade import __version__
 from numgrade.gradescope.metadata import Metadata
@@ -28,7 +29,8 @@ def results_json(
 ) -> bytes:
     """An exercise that is not in `judged` is reported as unfinished, through our fault."""
     options = settings.options
-    tests, summary, waiting = [], [], {}
+    tests: list[dict[str, Any]] = []
+    summary, waiting = [], {}
     for number, task in enumerate(settings.tasks, 1):
         one = judged.get(task.name) or Judged(Grade("needs-attention", None, task.points, reason=_UNFINISHED))
         if one.grade.status == "graded":
