@@ -69,6 +69,7 @@ class Book:
     students: list[Student]
     decisions: Sequence[Decision] = ()
     unplaced: Sequence[Decision] = ()  # Those that fit no student, or no exercise.
+    everyone: Sequence[Identity] = ()  # With those whose only upload was withdrawn.
 
     @property
     def uncertain(self) -> list[str]:
@@ -112,14 +113,17 @@ def read_marks(out: Path) -> Book:
     return make_book(store.load(), read_decisions(out))
 
 
-def make_book(records: Records, decisions: Sequence[Decision]) -> Book:
+def make_book(records: Records, decisions: Sequence[Decision], earlier: Book | None = None) -> Book:
+    """An `earlier` book only saves time: a decision about one student leaves the others' marks alone."""
     given = [(name, getattr(decision, name)) for decision in decisions for name in SETTINGS]
     policy = Policy(**{name: value for name, value in given if value not in (None, "")})
     sheets = dict(sorted(records.sheets.items(), key=lambda item: (item[1].order, item[0])))
     if policy.exercises:
         sheets = {n: replace(sheet, certain=True) for n, sheet in sheets.items() if n in policy.exercises}
 
-    everyone = identities(records.attempts, records.roster)
+    same = earlier if earlier and earlier.records is records and earlier.policy == policy else None
+    everyone = same.everyone if same else identities(records.attempts, records.roster)
+    known = {(student.label, student.decisions): student for student in same.students} if same else {}
     directory = _Directory(everyone)
     theirs: dict[str, list[Decision]] = defaultdict(list)
     unplaced = []
@@ -131,11 +135,12 @@ def make_book(records: Records, decisions: Sequence[Decision]) -> Book:
             theirs[label].append(decision)
 
     students = [
-        _student(who, theirs[who.label], sheets, policy, records)
+        known.get((who.label, tuple(theirs[who.label])))
+        or _student(who, theirs[who.label], sheets, policy, records)
         for who in everyone
         if theirs[who.label] or not who.attempts or not all(attempt.withdrawn for attempt in who.attempts)
     ]
-    return Book(records, policy, sheets, students, decisions, unplaced)
+    return Book(records, policy, sheets, students, decisions, unplaced, everyone)
 
 
 def slug(label: str) -> str:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import shlex
 import textwrap
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,14 @@ from numgrade.model.grades import Result
 from numgrade.model.messages import printable
 
 
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiled templates, kept where Python keeps this module's code and, like that, only if it may write."""
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
 def page_environment(course: Course, lang: str) -> jinja2.Environment:
     """Kept, since compiling a template takes far longer than rendering it."""
@@ -31,6 +40,9 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
         return pictures.svg(picture, catalog)
 
     env = environment(course.root, catalog)
+    env.bytecode_cache = _Compiled(
+        str(Path(__file__).with_name("__pycache__")), f"%s.jinja-{jinja2.__version__}"
+    )
     env.globals.update(lang=lang)
     env.filters.update(points=points, printable=printable, dedent=textwrap.dedent, svg=svg)
     return env

@@ -92,7 +92,7 @@ def adjust(
         if undo and not unknown:
             remove_decisions(out, undo)
         add_decisions(out, decided)
-        after = make_book(records, read_decisions(out))
+        after = make_book(records, read_decisions(out), before)
         # Where the course has moved, its own templates and translations are missed until the next run.
         course = load_course(
             Path(records.course) if records.course and is_course(Path(records.course)) else BUNDLED
