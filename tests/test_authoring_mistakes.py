@@ -9,13 +9,14 @@ from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
 from numgrade.grading import worker
 from numgrade.grading.job import Job
+from numgrade.grading.local import LocalWorkers
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.marks.term import grade_class
 from numgrade.model.errors import CourseError
 from numgrade.model.work import Work
 from numgrade.sandbox.selftest import can_confine
-from numgrade.verify.run import verify_seed
+from numgrade.verify.run import verify
 
 HIDDEN, PUBLIC = "exercises/centre/hidden_checks.py", "exercises/centre/public_checks.py"
 SETTINGS, STUB = "exercises/centre/exercise.toml", "exercises/centre/stub.py.j2"
@@ -177,11 +178,6 @@ QUIET = {
         "gives points for",
     ),
     "public check raises": (PUBLIC, IMPORTS + check(f"1 / 0{HERE}", points=""), "Correct the check"),
-    "public check takes reference": (
-        PUBLIC,
-        IMPORTS + check(parameters="submission, reference", points="").replace("):", "):" + HERE),
-        "Use assert_returns",
-    ),
     "page template": ("templates/feedback.html.j2", f"\n{{{{ pupil }}}}{HERE}\n", "Correct this line"),
     "handout template": ("templates/handout/module.py.j2", f"\n{{{{ stubb }}}}{HERE}\n", "Correct this line"),
 }
@@ -230,7 +226,8 @@ def write(file, text):
 def verified(root, terms):
     try:
         course = load_course(root)
-        return verify_seed(course, course.exercises()[0], course.seed, terms).problems
+        [(_, summary)] = verify(course, course.exercises()[:1], 1, LocalWorkers(1), terms)
+        return summary.problems
     except CourseError as error:
         return [str(error)]
 

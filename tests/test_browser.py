@@ -1,22 +1,28 @@
-"""The reports in a real browser: the demo's, and those of a large class."""
+"""The pages in real browsers, Chromium and Firefox: the demo's, and those of a large class."""
 
+import io
+import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import pypdf
 import pytest
-from numgrade.marks.summary import write_summary
 
+from firefox import firefox_page
 from numgrade.course.model import load_course
-from numgrade.grading.store import Store
-from numgrade.model.grades import Grade, Result, Run
+from numgrade.marks.publishing import publish_results
+from numgrade.model.findings import Finding, Place
+from numgrade.model.grades import Grade, Result
 from numgrade.model.messages import say
+from numgrade.probes.pictures.sheet import WIDTH
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect
 
-CHROMIUM = shutil.which("chromium")
+CHROMIUM, FIREFOX = shutil.which("chromium"), shutil.which("firefox-esr")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 
 # Chromium otherwise calls its maker's servers as it starts.
@@ -46,6 +52,25 @@ def page(browser):
     assert faults == []
 
 
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    if not FIREFOX:
+        pytest.skip("there is no firefox-esr on PATH")
+    with firefox_page(FIREFOX, tmp_path_factory.mktemp("firefox")) as page:
+        yield page
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def phone(request):
+    """Each browser, at a phone's width and with a dark theme."""
+    page = request.getfixturevalue("page" if request.param == "chromium" else "firefox")
+    if request.param == "chromium":
+        page.emulate_media(color_scheme="dark")
+    page.goto("about:blank")
+    page.set_viewport_size({"width": 360, "height": 740})
+    return page
+
+
 def is_local_page(request):
     return request.url.startswith("file:") and request.is_navigation_request()
 
@@ -56,6 +81,28 @@ def report(tmp_path_factory):
     subprocess.run([Path(sys.executable).with_name("numgrade"), "demo", folder], check=True)
     (report,) = folder.rglob("index.html")
     return report
+
+
+def publish(folder, grades, exercises):
+    results = [
+        Result(student, name, say("An exercise"), order, grade(order), 0)
+        for student, grade in grades.items()
+        for order, name in enumerate(exercises)
+    ]
+    publish_results(folder, results, load_course(), "en")
+    return folder / "index.html"
+
+
+@pytest.fixture(scope="module")
+def term(tmp_path_factory):
+    """Twelve students and fourteen exercises. Student 3 has 3.25 in the first, and 133.25 in the last."""
+    grades = {f"s{n}": lambda i, n=n: Grade("graded", 10 * i + n % 10 + 0.25, 200) for n in range(1, 13)}
+    grades["Zoë"] = lambda _: Grade("needs-attention", None, 200, reason=say("Unreadable."))
+    return publish(tmp_path_factory.mktemp("term"), grades, [f"fold_preprocessing_{i}" for i in range(14)])
+
+
+def each(page, selector, expression):
+    return page.evaluate(f"[...document.querySelectorAll({selector!r})].map(e => {expression})")
 
 
 def names(page):
@@ -79,34 +126,92 @@ def test_from_the_demos_report_to_a_students_picture(page, report):
     expect(finding.locator("figcaption")).to_contain_text("digit")
 
     page.go_back()
-    page.wait_for_function("() => document.querySelector('#name').value")
     expect(page.locator("tbody th")).to_have_text([student])
 
 
-def test_every_page_of_the_demo_fits_a_phone(page, report):
-    page.set_viewport_size({"width": 360, "height": 740})
+def test_every_page_of_the_demo_fits_a_phone(phone, report):
     for file in [report, *report.parent.glob("feedback/*.html")]:
-        page.goto(file.as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, file.name
-        cut_off = page.locator("svg text").evaluate_all(
-            """labels => labels.filter(label => {
-                const box = label.getBBox();
-                return box.x < 0 || box.x + box.width > label.ownerSVGElement.viewBox.baseVal.width;
-            }).map(label => label.textContent)"""
+        phone.goto(file.as_uri())
+        assert each(phone, "html", "e.scrollWidth - e.clientWidth") == [0], file.name
+        labels = each(phone, "svg text", "[e.textContent, e.getBBox().x, e.getBBox().width]")
+        assert [text for text, left, width in labels if left < 0 or left + width > WIDTH] == []
+
+
+def luminance(color):
+    """Of "rgb(r, g, b)", as WCAG defines it, near enough."""
+    channels = [float(channel) / 255 for channel in re.findall(r"[\d.]+", color)]
+    return sum(weight * channel**2.2 for weight, channel in zip((0.2126, 0.7152, 0.0722), channels))
+
+
+def test_a_dark_theme_gives_dark_pages_and_legible_pictures(phone, report):
+    for file in [report, report.parent / "feedback" / "leaky.html"]:
+        phone.goto(file.as_uri())
+        grounds = each(
+            phone, "html, .card, .finding, mark, .hint, select", "getComputedStyle(e).backgroundColor"
         )
-        assert cut_off == [], file.name
+        grounds += each(phone, "svg rect", "getComputedStyle(e).color")
+        inks = each(phone, "p, a, td, mark, select, svg text", "getComputedStyle(e).color")
+        assert (min(map(luminance, inks)) + 0.05) / (max(map(luminance, grounds)) + 0.05) > 4.5
+    assert each(phone, "svg rect", "1")
+
+
+def test_a_long_line_of_code_goes_on_under_its_own_indent(phone, tmp_path):
+    lines = ("def f(X):", "    for train, test in folds:", "        total = " + " + ".join(["X[train]"] * 12))
+    place = Place("f.py", 3, excerpt=lines)
+    found = Finding("leak", say("A leak."), "f", place, also=(replace(place, line=2),), printed="<b>3</b>\n")
+    findings = (found, Finding("wrong-result", say("No line is known."), "g"))
+    publish(tmp_path, {"ann": lambda _: Grade("graded", 0, 10, findings=findings)}, ["f"])
+    phone.goto((tmp_path / "feedback" / "ann.html").as_uri())
+    # Where each character but a space lies.
+    _, loop, long = each(
+        phone,
+        "[data-line]",
+        """[...e.textContent.matchAll(/\\S/g)].map(({index}) => {
+            const range = new Range();
+            range.setStart(e.firstChild, index), range.setEnd(e.firstChild, index + 1);
+            return [...range.getClientRects()].at(-1).left;
+        })""",
+    )
+    assert loop[0] < long[0] == min(long) and max(long) < 360
+    assert each(phone, ".caller code, .printed pre", "e.textContent") == [lines[1].strip(), "<b>3</b>"]
+    assert each(phone, ".finding", "e.querySelectorAll('mark').length") == [1, 0]
+
+
+def test_names_stay_in_view_when_the_table_scrolls(phone, term):
+    phone.goto(term.as_uri())
+    before = each(phone, "tbody th", "e.getBoundingClientRect().left")
+    assert each(phone, ".scroll", "(e.scrollLeft = 9999, e.scrollLeft)")[0] > 360
+    assert each(phone, "tbody th", "e.getBoundingClientRect().left") == pytest.approx(before, abs=1)
+    assert "rgba(0, 0, 0, 0)" not in each(phone, "tbody th", "getComputedStyle(e).backgroundColor")
+
+
+def test_order_and_filter_survive_a_visit_to_a_student(phone, term):
+    phone.goto(term.as_uri())
+    assert each(phone, "tbody th", "e.textContent")[:12] == [f"s{n}" for n in range(1, 13)]
+    each(phone, "#name", "(e.value = 's1', e.dispatchEvent(new Event('input')))")
+    each(phone, "thead th:last-child button", "(e.click(), e.click())")
+    chosen = each(phone, "tbody th", "e.textContent")
+    assert chosen == ["s12", "s1", "s11", "s10"]
+    # A page that listens for this is loaded afresh on the way back, as any page may be.
+    phone.evaluate("addEventListener('unload', () => {})")
+    each(phone, "tbody tr:first-child th a", "e.click()")
+    phone.wait_for_function("document.title.includes('s12') && document.readyState == 'complete'")
+    phone.go_back()
+    phone.wait_for_function("document.title == 'Class report' && document.readyState == 'complete'")
+    assert each(phone, "tbody th", "e.textContent") == chosen
+    assert each(phone, "#name", "e.value") == ["s1"]
+
+
+def test_print_has_every_column_within_the_paper(phone, term):
+    phone.goto(term.as_uri())
+    text = "".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(phone.pdf())).pages)
+    assert {f"{10 * i + 3.25}" for i in range(14)} <= set(re.findall(r"\d+\.25", text))
 
 
 def test_a_large_class_sorts_and_filters_beyond_the_rows_on_show(page, tmp_path):
-    store = Store(tmp_path)
-    store.save_run(Run(0, "en", "1.0"))
-    grades = {f"s{number:03}": Grade("graded", number, 300) for number in range(300)}
-    grades["Zoë"] = Grade("needs-attention", None, 300, reason=say("Unreadable."))
-    for student, grade in grades.items():
-        store.save(Result(student, "qr", say("QR"), 0, grade, 0))
-    write_summary(store, load_course())
-
-    page.goto((tmp_path / "index.html").as_uri())
+    grades = {f"s{number:03}": lambda _, n=number: Grade("graded", n, 300) for number in range(300)}
+    grades["Zoë"] = lambda _: Grade("needs-attention", None, 300, reason=say("Unreadable."))
+    page.goto(publish(tmp_path, grades, ["qr"]).as_uri())
     assert len(names(page)) == 200
     page.get_by_role("button", name="Total").click()
     assert names(page)[:4] == ["Zoë", "s000", "s001", "s002"]

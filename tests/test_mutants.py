@@ -5,9 +5,9 @@ import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
-from numgrade.verify.equivalence import differences
+from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import mutants_of
-from numgrade.verify.variations import variations
+from numgrade.verify.pool import variations
 
 REFERENCE = """import numpy as np
 
@@ -65,8 +65,16 @@ def test_a_difference_needs_more_than_rounding_and_a_loop_is_one(root):
     with (root / "exercises/centre/exercise.toml").open("a", encoding="utf-8") as file:
         file.write("\n[limits]\ncpu_seconds = 0.05\n")
     bodies = ["return (3 * x - 3 * x.mean()) / 3", "x -= x.mean(); return x", "while True: pass"]
-    found = differences(load_course(root).exercises()[0], 0, [f"def centre(x):\n    {b}" for b in bodies])
-    assert [bool(example) for example in found] == [False, True, True]
+    found = compare(load_course(root).exercises()[0], 0, [f"def centre(x):\n    {b}" for b in bodies])
+    assert [bool(example) for example in found.examples] == [False, True, True]
+
+
+def test_what_a_known_right_solution_does_too_is_no_difference(root):
+    exercise = load_course(root).exercises()[0]
+    mutant = "def centre(x):\n    return x - x.mean() + (len(x) == 2)\n"
+    assert compare(exercise, 0, [mutant]).examples != [None]
+    (exercise.folder / "solutions/right/pairs.py").write_text(mutant, encoding="utf-8")
+    assert compare(exercise, 0, [mutant]).examples == [None]
 
 
 def test_a_branch_that_no_case_takes_is_listed_with_a_call_that_takes_it(root, run_numgrade):

@@ -1,6 +1,6 @@
 """What the commands show while they work, and when they are done."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING
 from numgrade.model.messages import printable
 
 if TYPE_CHECKING:
-    from numgrade.course.model import Exercise
     from numgrade.marks.book import Book
     from numgrade.marks.decisions import Decision
     from numgrade.marks.term import Summary
-    from numgrade.verify.trials import Trial
 
 _MOST_LISTED = 20
 _FEW = 10  # Works, which are done before a bar could tell anything.
@@ -139,20 +137,6 @@ def _print_list(heading: str, lines: Sequence[str], most: int | None = _MOST_LIS
         print(f"{heading} ({len(lines)}):", *(f"  {printable(line)}" for line in lines[:most]), sep="\n")
     if most and len(lines) > most:
         print(f"  and {len(lines) - most} more")
-
-
-def print_trials(trials: Iterable[tuple["Exercise", "Trial"]], seeds: int) -> int:
-    """Returns the exit status."""
-    status = 0
-    for exercise, trial in trials:
-        verdict = "FAILED" if trial.problems else "ok"
-        print(
-            f"{verdict:6} {exercise.name}: {trial.graded} gradings on {_counted(seeds, 'seed')}", flush=True
-        )
-        for problem in trial.problems[:_MOST_LISTED]:
-            print(f"  {problem}")
-        status |= bool(trial.problems)
-    return status
 
 
 def _counted(number: int, noun: str) -> str:

@@ -1,7 +1,6 @@
 """The command that tests a course's checks."""
 
 import textwrap
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +9,11 @@ from numgrade.cli.options import CourseDir, Jobs, Names, load, worker_count
 from numgrade.model.errors import UsageError
 
 if TYPE_CHECKING:
-    from numgrade.course.model import Course, Exercise
+    from numgrade.course.model import Exercise
     from numgrade.verify.mutants import Census
+    from numgrade.verify.run import Summary
+
+_MOST_LISTED = 20
 
 app = typer.Typer()
 
@@ -28,47 +30,48 @@ def verify(
     course: CourseDir = None,
 ) -> None:
     """Test the checks against the reference, the stub and the known solutions."""
-    from numgrade.cli.terminal import print_trials
-    from numgrade.verify.run import verify
+    from numgrade.cli.terminal import progress_bar
+    from numgrade.grading.local import LocalWorkers
+    from numgrade.verify.mutants import try_mutants
+    from numgrade.verify.run import terms_for, verify
 
     loaded = load(course)
     if not (exercises := loaded.exercises(names or ())):
         raise UsageError(f"{loaded.root} has no exercises yet. Add one with numgrade new NAME.")
-    if mutants:
-        raise typer.Exit(_verify_mutants(loaded, exercises, worker_count(jobs)))
-    raise typer.Exit(print_trials(verify(loaded, exercises, seeds, worker_count(jobs)), seeds))
+    failed, terms = False, terms_for(loaded)
+    with LocalWorkers(worker_count(jobs)) as workers:
+        if mutants:
+            for exercise in exercises:
+                with progress_bar() as progress:
+                    census = try_mutants(loaded, exercise, workers, terms, progress)
+                _print_census(exercise, census)
+                failed |= bool(census.survivors)
+        else:
+            for exercise, summary in verify(loaded, exercises, seeds, workers, terms):
+                _print_summary(exercise, summary, seeds)
+                failed |= bool(summary.problems)
+    raise typer.Exit(int(failed))
 
 
-def _verify_mutants(course: "Course", exercises: Sequence["Exercise"], jobs: int) -> int:
-    """Returns the exit status."""
-    from numgrade.cli.terminal import progress_bar
-    from numgrade.grading.local import LocalWorkers
-    from numgrade.verify.mutants import try_mutants
-    from numgrade.verify.run import terms_for
-
-    status, terms = 0, terms_for(course)
-    with LocalWorkers(jobs) as workers:
-        for exercise in exercises:
-            with progress_bar() as progress:
-                census = try_mutants(course, exercise, workers, terms, progress)
-            _print_census(exercise, census)
-            status |= bool(census.survivors)
-    return status
+def _print_summary(exercise: "Exercise", summary: "Summary", seeds: int) -> None:
+    lines = summary.problems[:_MOST_LISTED]
+    if more := summary.problems[_MOST_LISTED:]:
+        lines.append(f"and {len(more)} more")
+    _print(exercise, f"{summary.graded} gradings on {seeds} seed{'s' * (seeds != 1)}", lines)
 
 
 def _print_census(exercise: "Exercise", census: "Census") -> None:
-    counts = f"{census.caught} caught, {census.alike} like the reference, {len(census.survivors)} survived"
-    print(f"{'FAILED' if census.survivors else 'ok':6} {exercise.name}: of its mutants, {counts}", flush=True)
+    lines = []
     for survivor in census.survivors:
-        mutant, evidence = survivor.mutant, survivor.evidence
-        if isinstance(evidence, str):
-            problem, shown = f"cannot be graded. {evidence}", {}
-        else:
-            problem = "gets full marks. Add a case like this one, if the statement covers it."
-            shown = {"call": evidence.call, "reference": evidence.expected, "mutant": evidence.got}
-        print(f"  {exercise.reference}:{mutant.line}: this change {problem}")
-        for line in [
-            *mutant.diff,
-            *(f"{name}: {textwrap.shorten(text, 400)}" for name, text in shown.items()),
-        ]:
-            print(f"      {line}", flush=True)
+        shown = list(survivor.mutant.diff)
+        if example := survivor.example:
+            parts = {"call": example.call, "reference": example.expected, "mutant": example.got}
+            shown += [f"{name}: {textwrap.shorten(text, 400)}" for name, text in parts.items()]
+        lines.append(f"{exercise.reference}:{survivor.mutant.line}: this change {survivor.problem}")
+        lines += [f"    {line}" for line in shown]
+    counts = f"{census.caught} caught, {census.alike} like the reference, {len(census.survivors)} survived"
+    _print(exercise, f"of its mutants, {counts}", lines)
+
+
+def _print(exercise: "Exercise", heading: str, problems: list[str]) -> None:
+    print(f"{'FAILED' if problems else 'ok':6} {exercise.name}: {heading}", *problems, sep="\n  ", flush=True)

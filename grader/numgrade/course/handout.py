@@ -18,6 +18,16 @@ _README = "README.md"
 
 def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes]:
     """What we write into an exercise's folder, beside its supplied files. `format` is "py" or "notebook"."""
+    texts = handout_texts(exercise, lang, format)
+    files = {file: text.encode() for file, text in texts.items()}
+    # The check cell says which name it looks for, and a course may have a cell of its own.
+    own_name = f"selfcheck-{exercise.name}.zip"
+    archive = own_name if own_name in texts.get(f"{exercise.name}.ipynb", "") else "selfcheck.zip"
+    return files | {archive: selfcheck_zip([exercise], lang)}
+
+
+def handout_texts(exercise: Exercise, lang: str, format: str) -> dict[str, str]:
+    """All of that but the self-check, which takes far longer to make."""
     name = exercise.name
     _require_fit_files(exercise)
     module, experiment = render_module(exercise, lang), render_experiment(exercise, lang)
@@ -40,11 +50,7 @@ def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes
         has_experiment=bool(experiment),
         more_packages=_more_packages(module + _public_checks(exercise)),
     )
-    files = {file: text.encode() for file, text in texts.items()}
-    # The check cell says which name it looks for, and a course may have a cell of its own.
-    own_name = f"selfcheck-{name}.zip"
-    archive = own_name if own_name in texts.get(f"{name}.ipynb", "") else "selfcheck.zip"
-    return files | {archive: selfcheck_zip([exercise], lang)}
+    return texts
 
 
 def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: str) -> None:
@@ -110,6 +116,8 @@ def _more_packages(source: str) -> list[str]:
 
 def _public_checks(exercise: Exercise) -> str:
     file = exercise.folder / "public_checks.py"
-    if not file.exists():
+    if file.exists():
+        return file.read_text(encoding="utf-8-sig")
+    if exercise.names:
         raise CourseError(f"{file} does not exist. Write the checks that students may run there.")
-    return file.read_text(encoding="utf-8-sig")
+    return ""  # It has written parts alone.

@@ -2,8 +2,10 @@
 
 import traceback
 from pathlib import Path
+from types import CodeType
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from numgrade.course.paths import BUNDLED
 from numgrade.model.errors import CourseError
@@ -18,6 +20,22 @@ class _Folders(jinja2.FileSystemLoader):
             file = next(filter(Path.is_file, (Path(folder, template) for folder in self.searchpath)))
             line = error.object.count(b"\n", 0, error.start) + 1
             raise CourseError.at(file, line, "this is not UTF-8. Save the template as UTF-8.") from None
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Compiling a template takes far longer than rendering it, so all environments share the result."""
+
+    def __init__(self) -> None:
+        self._codes: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._codes.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._codes[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 def environment(root: Path, catalog: Catalog) -> jinja2.Environment:
@@ -38,6 +56,7 @@ def environment(root: Path, catalog: Catalog) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_COMPILED,
     )
     env.install_gettext_callables(  # type: ignore[attr-defined]
         lambda text: catalog.get(text, text),

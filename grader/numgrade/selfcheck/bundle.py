@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.reference import KnownAnswers, Unanswered
@@ -51,7 +51,7 @@ class Bundle:
         return Plan(self.name, self.interface, self.hints, self.limits, checks, reference, known=known)
 
 
-def read_bundle(archive: Path, name: str) -> Bundle | None:
+def read_bundle(archive: Path | IO[bytes], name: str) -> Bundle | None:
     def with_bytes(found: dict) -> Any:
         return base64.b64decode(found["<bytes>"]) if "<bytes>" in found else found
 

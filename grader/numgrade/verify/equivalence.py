@@ -1,126 +1,154 @@
-"""Does a mutant behave like the reference? Both run here, in the worker, on far more calls than grading makes."""
+"""Does a mutant behave like the reference? Both run in the worker, on far more calls than grading makes."""
 
-import io
-import random
 import signal
-import traceback
+import sys
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import FrameType
 from typing import Any
 
 from numgrade.checks.comparing import Tolerance, difference
-from numgrade.checks.functions import Submission
-from numgrade.checks.importing import import_file
+from numgrade.checks.importing import beside
 from numgrade.checks.plan import Plan
-from numgrade.checks.program import Program
-from numgrade.checks.running import run_check
-from numgrade.checks.showing import show_call, show_value
+from numgrade.checks.program import load_program, statements_of
+from numgrade.checks.showing import show_value
 from numgrade.course.model import Exercise
-from numgrade.grading.plan import make_plan
+from numgrade.course.solutions import known_solutions
 from numgrade.model.findings import Example
+from numgrade.model.limits import MIB
 from numgrade.model.messages import Message
-from numgrade.runtime.arguments import alike, copied
-from numgrade.runtime.codec import plain as to_plain
-from numgrade.runtime.outcome import LimitReached, Outcome, Watch
+from numgrade.model.work import Work
+from numgrade.runtime.arguments import mapped
+from numgrade.runtime.codec import Handle
+from numgrade.runtime.outcome import LimitReached
 from numgrade.runtime.session import Session
-from numgrade.verify.variations import nudged, variations
+from numgrade.runtime.state import reseed
+from numgrade.verify.pool import Script, nudged, pool_of, show
 
-# For each function and seed. A leak probe alone makes hundreds of calls, all much alike.
-_MOST_CASES, _MOST_VARIATIONS = 60, 120
 _ALIKE = Tolerance(1e-5)
 _NUDGES = (1e-12, -3e-12, 7e-12)
 
-Call = tuple[str, tuple]
+
+@dataclass(frozen=True)
+class Comparison:
+    examples: list[Example | None]  # For each mutant, a call on which it is unlike the reference.
+    reached: set[int]  # The reference's lines that ran.
+
+
+def compare(exercise: Exercise, seed: int, sources: list[str]) -> Comparison:
+    plan, pool = pool_of(exercise, seed)
+    reference = _Subject(plan, plan.source)
+    right = [_Subject(plan, s.source) for s in known_solutions(exercise) if not s.finding]
+    with beside(plan.files):
+        with _lines_run() as reached:  # It is loaded for its first call, so its top level counts too.
+            known = [(script, reference.does(script)) for script in pool]
+        known = [(script, behaviour) for script, behaviour in known if behaviour.by_design]
+        found = (_differences(_Subject(plan, source), reference, right, known) for source in sources)
+        return Comparison([next(examples, None) for examples in found], reached)
 
 
 @dataclass(frozen=True)
 class _Behaviour:
-    value: Any = None
-    raised: str = ""
-    alters_input: bool = False
-    by_design: bool = True  # It returned with no warning, or raised from a `raise` of its own.
+    values: tuple  # Of each step that returned.
+    raised: str
+    alters_input: bool
+    by_design: bool  # It returned with no warning, or raised from a `raise` of its own.
 
     def like(self, other: "_Behaviour") -> bool:
         same_effects = (self.raised, self.alters_input) == (other.raised, other.alters_input)
-        return same_effects and not difference(self.value, other.value, Message(""), _ALIKE)
+        return same_effects and not difference(self.values, other.values, Message(""), _ALIKE)
 
     def __str__(self) -> str:
-        return self.raised or show_value(self.value) + ", and an altered argument" * self.alters_input
-
-
-def differences(exercise: Exercise, seed: int, sources: list[str]) -> list[Example | None]:
-    """For each of the `sources`, a call near this seed's cases on which it is unlike the reference."""
-    plan = make_plan(exercise, seed)
-    with redirect_stdout(io.StringIO()):
-        reference = vars(import_file(exercise.reference))
-        known = [(call, _behaviour(reference, call, plan)) for call in _pool(plan, seed)]
-        known = [(call, behaviour) for call, behaviour in known if behaviour.by_design]
-        mutants = [vars(import_file(exercise.reference, source)) for source in sources]
-        return [next(_differences(reference, mutant, known, plan), None) for mutant in mutants]
-
-
-def _differences(
-    reference: Mapping, mutant: Mapping, known: list[tuple[Call, _Behaviour]], plan: Plan
-) -> Iterator[Example]:
-    for (name, args), expected in known:
-        got = _behaviour(mutant, (name, args), plan)
-        # Where rounding decides the answer, as for a singular system, two right solutions differ too.
-        nearby = ((name, nudged(args, size)) for size in _NUDGES)
-        if not expected.like(got) and all(
-            expected.like(_behaviour(reference, call, plan))
-            and not expected.like(_behaviour(mutant, call, plan))
-            for call in nearby
-        ):
-            yield Example(show_call(name, args), str(expected), str(got))
-
-
-def _pool(plan: Plan, seed: int) -> list[Call]:
-    """The checks' own calls come first, since they are sure to keep the statement's promises."""
-    listener = _Listener(Session(dict(plan.functions)))
-    for check in plan.checks:
-        run_check(check, Submission(plan.signatures, Program(listener), plan.limits), plan.reference)
-    chance, cases, varied = random.Random(seed), [], []
-    for name, calls in listener.calls.items():
-        chosen = chance.sample(calls, min(len(calls), _MOST_CASES))
-        others = [other for args in chosen for other in variations(args)]
-        cases += [(name, args) for args in chosen]
-        varied += [(name, args) for args in chance.sample(others, min(len(others), _MOST_VARIATIONS))]
-    return sorted(cases, key=_length) + sorted(varied, key=_length)
-
-
-def _length(call: Call) -> int:
-    return sum(getattr(value, "size", 1) for value in call[1])
+        return self.raised or show_value(self.values[-1]) + ", and an altered argument" * self.alters_input
 
 
 @dataclass
-class _Listener:
-    session: Session
-    calls: dict[str, list[tuple]] = field(default_factory=dict)
+class _Subject:
+    plan: Plan
+    source: str
 
-    def call(self, name: str, args: tuple, watch: Watch | None = None) -> Outcome:
-        self.calls.setdefault(name, []).append(copied(args))
-        return self.session.call(name, args, watch)
+    @cached_property
+    def _session(self) -> Session:
+        limits, work = self.plan.limits, Work.from_source(f"{self.plan.name}.py", self.source)
+        session = Session({"__name__": self.plan.name}, limits.output_mib * MIB)
+        reseed(0)
+        with _cpu_limit(limits.answer_seconds), warnings.catch_warnings(action="ignore"):
+            load_program(work, statements_of(work), session, self.plan.interface, limits)
+        return session
 
-
-def _behaviour(namespace: Mapping, call: Call, plan: Plan) -> _Behaviour:
-    name, args = call
-    handed = copied(args)
-    try:
+    def does(self, script: Script) -> _Behaviour:
+        session, alters = self._session, False
+        values: list[Any] = []
+        handles: dict[Handle | None, Handle] = {}
+        session.reset(forget=True)
         with (
-            _cpu_limit(plan.limits.cpu_seconds),
+            _cpu_limit(self.plan.limits.cpu_seconds),
             warnings.catch_warnings(record=True, action="always") as warned,
         ):
-            value = to_plain(namespace[name](*handed))
-    except (Exception, LimitReached) as error:
-        return _Behaviour(raised=type(error).__name__, by_design=_is_refusal(error, namespace))
-    return _Behaviour(value, "", not alike(args, handed), not warned)
+            for step in script:
+                if step.request.owner and step.request.owner not in handles:
+                    break  # What should have been an object is data, which shows in the values.
+                request = replace(step.request, owner=handles.get(step.request.owner))
+                outcome = session.call(request) if step.calls else session.get(request)
+                if failure := outcome.failure:
+                    lines = [
+                        self.source.split("\n")[n - 1] for file, n in failure.frames[-1:] if _is_work(file)
+                    ]
+                    refuses = failure.kind == "raised" and "".join(lines).lstrip().startswith("raise ")
+                    return _Behaviour(tuple(values), (*failure.types, failure.kind)[0], alters, refuses)
+                if step.made and isinstance(outcome.value, Handle):
+                    handles[step.made] = outcome.value
+                values.append(_public(outcome.value, request.name))
+                alters |= bool(outcome.changed)
+        return _Behaviour(tuple(values), "", alters, not warned)
 
 
-def _is_refusal(error: BaseException, namespace: Mapping) -> bool:
-    *_, last = traceback.extract_tb(error.__traceback__)
-    return last.filename == namespace["__file__"] and (last.line or "").startswith("raise ")
+def _differences(
+    mutant: _Subject, reference: _Subject, right: list[_Subject], known: list[tuple[Script, _Behaviour]]
+) -> Iterator[Example]:
+    for script, expected in known:
+        if expected.like(mutant.does(script)):
+            continue
+        beginnings = (script[:n] for n in range(1, len(script) + 1))
+        script = next((s for s in beginnings if not reference.does(s).like(mutant.does(s))), script)
+        expected, got = reference.does(script), mutant.does(script)
+        # Where rounding decides the answer, as for a singular system, two right solutions differ too.
+        nearby = (nudged(script, size) for size in _NUDGES)
+        steady = all(expected.like(reference.does(s)) and not expected.like(mutant.does(s)) for s in nearby)
+        # What a known right solution does too is something that the statement leaves open.
+        if steady and not any(got.like(solution.does(script)) for solution in right):
+            yield Example(show(script), str(expected), str(got))
+
+
+def _public(value: Any, name: str) -> Any:
+    if name == "__dict__":
+        value = {key: item for key, item in value.items() if not key.startswith("_")}
+    return mapped(value, lambda part: "an object" if isinstance(part, Handle) else part)
+
+
+def _is_work(filename: str) -> bool:
+    return filename.startswith("<work ")
+
+
+@contextmanager
+def _lines_run() -> Iterator[set[int]]:
+    lines: set[int] = set()
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        if _is_work(frame.f_code.co_filename):
+            lines.add(frame.f_lineno)
+            return trace
+        return None
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        yield lines
+    finally:
+        sys.settrace(before)
 
 
 @contextmanager
@@ -129,7 +157,7 @@ def _cpu_limit(seconds: float) -> Iterator[None]:
         raise LimitReached("cpu_seconds")
 
     signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
     try:
         yield
     finally:

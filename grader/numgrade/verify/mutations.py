@@ -51,7 +51,7 @@ _PROSE = (ast.Raise, ast.Assert, ast.JoinedStr, ast.arg)
 
 @dataclass(frozen=True)
 class Mutant:
-    line: int
+    line: int  # Where the changed statement begins.
     source: str
     diff: tuple[str, ...]  # The lines that go, after "- ", and those that come, after "+ ".
 
@@ -61,22 +61,23 @@ def mutants_of(source: str) -> list[Mutant]:
     tree = ast.parse(source)
     modules = {a.asname or a.name for n in ast.walk(tree) if isinstance(n, ast.Import) for a in n.names}
     found: dict[str, Mutant] = {}
-    for node in _nodes(tree):
+    for node, line in _nodes(tree, 1):
         for change in _changes(node, modules):
             text = _with(source, node, change)
-            found.setdefault(_program(text), Mutant(node.lineno, text, _diff(source, text)))
+            found.setdefault(_program(text), Mutant(line, text, _diff(source, text)))
     return [mutant for program, mutant in found.items() if program not in ("", _program(source))]
 
 
-def _nodes(parent: ast.AST) -> Iterator[Any]:
+def _nodes(parent: ast.AST, parents_line: int) -> Iterator[tuple[ast.AST, int]]:
     for node in ast.iter_child_nodes(parent):
+        line = node.lineno if isinstance(node, ast.stmt) else parents_line
         is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if is_docstring or node in (getattr(parent, "returns", None), getattr(parent, "annotation", None)):
             continue
         if isinstance(node, ast.expr | ast.stmt):
-            yield node
+            yield node, line
         if not isinstance(node, _PROSE):
-            yield from _nodes(node)
+            yield from _nodes(node, line)
 
 
 def _changes(node: ast.AST, modules: set[str]) -> Iterator[ast.AST]:

@@ -1,0 +1,134 @@
+"""The calls on which mutants meet the reference: the checks' own, and variations with rare coincidences."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.examination import Entry
+from numgrade.checks.plan import Plan
+from numgrade.checks.showing import show_call
+from numgrade.course.model import Exercise
+from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
+from numgrade.grading.plan import cases_seed
+from numgrade.runtime.codec import Handle
+from numgrade.runtime.interpreter import Request
+from numgrade.runtime.session import Proxy
+
+# For each name of the stub, on each seed. A leak probe alone makes hundreds of calls, all much alike.
+_MOST_CASES, _MOST_VARIATIONS = 60, 120
+_MOST_STEPS = 20
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # Such as "Ridge.fit".
+    request: Request
+    calls: bool  # Or else it gets a variable or an attribute.
+    made: Handle | None  # What later steps call the object that it gives.
+
+
+# One call or variable; or the making of an object, and all that is then asked of it.
+Script = tuple[Step, ...]
+
+
+def pool_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
+    """The checks' own calls come first, since they are sure to keep the statement's promises."""
+    plan = replace(
+        bare_plan(exercise), checks=checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))
+    )
+    scripts = [
+        script for verdict in rehearse(exercise, plan) for script in _scripts(verdict.entries, exercise)
+    ]
+    chance, cases = random.Random(seed), []
+    varied: list[Script] = []
+    for name in exercise.names:
+        own = [script for script in scripts if script[0].name == name]
+        chosen = chance.sample(own, min(len(own), _MOST_CASES))
+        others = [
+            (*script[:i], _with(step, args), *script[i + 1 :])
+            for script in chosen
+            for i, step in enumerate(script)
+            for args in variations(step.request.args)
+        ]
+        cases += chosen
+        varied += chance.sample(others, min(len(others), _MOST_VARIATIONS))
+    return plan, sorted(cases, key=_size) + sorted(varied, key=_size)
+
+
+def show(script: Script) -> str:
+    shown = [step for step in script if step.calls or step is script[-1]]
+    return "; ".join(
+        show_call(s.name, s.request.args, s.request.kwargs) if s.calls else s.name for s in shown
+    )
+
+
+def nudged(script: Script, size: float) -> Script:
+    """The same problem with other rounding errors: zeros, repeated values and ratios stay as they are."""
+    return tuple(
+        _with(s, tuple(v * (1 + size) if _is_data(v) else v for v in s.request.args)) for s in script
+    )
+
+
+def _scripts(entries: Sequence[Entry], exercise: Exercise) -> list[Script]:
+    scripts: list[list[Step]] = []
+    script_of: dict[Handle, list[Step]] = {}
+    for entry in entries:
+        request, value = entry.request, entry.outcome.value
+        if not request.owner:
+            scripts.append([])
+        script = script_of.get(request.owner) if request.owner else scripts[-1]
+        if script is None or any(isinstance(arg, Proxy) for arg in (*request.args, *request.kwargs.values())):
+            continue
+        calls = not request.name if request.owner else request.name not in exercise.variables
+        made = value._handle if isinstance(value, Proxy) else None
+        script.append(Step(entry.name, replace(request, watch=None), calls, made))
+        if made:
+            script_of[made] = script
+    return [tuple(script[:_MOST_STEPS]) for script in scripts if script]
+
+
+def _with(step: Step, args: tuple) -> Step:
+    return replace(step, request=replace(step.request, args=args))
+
+
+def _size(script: Script) -> int:
+    return sum(getattr(value, "size", 1) for step in script for value in step.request.args)
+
+
+def variations(args: tuple) -> Iterator[tuple]:
+    """No number changes its sign, since a statement often promises one."""
+    for i, value in enumerate(args):
+        for other in _others(value, args):
+            yield (*args[:i], other, *args[i + 1 :])
+    for rows in (1, 2) if any(map(_is_data, args)) else ():
+        yield tuple(value[:rows] if _is_data(value) else value for value in args)
+
+
+def _others(value: Any, args: tuple) -> list[Any]:
+    alike = [other for other in args if type(other) is type(value) and other is not value]
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int):
+        return [other for other in (value - 1, value + 1, 2 * value, 1, 2, *alike) if other * value > 0]
+    if isinstance(value, float):
+        return [0.0, value / 1000, value * 1000, *alike]
+    if isinstance(value, list) and value and all(isinstance(item, float) for item in value):
+        return [other.tolist() for other in _other_data(np.array(value))]
+    return _other_data(value) if _is_data(value) else []
+
+
+def _other_data(data: np.ndarray) -> list[np.ndarray]:
+    others = [data * 1e-6, data * 1e6, data.round(), np.abs(data), data[::-1]]
+    # A repeated row; and a constant, a zero and a repeated column.
+    for where, filling in ((-1, data[0]), ((..., 0), 1), ((..., -1), 0), ((..., -1), data[..., 0])):
+        others.append(data.copy())
+        others[-1][where] = filling
+    return others + ([data[:, :1]] if data.ndim == 2 else [])
+
+
+def _is_data(value: Any) -> bool:
+    """Arrays of whole numbers are left alone, since they usually name rows."""
+    return isinstance(value, np.ndarray) and value.dtype.kind == "f" and value.ndim > 0 and value.size > 0
