@@ -41,7 +41,7 @@ def awkward_cases(rng):
     case = case_of(rng, [3, 4, 3], 4)
     (t, y), second, (_, other_y) = datasets = case["datasets"]
     again = [0, 2, 0, 0, 1]
-    many = case_of(rng, [3] * 12, 2, KERNEL)
+    many = case_of(rng, [3] * 70, 2, KERNEL)
     usual = [
         case_of(rng, [4], 3),
         case_of(rng, [3, 4], 1),
@@ -53,7 +53,7 @@ def awkward_cases(rng):
         *strategies.near_twins(case, "f_test", "t_test"),
         {**case, "fit_predict": KERNEL},
     ]
-    return usual, [case_of(rng, [1, 2], 2, KERNEL), case_of(rng, [3] * 120, 3), case_of(rng, [3, 60], 150)]
+    return usual, [case_of(rng, [1, 2], 2, KERNEL), case_of(rng, [3] * 300, 3), case_of(rng, [3, 60], 150)]
 
 
 def noise_levels(rng):

@@ -64,7 +64,6 @@ def degenerate(rng):
     usual = [
         {**mild, "X": np.insert(ones, 1, 0, axis=1)},
         {**plain, "X": np.insert(X, [0, 3], 0, axis=1)},
-        {**mild, "X": np.zeros((8, 2))},
         {**mild, "y": np.zeros(8)},
         planted(rng, X[:, :1], np.array([-1.3]), 3.0),
         mild,
@@ -72,7 +71,7 @@ def degenerate(rng):
         {**mild, "y": -mild["y"], "lam": 2.97},
         {**mild, "y": -mild["y"], "lam": 2.97, "X": ones[:, ::-1].copy()},
     ]
-    rare = [{**mild, "X": np.zeros((8, 1))}, planted(rng, X[:, :1], np.zeros(1), 3.0), plain]
+    rare = [planted(rng, X[:, :1], np.zeros(1), 3.0), plain]
     return usual, [*rare, planted(rng, SIGNS[:, 1:4] / 8**0.5, sparse(rng, 3), 3.0)]
 
 

@@ -22,8 +22,14 @@ def case_of(rng, A, lam):
     return {"A": A, "b": strategies.clear_of_zero(rng, len(A)), "lam": lam}
 
 
+def matrices(rng, *kinds):
+    """One of each shape. The first has columns that pivoting moves round in a cycle."""
+    shaped = [strategies.easy_system(rng, *shape)["A"] for shape in strategies.shapes(*kinds)]
+    return [shaped[0] * [1, 0.25, 4], *shaped[1:]]
+
+
 def unpenalised(rng):
-    shaped = [strategies.easy_system(rng, *shape)["A"] for shape in strategies.shapes("tall", "square")]
+    shaped = matrices(rng, "tall", "square")
     odd = strategies.coincidences(strategies.easy_system(rng, 7, 3)["A"], full_rank=True)
     special = strategies.special_matrices(rng)
     pool = shaped[:4] + odd[:2] + special[2:3], odd[2:] + special + shaped[4:]
@@ -31,7 +37,7 @@ def unpenalised(rng):
 
 
 def penalised(rng):
-    shaped = [strategies.easy_system(rng, *shape)["A"] for shape in strategies.shapes()]
+    shaped = matrices(rng)
     odd = strategies.coincidences(strategies.easy_system(rng, 7, 3)["A"])
     usual = [case_of(rng, A, lam) for A, lam in zip(shaped[:6] + odd[3:], [0.3, 40.0, 2.5, 0.25] * 2)]
     tall = usual[0]
@@ -44,8 +50,8 @@ def penalised(rng):
 def scaled(rng):
     """Tiny and huge data. The calls in a row differ so little that a rounded key takes them for one."""
     tall, square, wide = (
-        strategies.rescaled({**strategies.easy_system(rng, m, n), "lam": lam}, A=1, b=1, lam=2)
-        for m, n, lam in [(5, 3, 20.0), (3, 3, 0.0), (2, 4, 2.5)]
+        strategies.rescaled(case_of(rng, A, lam), A=1, b=1, lam=2)
+        for A, lam in zip(matrices(rng), [20.0, 0.0, 2.5])
     )
     return [*strategies.near_twins(tall[0], "b", "lam", "A"), square[0], wide[0], tall[1]], square[1:] + wide[
         1:
@@ -83,7 +89,7 @@ def assert_by_qr(ridge_qr, cases):
 
 
 def assert_keeps_digits(ridge_qr, problems):
-    probes.assert_stable(ridge_qr, following(ridge_qr, problems, first=10))
+    probes.assert_stable(ridge_qr, following(ridge_qr, problems, first=11))
 
 
 def test_small_examples(submission):

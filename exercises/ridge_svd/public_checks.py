@@ -61,13 +61,13 @@ def listed(rng):
 
 
 def method_cases(systems):
-    """Paths of three lambdas, but for the third; then one, two and many lambdas, and tiny and huge data."""
+    """A path of many lambdas, one of a single lambda and then of three; other lists; tiny and huge data."""
 
     def path(system, steps):
         return {"A": system["A"], "b": system["b"], "lams": (system["lam"] or 0.1) * np.array(steps)}
 
-    cases = [path(system, [1] if i == 2 else [1, 0.5, 3]) for i, system in enumerate(systems)]
-    lists = [[1], [1, 2], [0.5, 1, 3], np.geomspace(0.01, 1, 20)]
+    lists = [np.geomspace(1, 0.01, 20), [1], [1, 2], [0.5, 1, 3]]
+    cases = [path(system, lists[i] if i < 2 else [1, 0.5, 3]) for i, system in enumerate(systems)]
     cases += [path(system, steps) for system in systems[:2] for steps in lists]
     return cases + strategies.rescaled(cases[0], A=1, b=1, lams=2)
 
@@ -100,9 +100,9 @@ def assert_one_svd(ridge_path, cases):
 
 
 def assert_keeps_digits(submission, reference, problems):
-    probes.assert_stable(submission.ridge_path, following(submission.ridge_path, problems, first=7))
+    probes.assert_stable(submission.ridge_path, following(submission.ridge_path, problems, first=8))
     # A large lambda in the same path must not cost the small one its weak directions.
-    hard = problems[5].case
+    hard = problems[6].case
     case = {**hard, "lams": np.r_[0.5, hard["lams"], 1e-14]}
     probes.assert_matches(submission.ridge_path, reference.ridge_path, case, rtol=1e-3)
 

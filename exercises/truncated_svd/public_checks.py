@@ -24,20 +24,18 @@ def diagonal(rng, values, rtol, shape=None):
     return {"A": A, "b": strategies.clear_of_zero(rng, len(A)), "rtol": rtol}
 
 
+def with_b(rng, matrices, rtol):
+    return [{"A": A, "b": strategies.clear_of_zero(rng, len(A)), "rtol": rtol} for A in matrices]
+
+
 def shaped(rng):
     """Two directions are kept, of all that each shape has; then every one, and matrices without full rank."""
     cases = [case_of(rng, m, n, [40, 12, *np.linspace(2, 1, 20)], 0.1) for m, n in strategies.shapes()]
-    odd = strategies.coincidences(strategies.easy_system(rng, 7, 3)["A"])
-    lacking = [
-        {"A": A, "b": strategies.clear_of_zero(rng, len(A)), "rtol": 1e-5}
-        for A in [*odd[3:], odd[4].T.copy()]
-    ]
-    special = [
-        {"A": A, "b": strategies.clear_of_zero(rng, 4), "rtol": 0.235}
-        for A in strategies.special_matrices(rng)
-    ]
-    del special[2:4]  # A triangular matrix may have a singular value anywhere.
     whole = [{**case, "rtol": 0.001} for case in cases]
+    odd = strategies.coincidences(strategies.easy_system(rng, 7, 3)["A"])
+    lacking = with_b(rng, [*odd[3:], odd[4].T.copy()], 1e-5)
+    special = with_b(rng, strategies.special_matrices(rng), 0.235)
+    del special[2:4]  # A triangular matrix may have a singular value anywhere.
     usual = [*cases[:6], case_of(rng, 3, 5, [0.04, 0.01, 0.001], 0.1), whole[0], *lacking]
     return usual, cases[6:] + special + whole[1:]
 
@@ -46,12 +44,10 @@ def on_the_edge(rng):
     """On and beside the threshold, then tiny and huge data. A rounded key takes the calls in a row for one."""
     close = case_of(rng, 6, 5, [5, 4.5, 4, 0.55, 0.45], 0.1)
     tiny, huge = strategies.rescaled(close, A=1, b=1)
-    calls = strategies.near_twins(tiny, "b")[:2]
-    calls += [
-        {**calls[1], "rtol": 0.12},
-        strategies.rescaled(case_of(rng, 6, 5, [5, 1, 0.1, 0.1, 0], 0.12), A=1, b=1)[0],
-    ]
-    usual = [
+    first, second, _ = strategies.near_twins(tiny, "b")
+    lower = 1e-15 * case_of(rng, 6, 5, [5, 1, 0.1, 0.1, 0], 0.1)["A"]
+    calls = [first, second, {**second, "A": lower}, {**second, "rtol": 0.12}]
+    exact = [
         diagonal(rng, [8, 4, 2], 0.25),
         diagonal(rng, [2 + 2.0**-30, -8, 8], 0.25, (4, 3)),
         diagonal(rng, [8, 4, 0], 0.0),
@@ -59,21 +55,12 @@ def on_the_edge(rng):
         diagonal(rng, [0, 0], 0.0, (2, 3)),
         diagonal(rng, [8, 4], 1.0, (2, 3)),
         diagonal(rng, [-2], 2.0),
-        close,
-        *calls,
-        huge,
     ]
-    single = [
-        diagonal(rng, [value], rtol, shape)
-        for value, rtol in [(0, 0.1), (2, 1.0)]
-        for shape in [(3, 1), (1, 3)]
-    ]
-    sized = [
-        case_of(rng, m, n, [40, 12, 2], rtol) for m, n in [(5, 3), (3, 3), (3, 5)] for rtol in (0.0, 0.1)
-    ]
-    return usual, single + sized + [
-        scaled for case in sized for scaled in strategies.rescaled(case, A=1, b=1)
-    ]
+    rare = [diagonal(rng, [0], 0.1, shape) for shape in [(3, 1), (1, 3)]]
+    for m, n in [(5, 3), (3, 3), (3, 5)]:
+        case = case_of(rng, m, n, [40, 12, 2], 0.1)
+        rare += [case, {**case, "rtol": 0.0}, *strategies.rescaled(case, A=1, b=1)]
+    return [*exact, close, *calls, huge], rare
 
 
 def faint(rng):

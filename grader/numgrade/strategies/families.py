@@ -111,22 +111,21 @@ def hard_to_stop(rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]
     """
     # The columns' inner products, and the coefficients.
     designs: list[tuple[list[list[float]], list[float]]] = [
-        (
-            [[1, -0.7, 0], [-0.7, 1, 0], [0, 0, 1]],
-            [-2, -1.5, 0],
-        ),  # None ever rises, and the last never moves.
-        ([[1, 0, 0], [0, 1, -0.7], [0, -0.7, 1]], [0, 2, 1.5]),  # None ever falls, and the first never moves.
-        ([[2, 1], [1, 1]], [1, 2]),  # Their changes cancel.
-        ([[1, 0.7], [0.7, 1]], [-1.35, 2]),  # The first looks useless until the second has moved.
-        (
-            [[1, 0.62, 0.62], [0.62, 1, 0], [0.62, 0, 1]],
-            [0, 1.5, 1.5],
-        ),  # The first looks best, and is useless.
-        (
-            [[1, 0.925, -0.04], [0.925, 1, 0.04], [-0.04, 0.04, 1]],
-            [1, 2, -0.005],
-        ),  # Slow; the last joins late.
-        ([[1, 0.7], [0.7, 1]], [60, -50]),  # So large that a relative tolerance is too loose.
+        # None ever rises, and the last never moves; none ever falls, and the first never moves.
+        ([[1, -0.7, 0], [-0.7, 1, 0], [0, 0, 1]], [-2, -1.5, 0]),
+        ([[1, 0, 0], [0, 1, -0.7], [0, -0.7, 1]], [0, 2, 1.5]),
+        # Their changes cancel.
+        ([[2, 1], [1, 1]], [1, 2]),
+        # The first looks useless until the second has moved; it looks best, and is useless; it is faint.
+        ([[1, 0.7], [0.7, 1]], [-1.35, 2]),
+        ([[1, 0.62, 0.62], [0.62, 1, 0], [0.62, 0, 1]], [0, 1.5, 1.5]),
+        ([[1, 0.7], [0.7, 1]], [0.03, 2]),
+        # Slow, and under a penalty the last joins late.
+        ([[1, 0.925, -0.04], [0.925, 1, 0.04], [-0.04, 0.04, 1]], [1, 2, -0.005]),
+        # Moving all at once overshoots.
+        ([[1, 0.65, 0.65], [0.65, 1, 0.65], [0.65, 0.65, 1]], [1, 2, 1.5]),
+        # So large that a relative tolerance is too loose.
+        ([[1, 0.7], [0.7, 1]], [60, -50]),
     ]
     problems = []
     for products, coefficients in designs:

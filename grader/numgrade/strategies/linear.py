@@ -62,15 +62,20 @@ def method_systems(draw: st.DrawFn) -> list[dict[str, Any]]:
 
 @st.composite
 def ridge_sweeps(draw: st.DrawFn) -> list[Problem]:
-    """Ridge problems {"A", "b", "lam"} of each shape, from κ = 200 to 1e10. The answer is chosen first.
+    """Ridge problems {"A", "b", "lam"} of each shape, from κ = 200 to 1e13. The answer is chosen first.
 
-    The first ten are enough for code without branches.
+    The first eleven are enough for code without branches.
     """
     rng = draw(generators())
     # Almost triangular already: a reflection with the wrong sign cancels here, and nowhere else.
     A = np.eye(8, 5) * np.geomspace(1, 1 / 300, 5) + 1e-7 * rng.standard_normal((8, 5))
     x = rng.uniform(0.5, 1.5, 5)
     problems = [Problem({"A": A, "b": A @ x, "lam": 0.0}, x, 300)]
+    # Diagonal, so that it is easy for any method which does not cut off a weak direction.
+    s, lam = np.geomspace(1, 1e-13, 5), 1e-28
+    problems.append(
+        Problem({"A": np.eye(8, 5) * s, "b": np.r_[(s + lam / s) * x, 0, 0, 0], "lam": lam}, x, 1e13)
+    )
     # Rows, columns, the spread of the singular values, and whether there is a penalty.
     usual = [(12, 5, 3e2, True), (5, 8, 3e2, True), (6, 6, 1e4, True), (12, 5, 1e6, True), (5, 8, 1e6, True)]
     usual += [(6, 6, 1e8, False), (12, 5, 1e10, False), (12, 5, 1e10, True), (5, 8, 1e10, True)]
