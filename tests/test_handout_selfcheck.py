@@ -146,7 +146,7 @@ def test_the_check_cell_sees_the_latest_code_each_time_it_runs(tmp_path):
     cells = {cell.id: cell.source for cell in notebook.cells}
     versions = [cells["stub-1"], solution(RIDGE, "normal_equations"), reference(RIDGE)]
     sources = [source for version in versions for source in (version, cells["check"])]
-    notebook.cells = [*map(nbformat.v4.new_code_cell, [*sources, "sys.modules['numgrade'].__file__"])]
+    notebook.cells = [*map(nbformat.v4.new_code_cell, [*sources, "__import__('numgrade').__file__"])]
     NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
 
     stub, wrong, right = (str(cell.outputs) for cell in notebook.cells[1::2])

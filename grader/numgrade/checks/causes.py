@@ -54,8 +54,7 @@ def cause_of(finding: Finding, known: Collection[tuple[str, str]] = ()) -> tuple
 def _merged(code: str, group: list[Finding]) -> Finding:
     """The cause itself, with the evidence of the symptoms that it explains."""
     own = [finding for finding in group if finding.code == code]
-    # Only the first call to run out of time had all of it.
-    cause = own[0] if code == "limit" else min(own, key=clearest_first)
+    cause = min(own, key=clearest_first)
     for symptom in group:
         if code == "normal-equations" and symptom.code == "unstable" and not cause.picture:
             cause = replace(cause, picture=symptom.picture)
@@ -66,6 +65,8 @@ def _merged(code: str, group: list[Finding]) -> Finding:
 
 
 def clearest_first(finding: Finding) -> tuple:
+    if finding.code == "limit":  # They keep their order: only the first call had all of its time.
+        return ()
     example = finding.example or Example("")
     return not finding.place, not finding.picture, not example.expected, len(example.call)
 

@@ -43,8 +43,9 @@ class Entry:
 
 
 class Examination:
-    def __init__(self, program: Program, interface: Interface, limits: Limits) -> None:
+    def __init__(self, program: Program, interface: Interface, limits: Limits, explains: bool = True) -> None:
         self.program, self.interface, self.limits = program, interface, limits
+        self.explains = explains  # Without it, nobody reads the findings.
         self.log: list[Entry] = []
         self.objects: dict[Handle, Any] = {}  # Those that the running check holds.
         # For each name of the stub, the functions that the reference answers when it calls them.

@@ -100,10 +100,7 @@ def _which_limit(name: str, limits: Limits) -> Message:
     limit = f"{getattr(limits, name, 0):g}" if name in vars(limits) else ""
     return {
         "cpu_seconds": say("did not finish in %(limit)s seconds.", limit=limit),
-        "cut_short": say(
-            "did not finish in %(limit)s seconds on an earlier call, and was stopped sooner on this one.",
-            limit=f"{limits.cpu_seconds:g}",
-        ),
+        "cut_short": say("was stopped early, since an earlier call had run into a limit."),
         "total_cpu_seconds": say(
             "was stopped: the whole submission may take %(limit)s seconds.", limit=limit
         ),

@@ -48,7 +48,7 @@ def judge(plan: Plan, program: Program) -> Grade:
 def examine(plan: Plan, program: Program) -> tuple[Examination, Run]:
     """The examination of `program`, and a function that runs one check on it."""
     student, reference = (
-        Examination(p, plan.interface, plan.limits) for p in (program, Program(plan.answers))
+        Examination(p, plan.interface, plan.limits, plan.explains) for p in (program, Program(plan.answers))
     )
     fixtures = Submission(student), Submission(reference)
     return student, lambda check: run_check(check, *fixtures)
@@ -113,8 +113,7 @@ def _as_shown(verdicts: list[Verdict], run: Run) -> list[Verdict]:
             groups.setdefault(cause_of(verdict.finding), []).append((verdict.finding, verdict.check))
     shown: dict[str, Finding] = {}
     for group in groups.values():
-        if group[0][0].code != "limit":
-            group.sort(key=lambda pair: clearest_first(pair[0]))
+        group.sort(key=lambda pair: clearest_first(pair[0]))
         finding = next(filter(None, (_again(*pair, run) for pair in group)), None) or _concealed(group[0][0])
         shown |= {check.name: finding for _, check in group}
     return [replace(v, finding=shown[v.check.name]) if v.check.name in shown else v for v in verdicts]
@@ -123,14 +122,20 @@ def _as_shown(verdicts: list[Verdict], run: Run) -> list[Verdict]:
 def _again(finding: Finding, check: Check, run: Run) -> Finding | None:
     if not check.shown:
         return finding
+    if finding.code == "limit":  # Waiting for it once more would cost as much again.
+        return _concealed(finding)
     try:
         again = run(replace(check, cases=check.shown)).finding
     except CourseError:  # The reference has not been tried on these, and the marks do not rest on them.
         return None
     if not again or (again.code, again.function) != (finding.code, finding.function):
         return None
-    details = (*again.details, *(detail for detail in finding.details if detail not in again.details))
-    return replace(again, near_miss=finding.near_miss, place=again.place or finding.place, details=details)
+    said = {detail.text for detail in again.details}
+    details = (*again.details, *(detail for detail in finding.details if detail.text not in said))
+    located = again if again.place else finding
+    return replace(
+        again, near_miss=finding.near_miss, place=located.place, also=located.also, details=details
+    )
 
 
 def _concealed(finding: Finding) -> Finding:

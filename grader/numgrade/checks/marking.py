@@ -92,7 +92,7 @@ def wrong_result(
 ) -> CheckFailed:
     example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
     finding = Finding("wrong-result", message, function.name, example=example, picture=picture)
-    if _nonfinite(got) > _nonfinite(expected):
+    if function.examination.explains and _nonfinite(got) > _nonfinite(expected):
         with function.examination.aside():
             place = first_nonfinite(function, case, None if expected is ... else expected)
         if place:

@@ -41,6 +41,10 @@ class Snapshot:
                 with suppress(Exception):  # The program's own classes may do anything when looked at.
                     pending += self._save(value, is_root=value is root)
 
+    @property
+    def reached(self) -> list[object]:
+        return list(self._seen.values())
+
     def restore(self) -> None:
         for step in self._steps:
             with suppress(Exception):
@@ -74,7 +78,7 @@ class Snapshot:
                     later(functools.partial(_refill, value, saved))
                 yield from saved.values() if isinstance(saved, dict) else saved
         elif isinstance(value, type):
-            if _is_own_class(value):
+            if is_own_class(value):
                 later(functools.partial(_restore_class, value, dict(vars(value))))
                 yield from (*vars(value).values(), *value.__bases__)
         elif isinstance(value, MethodType | staticmethod | classmethod | property | functools.partial):
@@ -89,7 +93,7 @@ class Snapshot:
             self._steps.append(value.cache_clear)
         # Other objects of the libraries, such as tables and figures, are left alone.
         is_holder = callable(value) or hasattr(kind, "fit") or isinstance(value, Mapping | SimpleNamespace)
-        if is_holder or _is_own_class(kind):
+        if is_holder or is_own_class(kind):
             yield from (kind, getattr(value, "__dict__", None))
             for slot in getattr(kind, "__slots__", ()):
                 self._steps.append(functools.partial(setattr, value, slot, getattr(value, slot, None)))
@@ -117,7 +121,7 @@ def _is_own_module(value: object) -> bool:
     return isinstance(value, ModuleType) and not is_library(vars(value).get("__file__") or "<frozen")
 
 
-def _is_own_class(kind: type) -> bool:
+def is_own_class(kind: type) -> bool:
     module = sys.modules.get(kind.__module__)
     return module is None or kind.__module__ == "__main__" or _is_own_module(module)
 
