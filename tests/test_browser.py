@@ -15,7 +15,7 @@ from firefox import firefox_page
 from numgrade.course.model import load_course
 from numgrade.marks.publishing import publish_results
 from numgrade.model.findings import Finding, Place
-from numgrade.model.grades import Grade, Result
+from numgrade.model.grades import CheckResult, Grade, Result
 from numgrade.model.messages import say
 from numgrade.probes.pictures.sheet import WIDTH
 
@@ -160,7 +160,8 @@ def test_a_long_line_of_code_goes_on_under_its_own_indent(phone, tmp_path):
     place = Place("f.py", 3, excerpt=lines)
     found = Finding("leak", say("A leak."), "f", place, also=(replace(place, line=2),), printed="<b>3</b>\n")
     findings = (found, Finding("wrong-result", say("No line is known."), "g"))
-    publish(tmp_path, {"ann": lambda _: Grade("graded", 0, 10, findings=findings)}, ["f"])
+    checks = (CheckResult("test_f", say("Works"), 10, "failed", (0, 1)),)
+    publish(tmp_path, {"ann": lambda _: Grade("graded", 0, 10, checks, findings)}, ["f"])
     phone.goto((tmp_path / "feedback" / "ann.html").as_uri())
     # Where each character but a space lies.
     _, loop, long = each(
