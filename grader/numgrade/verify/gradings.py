@@ -26,6 +26,7 @@ from numgrade.model.grades import Grade, Result
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message
 from numgrade.model.work import Work
+from numgrade.runtime.arguments import alike
 from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.session import Session
 from numgrade.runtime.state import reseed
@@ -177,14 +178,14 @@ class _OwnChance(Session):
 def _unrepeatable(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
     """Every student must meet the same cases. Chance that the seed does not govern shows in a second replay."""
 
-    def calls(check: Check, chance: int) -> list[str]:
+    def calls(check: Check, chance: int) -> list[tuple]:
         _, run = examine(plan, Program(_OwnChance(dict(plan.reference), MIB * plan.limits.output_mib)))
         reseed(chance)
         with beside(plan.files):
-            return [entry.text() for entry in run(check).entries]
+            return [(entry.name, entry.request.args, entry.request.kwargs) for entry in run(check).entries]
 
     for check, twin in zip(plan.checks, checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))):
-        if calls(check, 1) != calls(twin, 2):
+        if not alike(calls(check, 1), calls(twin, 2)):
             cure = "Take all randomness from @given, as with strategies.generators()."
             yield str(check.mistake(f"gives each student other inputs. {cure}"))
 
