@@ -93,7 +93,7 @@ def test_a_later_server_may_not_have_less_than_the_tested_one(old_kernel):
         require_protections(sandbox)
         sandbox.close()
         old_kernel("seccomp")
-        with pytest.raises(GradingFault, match="lost its layer seccomp"):
+        with pytest.raises(GradingFault, match="seccomp comes and goes"):
             _ = sandbox.server().layers
 
 

@@ -5,7 +5,6 @@ import sys
 import traceback
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,12 +18,10 @@ from numgrade.gradescope.settings import SETTINGS_FILE, Settings, measure_pace
 from numgrade.grading.lookup import widest, without_work
 from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work, needs_attention, our_failure
-from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.finding_work import find_work
-from numgrade.intake.uploads import Part, Upload
+from numgrade.intake.uploads import upload_in
 from numgrade.model.files import write_whole
 from numgrade.model.limits import MIB, Limits
-from numgrade.model.people import Person
 from numgrade.model.wording import describe
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
@@ -53,22 +50,18 @@ def grade_submission(root: Path) -> None:
 
 
 def grade_references(root: Path) -> None:
-    """The end of the set-up. Submissions may run on another kind of machine, so confinement is only reported."""
+    """The end of the set-up, by the very way that submissions take."""
     settings, course = _load(root)
-    with TemporaryDirectory() as folder, Sandbox(confined=False, hidden=(root,)) as sandbox:
-        sandbox.server(
-            full=True
-        )  # Its first start builds matplotlib's list of fonts, which the image then keeps.
+    with TemporaryDirectory() as folder, Sandbox(settings.options.confined, hidden=(root,)) as sandbox:
+        # Its first start builds matplotlib's list of fonts, which the image then keeps.
+        print(f"Missing layers of confinement: {sandbox.server(full=True).layers.missing or 'none'}.")
         for exercise in course.outline([task.name for task in settings.tasks]):
             shutil.copy(exercise.reference, folder)
-        open_ways = [name for name, holds in require_protections(sandbox).items() if not holds]
-        print(f"Not blocked on this machine: {', '.join(open_ways) or 'nothing'}.")
         for name, one in _judge(settings, course, Path(folder), course.seed, sandbox):
             if one.grade.score != one.grade.max_score:
                 causes = one.grade.reason or "\n".join(describe(f, {}) for f in one.grade.findings)
                 sys.exit(f"The reference of {name} does not get full marks here. {causes}")
             print(f"The reference of {name} gets {one.grade.score:g} of {one.grade.max_score:g}.")
-        print(f"Missing layers: {sandbox.server(full=True).layers.missing or 'none'}.")
 
 
 def _load(root: Path) -> tuple[Settings, Course]:
@@ -85,8 +78,7 @@ def _judge(
             sandbox.server()  # It starts while the upload is read and the plan is made.
             if found is None:
                 exercises = {exercise.name: exercise for exercise in course.outline()}
-                whole = Part(Person(""), Entry("", children=partial(list_folder, folder)))
-                upload = Upload(whole.person, (whole,), widest(e.limits for e in exercises.values()))
+                upload = upload_in(folder, "", widest(e.limits for e in exercises.values()))
                 found = find_work(upload, list(exercises.values()))
             plan = make_plan(exercises[task.name], seed)
             if work := found.works.get(task.name):

@@ -63,8 +63,7 @@ class ClusterWorkers:
 
     def share(self, plan: Plan) -> Any:
         """Dask sends it to each worker once."""
-        folder = getattr(plan, "files", None)
-        files = {name: file.read_bytes() for name, file in files_in(folder)} if folder else {}
+        files = {name: file.read_bytes() for name, file in files_in(plan.files)} if plan.files else {}
         # A task and not a scatter, so that the scheduler can send it again when its holder dies.
         with warnings.catch_warnings(action="ignore"):  # Dask advises a scatter for anything large.
             return self._client.submit(copy.copy, worker.Parcel.of(plan, files), pure=False)

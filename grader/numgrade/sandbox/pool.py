@@ -118,10 +118,10 @@ class Sandbox:
         return self._servers[full]
 
     def _approve(self, layers: Layers) -> None:
-        """The start-up test tries the first server, so no later one may have less."""
+        """The start-up test tries one server, so all must have the same layers."""
         self._first = self._first or layers
-        for name in layers.missing.keys() - self._first.missing.keys():
-            raise GradingFault(f"the sandbox has lost its layer {name} ({layers.missing[name]})")
+        for name in layers.missing.keys() ^ self._first.missing.keys():
+            raise GradingFault(f"the sandbox's layer {name} comes and goes")
 
     def close(self) -> None:
         while self._servers:

@@ -4,6 +4,7 @@ import ctypes
 import errno
 import fcntl
 import os
+import tempfile
 import termios
 from collections.abc import Callable
 
@@ -33,7 +34,7 @@ class _Program(ctypes.Structure):
 
 def prepare() -> Callable[[], None]:
     # Compiled here, since libseccomp would compile it again in every child.
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    with tempfile.TemporaryFile() as file:
         _system_call_rules().export_bpf(file)
         file.seek(0)
         code = file.read()
