@@ -132,6 +132,23 @@ def test_new_never_writes_into_the_package(course, monkeypatch):
     assert load_course(course).names == ()
 
 
+def test_each_kind_of_new_exercise_verifies_as_it_is_written(course):
+    for kind in ("class", "variables", "written"):
+        add_exercise(course, f"my_{kind}", kind)
+    done = shell("numgrade verify --seeds 1 --jobs 1", course)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert len(re.findall(r"^ok ", done.stdout, re.M)) == 3
+
+
+def test_init_copies_supplied_files_and_the_modules_that_checks_share(tmp_path, course):
+    add_exercise(course, "flats", "variables")
+    (course / "exercises/shared.py").write_text("SIZE = 3\n", encoding="utf-8")
+    start_course(tmp_path / "copy", load_course(course), ["flats"])
+    assert {Path("exercises/shared.py"), Path("exercises/flats/files/prices.csv")} < set(
+        contents(tmp_path / "copy")
+    )
+
+
 def test_the_example_course_verifies():
     done = shell("numgrade verify --course examples/course --seeds 1", ROOT)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -34,7 +34,7 @@ def list_exercises(course: CourseDir = None) -> None:
         if (points := stated_points(exercise)) is None:
             from numgrade.grading.plan import make_plan
 
-            points = make_plan(exercise, loaded.seed).max_score
+            points = make_plan(exercise, loaded.seed).max_score + exercise.written_points
         rows.append((exercise.name, f"{points:g}", ", ".join([*exercise.names, *exercise.written])))
     width = max(len(row[0]) for row in rows)
     for name, worth, asked in rows:

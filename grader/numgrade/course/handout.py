@@ -1,6 +1,5 @@
 """The folder that students get: a stub, a README, the self-check and the course's files, for each exercise."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -8,9 +7,9 @@ from numgrade.course.catalogs import load_catalog
 from numgrade.course.kit import selfcheck_zip
 from numgrade.course.ledger import LEDGER, Ledger
 from numgrade.course.model import Exercise, files_in, is_reserved, load_course
-from numgrade.course.stubs import notebook_text, render_experiment, render_module
+from numgrade.course.stubs import notebook_text, public_checks, readme_text, render_experiment, render_module
 from numgrade.course.templates import environment, render
-from numgrade.course.texts import fill, statement
+from numgrade.course.texts import fill
 from numgrade.model.errors import CourseError, UsageError
 
 _README = "README.md"
@@ -29,28 +28,18 @@ def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes
 def handout_texts(exercise: Exercise, lang: str, format: str) -> dict[str, str]:
     """All of that but the self-check, which takes far longer to make."""
     name = exercise.name
-    _require_fit_files(exercise)
-    module, experiment = render_module(exercise, lang), render_experiment(exercise, lang)
+    require_fit_files(exercise)
     if format == "notebook":
         texts = {f"{name}.ipynb": notebook_text(exercise, lang)}
     else:
         texts = {
-            f"{name}.py": module,
-            f"test_{name}.py": _public_checks(exercise),
+            f"{name}.py": render_module(exercise, lang),
+            f"test_{name}.py": public_checks(exercise),
             "conftest.py": fill("handout/conftest.py.j2", exercise, lang),
         }
-        if experiment:
+        if experiment := render_experiment(exercise, lang):
             texts["experiment.py"] = fill("handout/experiment.py.j2", exercise, lang, experiment=experiment)
-    texts[_README] = fill(
-        "handout/README.md.j2",
-        exercise,
-        lang,
-        statement=statement(exercise, lang),
-        notebook=format == "notebook",
-        has_experiment=bool(experiment),
-        more_packages=_more_packages(module + _public_checks(exercise)),
-    )
-    return texts
+    return texts | {_README: readme_text(exercise, lang, format)}
 
 
 def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: str) -> None:
@@ -96,7 +85,7 @@ def _contents(exercises: Sequence[Exercise], folders: Collection[str], lang: str
     return render(environment(course.root, catalog), "handout/contents.md.j2", titles=titles, lang=lang)
 
 
-def _require_fit_files(exercise: Exercise) -> None:
+def require_fit_files(exercise: Exercise) -> None:
     name = exercise.name
     ours = {each.lower() for each in (f"{name}.py", f"{name}.ipynb", _README, "selfcheck.zip")}
     for path, file in exercise.supplied.items():
@@ -106,18 +95,3 @@ def _require_fit_files(exercise: Exercise) -> None:
             raise CourseError(f"{file} has the name of a file that the handout writes. Rename it.")
         if path.endswith(".py") and is_reserved(path.removesuffix(".py")):
             raise CourseError(f"{file} has a name that means something to Python or pytest. Rename it.")
-
-
-def _more_packages(source: str) -> list[str]:
-    """What students must install for this exercise, beyond what every self-check needs."""
-    packages = {"pandas": "pandas", "sklearn": "scikit-learn"}
-    return [name for module, name in packages.items() if re.search(rf"(?m)^(import|from) {module}\b", source)]
-
-
-def _public_checks(exercise: Exercise) -> str:
-    file = exercise.folder / "public_checks.py"
-    if file.exists():
-        return file.read_text(encoding="utf-8-sig")
-    if exercise.names:
-        raise CourseError(f"{file} does not exist. Write the checks that students may run there.")
-    return ""  # It has written parts alone.

@@ -44,6 +44,10 @@ class Exercise:
         return (*self.functions, *self.classes, *self.variables)
 
     @property
+    def written_points(self) -> float:
+        return sum(part.points for part in self.written.values())
+
+    @property
     def files(self) -> Path | None:
         """The folder of data and modules that the course supplies."""
         return folder if (folder := self.folder / "files").is_dir() else None

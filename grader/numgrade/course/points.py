@@ -8,6 +8,8 @@ from numgrade.runtime.statements import bound_by
 
 def stated_points(exercise: Exercise) -> float | None:
     """None unless every check is a plain function under `@points(NUMBER)`. Then only a plan can tell."""
+    if not exercise.names:
+        return exercise.written_points
     try:
         body = ast.parse((exercise.folder / "hidden_checks.py").read_bytes()).body
     except (OSError, SyntaxError, ValueError):
@@ -17,7 +19,7 @@ def stated_points(exercise: Exercise) -> float | None:
     uses = [n for node in body for n in ast.walk(node) if isinstance(n, ast.Name) and n.id == "points"]
     if not 0 < len(worth) == len(checks) == len(uses):
         return None
-    return round(sum(worth) + sum(part.points for part in exercise.written.values()), 6)
+    return round(sum(worth) + exercise.written_points, 6)
 
 
 def _points_above(node: ast.stmt) -> float | None:

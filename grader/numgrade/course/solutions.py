@@ -47,11 +47,25 @@ def _solution(file: Path, reference: list[Statement], wrong: bool) -> Solution:
         )
     own = [statement for statement in statements if not statement.binds & _DECLARATIONS]
     replaced = {name for statement in own if not _is_import(statement) for name in statement.binds}
-    kept = [s for s in reference if _is_import(s) or not s.binds & replaced]
-    imports = dict.fromkeys(s.text for s in kept + own if _is_import(s))
-    rest = [s.text for s in kept + own if not _is_import(s)]
+    imports = dict.fromkeys(s.text for s in reference + own if _is_import(s))
+    rest = [s.text for s in _laid_over(reference, own, replaced) if not _is_import(s)]
     source = "\n\n\n".join(["\n".join(imports), *rest]).lstrip() + "\n"
     return Solution(file, source, declared.get("FINDING"), declared.get("NEAR_MISS"))
+
+
+def _laid_over(reference: list[Statement], own: list[Statement], replaced: set[str]) -> list[Statement]:
+    """The solution's code comes last, but for the reference's variables that may be computed from it."""
+    first = next((i for i, s in enumerate(reference) if s.binds & replaced), len(reference))
+    kept = [s for s in reference[first:] if not s.binds & replaced]
+    cut = next((i for i, s in enumerate(kept) if _computes(s)), len(kept))
+    return reference[:first] + kept[:cut] + own + kept[cut:]
+
+
+def _computes(statement: Statement) -> bool:
+    node = statement.node
+    if node is None or isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return False
+    return any(isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load) for n in ast.walk(node))
 
 
 def _statements(file: Path) -> list[Statement]:

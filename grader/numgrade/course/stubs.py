@@ -1,7 +1,8 @@
-"""An exercise's one stub and its experiment, as a script and as a notebook."""
+"""An exercise's one stub and its experiment, as a script with a README, and as a notebook."""
 
 import ast
 import json
+import re
 from typing import TYPE_CHECKING
 
 from numgrade.course.model import Exercise
@@ -24,6 +25,31 @@ def render_module(exercise: Exercise, lang: str) -> str:
         for piece in _pieces(exercise, lang)
     ]
     return fill("handout/module.py.j2", exercise, lang, stub="\n\n\n".join(pieces))
+
+
+def readme_text(exercise: Exercise, lang: str, format: str) -> str:
+    source = render_module(exercise, lang) + public_checks(exercise)
+    # What students must install beyond what every self-check needs.
+    packages = {"pandas": "pandas", "sklearn": "scikit-learn"}
+    more = [name for module, name in packages.items() if re.search(rf"(?m)^(import|from) {module}\b", source)]
+    return fill(
+        "handout/README.md.j2",
+        exercise,
+        lang,
+        statement=statement(exercise, lang),
+        notebook=format == "notebook",
+        has_experiment=(exercise.folder / "experiment.py.j2").exists(),
+        more_packages=more,
+    )
+
+
+def public_checks(exercise: Exercise) -> str:
+    file = exercise.folder / "public_checks.py"
+    if file.exists():
+        return file.read_text(encoding="utf-8-sig")
+    if exercise.names:
+        raise CourseError(f"{file} does not exist. Write the checks that students may run there.")
+    return ""
 
 
 def notebook_text(exercise: Exercise, lang: str) -> str:
