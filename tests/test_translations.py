@@ -59,12 +59,12 @@ def test_the_framework(lang):
 @pytest.mark.parametrize("name", load_course(BUNDLED).names)
 def test_an_exercise(bundled, name, lang):
     exercise = bundled[name]
-    messages = {exercise.title, *exercise.hints.values()}
+    messages = {exercise.title, *exercise.hints.values(), *(w.question for w in exercise.written.values())}
     messages |= {text for file in exercise.folder.glob("*.py") for text in said_in(file)}
     messages |= {solution.near_miss for solution in known_solutions(exercise) if solution.near_miss}
     messages = messages.union(*map(marked_in, exercise.folder.glob("*.j2")))
     catalog = read_catalog(exercise.folder / "locale" / f"{lang}.po")
     assert_complete(messages, catalog)
     statement = (exercise.folder / f"statement.{lang}.md").read_text(encoding="utf-8")
-    assert all(function in statement for function in exercise.functions)
+    assert all(function in statement for function in (*exercise.names, *exercise.written))
     assert not re.findall(FOREIGN[lang], statement + "".join(catalog.values()).replace("均方差", ""))

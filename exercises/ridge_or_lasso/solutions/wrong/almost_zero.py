@@ -1,0 +1,11 @@
+"""Leaves a trace where 0 belongs."""
+
+import numpy as np
+
+FINDING = "wrong-result"
+
+
+def project_l1(v, radius):
+    sizes = np.sort(np.abs(v))[::-1]
+    theta = max(((np.cumsum(sizes) - radius) / np.arange(1, len(v) + 1)).max(), 0)
+    return np.sign(v) * np.maximum(np.abs(v) - theta, 1e-12)

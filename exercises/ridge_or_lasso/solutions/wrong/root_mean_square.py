@@ -1,0 +1,13 @@
+"""Averages the folds' RMSEs."""
+
+import numpy as np
+
+FINDING = "wrong-result"
+
+
+def cv_error(fitter, X, y, folds, lam):
+    errors = []
+    for train, test in folds:
+        coef = fitter(X[train], y[train], lam)
+        errors.append(np.mean((y[test] - X[test] @ coef) ** 2))
+    return np.mean(np.sqrt(errors))
