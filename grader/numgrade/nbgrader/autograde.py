@@ -21,10 +21,10 @@ from nbgrader.coursedir import CourseDirectory
 from numgrade.intake.finding_work import Found
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader.assignment import Assignment, open_assignment
-from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
+from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests, written_id
 from numgrade.nbgrader.gradebook import marked_cells, withhold
 from numgrade.nbgrader.outputs import cell_outputs
-from numgrade.nbgrader.repair import repaired
+from numgrade.nbgrader.repair import fill_in_answers, repaired
 
 # `repaired` does the work of these, and also on notebooks that make them fail.
 _REPLACED = (stock.ClearOutput, stock.DeduplicateIds, stock.OverwriteKernelspec, stock.OverwriteCells)
@@ -110,6 +110,10 @@ class AutogradeExporter(NotebookExporter):
         for cell in notebook.cells:
             if exercise := exercise_of(cell):
                 grade = assignment.grade(exercise, found)
+                written = found.works[exercise].written if exercise in found.works else {}
+                fill_in_answers(
+                    notebook, {written_id(exercise, part): text for part, text in written.items()}
+                )
                 points = cell.metadata.nbgrader.points
                 cell.outputs = cell_outputs(grade, points, assignment.catalog, assignment.templates)
                 if grade.score is None:

@@ -1,4 +1,4 @@
-"""Telling our test cells from an instructor's, by the only mark that nbgrader keeps: the grade id."""
+"""Telling our cells from an instructor's, by the only mark that nbgrader keeps: the grade id."""
 
 from collections.abc import Iterable
 
@@ -8,10 +8,15 @@ from nbgrader.utils import is_grade, is_solution
 from numgrade.model.errors import UsageError
 
 _PREFIX = "numgrade-"
+WRITTEN = "numgrade_written-"  # Begins the id of an answer that a person marks.
 
 
 def grade_id(exercise: str) -> str:
     return _PREFIX + exercise
+
+
+def written_id(exercise: str, part: str) -> str:
+    return f"{WRITTEN}{exercise}-{part}"
 
 
 def exercise_of(cell: NotebookNode) -> str | None:

@@ -7,7 +7,7 @@ from nbgrader.api import Grade, Gradebook, GradeCell, SubmittedAssignment
 from nbgrader.plugins import CsvExportPlugin, ExportPlugin
 from traitlets import Type
 
-from numgrade.nbgrader.cells import grade_id
+from numgrade.nbgrader.cells import WRITTEN, grade_id
 
 
 class NumgradeExport(ExportPlugin):
@@ -36,7 +36,9 @@ def _unscored(gradebook: Gradebook, plugin: ExportPlugin) -> list[SubmittedAssig
         gradebook.db.query(Grade)
         .join(GradeCell, GradeCell.id == Grade.cell_id)
         .filter(
-            GradeCell.name.startswith(grade_id("")), Grade.auto_score.is_(None), Grade.manual_score.is_(None)
+            GradeCell.name.startswith(grade_id("")) | GradeCell.name.startswith(WRITTEN, autoescape=True),
+            Grade.auto_score.is_(None),
+            Grade.manual_score.is_(None),
         )
     )
     return [

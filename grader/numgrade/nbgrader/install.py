@@ -1,5 +1,6 @@
 """`numgrade nbgrader`: adding an assignment to an nbgrader course, beside all that is there."""
 
+import filecmp
 import os
 import re
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 import nbformat
 from nbgrader.coursedir import CourseDirectory
 
+from numgrade.course.handout import require_fit_files
 from numgrade.course.kit import selfcheck_zip
 from numgrade.course.ledger import Ledger
 from numgrade.course.model import Course, Exercise, is_course
@@ -49,7 +51,9 @@ def install(
         raise UsageError(f"{assignment} is graded by the course {earlier}. Give it as --course.")
     # One self-check serves the assignment, so it keeps the exercises that an earlier run put there.
     exercises = course.exercises([*(exercise.name for exercise in exercises), *present])
-    files, kept = {folder / "selfcheck.zip": selfcheck_zip(exercises, lang)}, []
+    files: dict[Path, bytes | Path] = {folder / "selfcheck.zip": selfcheck_zip(exercises, lang)}
+    files |= {folder / name: file for name, file in _supplied(exercises, layout).items()}
+    kept = []
     for exercise in exercises:
         if not exercise.name.isascii():
             raise UsageError(f"nbgrader allows only ASCII in the ids of cells. Rename {exercise.name}.")
@@ -60,8 +64,7 @@ def install(
         else:
             files[file] = (nbformat.writes(source_notebook(exercise, lang, points, config)) + "\n").encode()
     for file, content in files.items():
-        is_ours = ledger.untouched(listed(file)) or (file.is_file() and file.read_bytes() == content)
-        if file.exists() and not is_ours:
+        if file.exists() and not (ledger.untouched(listed(file)) or _holds(file, content)):
             raise UsageError(f"{file} is not numgrade's. Move it away, or choose another assignment.")
 
     # The configuration comes first: a notebook of ours must never be there without it.
@@ -73,6 +76,30 @@ def install(
     write_settings(root, settings)
     ledger.write({listed(file): content for file, content in files.items()})
     return kept
+
+
+def _supplied(exercises: Sequence[Exercise], layout: CourseDirectory) -> dict[str, Path]:
+    """The exercises' files, which share the assignment's one folder."""
+    found: dict[str, Path] = {}
+    for exercise in exercises:
+        require_fit_files(exercise)
+        for name, file in exercise.supplied.items():
+            if not _holds(found.setdefault(name, file), file):
+                raise UsageError(f"{found[name]} and {file} differ. Rename one, or use two assignments.")
+    # nbgrader counts in units of 1000 bytes, and would release the assignment without a larger file.
+    needed = sum(file.stat().st_size for file in found.values()) // 1000
+    if needed > min(layout.max_file_size, layout.max_dir_size):
+        raise UsageError(
+            "The supplied files are more than nbgrader will copy. In nbgrader_config.py, yours and your students', "
+            f"set c.CourseDirectory.max_file_size and c.CourseDirectory.max_dir_size to {needed + 100_000}."
+        )
+    return found
+
+
+def _holds(file: Path, content: bytes | Path) -> bool:
+    if isinstance(content, Path):
+        return filecmp.cmp(file, content)
+    return file.is_file() and file.read_bytes() == content
 
 
 def _refuse_folder(folder: Path, course: Course) -> None:

@@ -30,7 +30,7 @@ _WITHHELD = say(
 
 def cell_outputs(grade: Grade, points: float, catalog: Catalog, templates: Environment) -> list[NotebookNode]:
     """`points` is what the cell is worth, which the instructor may have changed."""
-    scale = points / grade.max_score
+    scale = points / (grade.max_score or 1)  # An exercise may have written parts alone.
 
     def shown(part: str | Picture) -> dict[str, str]:
         if isinstance(part, Picture):

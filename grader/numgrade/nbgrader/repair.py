@@ -5,14 +5,14 @@ places, since findings name them by number, and so what has to be put back goes 
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
-from nbgrader.utils import is_grade, is_solution, is_task
+from nbgrader.utils import compute_checksum, is_grade, is_solution, is_task
 
 from numgrade.model.messages import Catalog, say
 from numgrade.nbgrader.cells import exercise_of
@@ -45,6 +45,16 @@ def repaired(file: Path, marked: Sequence[NotebookNode], catalog: Catalog) -> No
     for number, cell in enumerate(cells, 1):
         cell.id = f"cell-{number}"
     return new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})
+
+
+def fill_in_answers(notebook: NotebookNode, answers: Mapping[str, str]) -> None:
+    """An untouched answer cell gets 0 for "No response", so it must show an answer that was found elsewhere."""
+    for cell in notebook.cells:
+        marks = cell.metadata.get("nbgrader", {})
+        if (answer := answers.get(marks.get("grade_id", ""))) and marks.get("checksum") == compute_checksum(
+            cell
+        ):
+            cell.source = answer
 
 
 def _read_cells(file: Path) -> list[NotebookNode]:

@@ -9,7 +9,7 @@ from traitlets.config import Config
 from numgrade.course.model import Exercise
 from numgrade.course.stubs import render_notebook
 from numgrade.course.texts import fill
-from numgrade.nbgrader.cells import grade_id
+from numgrade.nbgrader.cells import grade_id, written_id
 
 _PLACEHOLDER = re.compile(r"^( +)raise NotImplementedError\b.*$", re.M)
 
@@ -18,9 +18,9 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
     """`config` is the nbgrader course's, which may have its own marks for solutions and hidden tests."""
     solutions, hidden = ClearSolutions(config=config), ClearHiddenTests(config=config)
 
-    def as_region(line: re.Match[str]) -> str:
+    def as_region(text: str, indent: str = "") -> str:
         begin, end = solutions.begin_solution_delimeter, solutions.end_solution_delimeter
-        return f"{line[1]}### {begin}\n{line[0]}\n{line[1]}### {end}"
+        return f"{indent}### {begin}\n{text}\n{indent}### {end}"
 
     notebook = render_notebook(exercise, lang)
     for cell in notebook.cells:
@@ -30,9 +30,17 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
             cell.metadata.nbgrader = _metadata(
                 grade_id(exercise.name), grade=True, locked=True, points=points
             )
-        # nbgrader would blank a solution cell that has no marked region, signature and all.
+        elif part := cell.metadata.get("numgrade", {}).get("written"):
+            marker, placeholder = cell.source.split("\n", 1)
+            cell.source = f"{marker}\n{as_region(placeholder)}"
+            worth = exercise.written[part].points
+            cell.metadata.nbgrader = _metadata(
+                written_id(exercise.name, part), grade=True, solution=True, points=worth
+            )
+        # nbgrader would blank a solution cell that has no marked region, signature and all. A region in a
+        # cell of variables would lose their names, so that stays an ordinary cell.
         elif cell.id.startswith("stub-") and _PLACEHOLDER.search(cell.source):
-            cell.source = _PLACEHOLDER.sub(as_region, cell.source)
+            cell.source = _PLACEHOLDER.sub(lambda line: as_region(line[0], line[1]), cell.source)
             cell.metadata.nbgrader = _metadata(f"{exercise.name}-{cell.id}", solution=True)
     return notebook
 
