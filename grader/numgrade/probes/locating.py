@@ -22,6 +22,7 @@ from numgrade.checks.functions import Case, Function
 from numgrade.checks.origins import sources_of
 from numgrade.model.findings import Finding
 from numgrade.model.messages import Message, say
+from numgrade.runtime.arguments import alike
 from numgrade.runtime.attributing import Rows
 from numgrade.runtime.changes import numbers_in
 from numgrade.runtime.mending import Mend, Record, Suspicion
@@ -35,6 +36,7 @@ _ONE_BY_ONE = 10  # Suspects.
 _MOST_LINES = 3
 _RECORDINGS = 4  # Each one that is too long leaves more loops unobserved.
 _LONGEST_NAME = 60
+_MOST_RUNS = 6  # Of consecutive rows, in a message.
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,8 @@ def located_split(
 def show_rows(rows: Any) -> str:
     """3, 4, 5, 9 as "3–5, 9"."""
     runs = np.split(np.asarray(rows), np.flatnonzero(np.diff(rows) != 1) + 1)
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run))
+    shown = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs if len(run)]
+    return ", ".join(shown if len(shown) <= _MOST_RUNS else [*shown[: _MOST_RUNS - 2], "…", shown[-1]])
 
 
 def name_rows(name: str, rows: Any) -> Message:
@@ -187,7 +190,7 @@ class _Search:
         if self._is_stopped_by(known):
             return known, every
         if self._expects_a_move:
-            return self._last_path("spread"), every
+            return self._last_path("spread") or self._first_effect(), every
         # One row is easier to follow, and with its gaps as they were the code takes the same branches.
         # But some leaks need the gaps, or several rows, as a median does.
         for rows, same_gaps in [(every[:1], True), (every[-1:], True), (every[:1], False), (every, False)]:
@@ -223,17 +226,35 @@ class _Search:
 
     def _last_path(self, suspicion: Suspicion, **options: Any) -> list[_Culprit]:
         """The suspect, if any, whose replacement stops the leak once all before it are replaced."""
-        mend = cache(lambda until: self._mend(suspicion, until, **options))
-        leaks, seen = mend(_ALL)
-        steps = sorted(sighting.count for sighting in seen if sighting.passed_to == "suspect")
+        leaks, seen = self._mend(suspicion, _ALL, **options)
+        steps = sorted({sighting.count for sighting in seen if sighting.passed_to == "suspect"})
+
+        @cache
+        def stopping(i: int) -> _Culprit | None:
+            # The other cases of the experiment may have suspects of their own, up to the next one here.
+            until = steps[i + 1] - 1 if i + 1 < len(steps) else _ALL
+            leaks, seen = self._mend(suspicion, until, described=steps[i], **options)
+            return None if leaks else _Culprit(seen, suspicion)
+
+        tried = range(len(steps))
         if self._expects_a_move:
-            steps = steps[:_ONE_BY_ONE]
+            tried = tried[:_ONE_BY_ONE]
         elif leaks:
             return []
         else:
-            steps = steps[bisect.bisect_left(steps, True, key=lambda step: not mend(step)[0]) :][:1]
-        stopping = (_Culprit(mend(step)[1], suspicion) for step in steps if not mend(step)[0])
-        return [culprit for culprit in itertools.islice(stopping, 1) if culprit.seen("marked")]
+            tried = tried[bisect.bisect_left(tried, True, key=lambda i: bool(stopping(i))) :]
+        culprit = next(filter(None, map(stopping, tried)), None)
+        return [culprit] if culprit and culprit.seen("marked") else []
+
+    def _first_effect(self) -> list[_Culprit]:
+        """The first suspect that matters at all, for when the plain values themselves are spoiled by the leak."""
+        leaky = [self._mended(case, "spread", 0).value for case in self._changed]
+
+        def is_as_before(_: list[Any], results: list[Any]) -> bool:
+            return alike(leaky, results, 1e-9)
+
+        self._leak = replace(self._leak, moved=is_as_before)
+        return [culprit for culprit in self._last_path("spread") if not culprit.seen("result")]
 
     def _is_stopped_by(self, culprits: list[_Culprit]) -> bool:
         return bool(culprits) and not self._mend("spread", 0, cleared=_lines(culprits))[0]

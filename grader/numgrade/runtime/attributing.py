@@ -4,6 +4,7 @@ All of them lie on the leak's path, so a wrong guess here only puts them in a wo
 """
 
 import ast
+import re
 import sys
 from dataclasses import dataclass
 from types import FrameType
@@ -14,6 +15,9 @@ import numpy as np
 from numgrade.runtime.outcome import Line, Sighting
 from numgrade.runtime.sites import Site, sites_in
 from numgrade.runtime.statements import bound_by
+
+
+_SPLITTING = re.compile(r"split|KFold")
 
 
 @dataclass(frozen=True)
@@ -55,30 +59,58 @@ def attribute(site: Site, rows: Rows, among: int, selections: list[Selection]) -
     further lines: "near" ones that are likely to be at fault, and "far" ones.
     """
     calls = _running_calls(site)
-    # Rows may have been added on the way, such as those of a ridge penalty. Further out they are not there.
-    lengths = [among] * len(calls)
-    made = next((selection for selection in reversed(selections) if selection.after == among), None)
-    for i, call in enumerate(calls):
-        if made and 0 < made.before < made.after and made.site in call.sites:
-            lengths[i:] = [made.before] * len(calls[i:])
+    lengths = _lengths(calls, among, selections)
     # A helper that was handed nothing but the wrong rows could not have done better.
     able = [i for i, call in enumerate(calls) if _had_right_rows(call, rows, lengths[i])]
     depth = able[0] if able else len(calls) - 1
-    marked, among = calls[depth], lengths[depth]
-    visible = {site for call in calls[depth:] for site in call.sites}
-    chosen = [s.site.line for s in selections if s.after in lengths and s.site in visible][-1:]
-    choice = _index_line(marked, {marked.line, *chosen}, rows, among) + chosen
-    if able and 2 * among < rows.total and len(set(lengths)) == 1:
+    call, among = calls[depth], lengths[depth]
+    chosen = [s.site for s in selections if s.after in lengths and s.site in call.sites][-1:]
+    choice = _index_line(call, {call.line, *(s.line for s in chosen)}, rows, among) + [s.line for s in chosen]
+    if able and len(set(lengths)) == 1 and 2 * among < rows.total:
         choice = []  # They are a test part, and rightly chosen.
-    inside, outside = [call.line for call in calls[:depth]], [call.line for call in calls[depth + 1 :]]
-    name = (calls[depth - 1].target if depth > 1 else "") or site.name
-    helper = calls[depth - 1] if depth > 1 and calls[depth - 1].target else calls[0]
+    inside, outside = [c.line for c in calls[:depth]], [c.line for c in calls[depth + 1 :]]
+
+    if choice and chosen and chosen[0].line != call.line and _is_in_a_loop(chosen[0]):
+        marked = [
+            Sighting(chosen[0].line, chosen[0].name, "marked")
+        ]  # One fold's training part is too large.
+        inside = [call.line]
+    elif depth > 1 and (helper := calls[depth - 1]).target:
+        marked = [Sighting(call.line, helper.target, "marked"), Sighting(helper.line, helper.name, "helper")]
+    else:
+        marked = [Sighting(call.line, site.name, "marked")]
+        marked += [Sighting(site.line, calls[0].name, "helper")] if depth else []
     return [
-        Sighting(marked.line, name, "marked"),
-        *([Sighting(helper.line, helper.name, "helper")] if depth else []),
+        *marked,
         *(Sighting(line, "", "near") for line in [*choice[:1], *inside[-1:], *choice[1:]]),
         *(Sighting(line, "", "far") for line in [*outside[:1], *inside[:-1]]),
     ]
+
+
+def assigned_at(site: Site, binders: tuple[type[ast.stmt], ...] = (ast.Assign,)) -> list[Line]:
+    """The last line above it that sets the variable which it reads, if there is one."""
+    lines = [
+        node.lineno
+        for node in ast.walk(site.function)
+        if isinstance(node, binders) and node.lineno < site.line[1]
+        for target in ([node.target] if isinstance(node, ast.For) else getattr(node, "targets", []))
+        if getattr(site.node, "id", None) in bound_by(target)
+    ]
+    return [(site.source.file, max(lines))] if lines else []
+
+
+def _lengths(calls: list[_Call], among: int, selections: list[Selection]) -> list[int]:
+    """How many rows each call knew of. More may have been added on the way, as for a ridge penalty."""
+    made = next((selection for selection in reversed(selections) if selection.after == among), None)
+    for i, call in enumerate(calls):
+        if made and 0 < made.before < among and made.site in call.sites:
+            return [among] * i + [made.before] * (len(calls) - i)
+    return [among] * len(calls)
+
+
+def _is_in_a_loop(site: Site) -> bool:
+    loops = (node for node in ast.walk(site.function) if isinstance(node, ast.For | ast.While))
+    return any(loop.lineno < site.line[1] <= (loop.end_lineno or 0) for loop in loops)
 
 
 def _running_calls(site: Site) -> list[_Call]:
@@ -103,15 +135,23 @@ def _running_calls(site: Site) -> list[_Call]:
 
 
 def _had_right_rows(call: _Call, rows: Rows, among: int) -> bool:
-    """Whether it holds what looks like a training part without the changed rows."""
+    """Whether it holds what looks like a training part without the changed rows, or is the one to cut it."""
     given = [call.variables.get(name) for name in call.parameters]
     held = [value for name, value in call.variables.items() if name != "_"]
     if any(among != len(part) > among / 2 and rows.changed[0] not in part for part in _parts(held, rows)):
         return True
+    if among in map(_length, given) and any(_SPLITTING.search(site.routine) for site in call.sites):
+        return True
     if among == rows.total and (parts := _parts(given, rows)):  # It was told which rows, and took all.
         return all(len(part) < among for part in parts)
-    data = [value for value in given if _as_indices(value, rows.total) is None]
-    return any(rows.total != n > among > 0 for value in data for n in getattr(value, "shape", ())[:1])
+    tables = [value for value in held if getattr(value, "ndim", 0) == 2]
+    data = [value for value in [*given, *tables] if _as_indices(value, rows.total) is None]
+    return any(rows.total != length > among > 0 for length in map(_length, data))
+
+
+def _length(value: Any) -> int:
+    shape = getattr(value, "shape", None)
+    return shape[0] if type(shape) is tuple and shape else -1
 
 
 def _parts(values: list[Any], rows: Rows) -> list[np.ndarray]:
@@ -142,20 +182,8 @@ def _index_line(call: _Call, lines: set[Line], rows: Rows, among: int) -> list[L
         value = call.variables.get(site.node.id)
         indices = _as_indices(value, rows.total)
         lets_through = indices is not None and len(indices) >= among and rows.changed[0] in indices
-        if lets_through or (site.node in in_an_end and isinstance(value, int | np.integer)):
-            binders = (
-                (ast.Assign, ast.For) if lets_through else ast.Assign
-            )  # A loop's counter is not a choice.
-            bound = [
-                node.lineno
-                for node in ast.walk(site.function)
-                if isinstance(node, binders) and site.node.id in _names_bound(node)
-            ]
-            if earlier := [line for line in bound if line < site.line[1]]:
-                return [(site.source.file, max(earlier))]
+        if lets_through and (line := assigned_at(site, (ast.Assign, ast.For))):
+            return line
+        if site.node in in_an_end and isinstance(value, int | np.integer) and (line := assigned_at(site)):
+            return line
     return []
-
-
-def _names_bound(node: ast.AST) -> set[str]:
-    targets = [node.target] if isinstance(node, ast.For) else getattr(node, "targets", [])
-    return {name for target in targets for name in bound_by(target)}

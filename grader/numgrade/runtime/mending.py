@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from numgrade.runtime.attributing import Rows, Selection, attribute
+from numgrade.runtime.attributing import Rows, Selection, assigned_at, attribute
 from numgrade.runtime.changes import Change, change_between, is_pandas, numbers_in, snapshot
 from numgrade.runtime.observing import Observer, TooLong
 from numgrade.runtime.outcome import Line, Sighting, Watch
@@ -97,7 +97,7 @@ class Record(_OfSearch):
 class Mend(_OfSearch):
     """Puts the plain run's value in the place of each suspect, up to the step `until` of that run.
 
-    It sights the step of each suspect, and describes the one at `until`.
+    It sights the step of each suspect, and describes the one at the step `described`.
     """
 
     rows: Rows
@@ -105,6 +105,7 @@ class Mend(_OfSearch):
     returned: tuple[float, ...]  # The numbers in the plain run's result.
     suspicion: Suspicion
     until: int
+    described: int = 0
     cleared: frozenset[Line] = frozenset()  # Whatever changes on these lines is replaced as well.
     after: Line | None = None  # There are no suspects on this line, or before it has run.
 
@@ -221,15 +222,19 @@ class _Mender(Observer):
 
     def _sight(self, site: Site, step: int, shape: tuple[int, ...] | None, among: int) -> None:
         self.sightings.append(Sighting(site.line, "", "suspect", step))
-        if step != self._watch.until:
+        if step != self._watch.described:
             return
         self.sightings += attribute(site, self._watch.rows, among, self._selections)
         neighbours = [other for other in self._tape if other.line == site.line]
         traits = {
-            "result": self._is_returned(site),
+            "result": shape == () and self._is_returned(site),
             "score": bool(_SCORING.fullmatch(site.routine)) or any(map(self._is_returned, neighbours)),
             "series": shape is not None and len(shape) == 1 and 2 * shape[0] > among > 0,
         }
+        if traits["series"] and isinstance(getattr(site.node, "op", None), ast.MatMult):
+            # The other factor says which rows are mixed: a hat matrix, or the weights of a moving average.
+            factors = [operand for operand in site.operands if not self._changes.get(operand)]
+            self.sightings += [Sighting(line, "", "near") for f in factors for line in assigned_at(f)]
         self.sightings += [Sighting(site.line, "", trait) for trait, has in traits.items() if has]
 
     def _is_returned(self, site: Site) -> bool:
