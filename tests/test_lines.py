@@ -107,6 +107,15 @@ def gives_a_right_helper_wrong_rows(X, y, folds):
     return predictions
 
 
+def selects_too_many_rows(X, y, folds):
+    predictions = np.empty(12)
+    for _, test in folds:
+        outside = ~np.isin(np.arange(12), test)  # +
+        X_train, y_train = X[outside], y[outside]  # !
+        predictions[test] = np.nanmean(X_train) + y_train.mean()  # +
+    return predictions
+
+
 def has_a_wrong_helper(X, y, folds):
     def predict(X_train, y_train, X_test):
         shift = np.nanmean(X_test)  # !
@@ -136,6 +145,7 @@ def leaks_in_a_comprehension(X, y, folds):
         fills_a_frame,
         fits_its_own_class,
         gives_a_right_helper_wrong_rows,
+        selects_too_many_rows,
         has_a_wrong_helper,
         adds_up_by_hand,
         leaks_in_a_comprehension,
@@ -304,6 +314,10 @@ def test_a_leak_in_the_splits(function):
     [
         ("fold_preprocessing", "imputes_before_split", "np.nanmean(X, axis=0)"),
         ("time_series_cv", "trains_on_gap", "X[: test[0]]"),
+        ("choose_lambda", "fits_on_all_rows", "ridge(X, y, lam)"),
+        ("choose_lambda", "hat_matrix_shortcut", "hat @ y"),
+        ("final_evaluation", "centres_y_before_the_blocks", "y[rows].mean()"),
+        ("final_evaluation", "leave_one_out_shortcut", "column_scales(X[rows])"),
         ("final_evaluation", "chooses_on_test_rows", "best = "),
     ],
 )

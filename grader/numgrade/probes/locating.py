@@ -25,6 +25,7 @@ from numgrade.model.messages import Message, say
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.attributing import Rows
 from numgrade.runtime.changes import numbers_in
+from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.mending import Mend, Record, Suspicion
 from numgrade.runtime.origins import Split
 from numgrade.runtime.outcome import Line, Outcome, Sighting
@@ -78,7 +79,7 @@ def located(finding: Finding, function: Function, leak: Leak) -> Finding:
     examination = function.examination
     known, key = _known.setdefault(examination, {}), (function.name, leak.name, bool(examination.stand_ins))
     try:
-        if known.get(key) != []:
+        if examination.explains and known.get(key) != []:
             with examination.aside():
                 known[key], rows = _Search(function, leak).run(known.pop(key, []))
             if known[key]:
@@ -95,7 +96,8 @@ def located_split(
     watch = Split(sources_of(function), tuple(map(int, train)), tuple(map(int, test)))
     lines = []
     with suppress(Exception), function.examination.aside():
-        lines = [sighting.line for sighting in function.attempt(case, watch).sightings]
+        if function.examination.explains:
+            lines = [sighting.line for sighting in function.attempt(case, watch).sightings]
     if set(test) <= set(train):  # The list of all rows is right in itself.
         lines.reverse()
     return _with_lines(finding, function, lines)
@@ -319,7 +321,7 @@ def _rows_apart(plain: Case, case: Case) -> int:
 def _with_rows(plain: Any, changed: Any, rows: list[int], same_gaps: bool) -> Any:
     """`plain`, with just these rows from `changed`."""
     mixed = plain.copy() if hasattr(plain, "copy") else list(plain)
-    if hasattr(mixed, "iloc"):
+    if is_pandas(mixed):
         mixed.iloc[rows] = changed.iloc[rows]
         return mixed
     for row in rows:

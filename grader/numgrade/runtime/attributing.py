@@ -16,7 +16,6 @@ from numgrade.runtime.outcome import Line, Sighting
 from numgrade.runtime.sites import Site, sites_in
 from numgrade.runtime.statements import bound_by
 
-
 _SPLITTING = re.compile(r"split|KFold")
 
 
@@ -61,7 +60,7 @@ def attribute(site: Site, rows: Rows, among: int, selections: list[Selection]) -
     calls = _running_calls(site)
     lengths = _lengths(calls, among, selections)
     # A helper that was handed nothing but the wrong rows could not have done better.
-    able = [i for i, call in enumerate(calls) if _had_right_rows(call, rows, lengths[i])]
+    able = [i for i, call in enumerate(calls) if _had_right_rows(call, rows, lengths[i], among)]
     depth = able[0] if able else len(calls) - 1
     call, among = calls[depth], lengths[depth]
     chosen = [s.site for s in selections if s.after in lengths and s.site in call.sites][-1:]
@@ -134,7 +133,7 @@ def _running_calls(site: Site) -> list[_Call]:
     return [*calls, inner] if inner else calls
 
 
-def _had_right_rows(call: _Call, rows: Rows, among: int) -> bool:
+def _had_right_rows(call: _Call, rows: Rows, among: int, grown: int) -> bool:
     """Whether it holds what looks like a training part without the changed rows, or is the one to cut it."""
     given = [call.variables.get(name) for name in call.parameters]
     held = [value for name, value in call.variables.items() if name != "_"]
@@ -146,7 +145,7 @@ def _had_right_rows(call: _Call, rows: Rows, among: int) -> bool:
         return all(len(part) < among for part in parts)
     tables = [value for value in held if getattr(value, "ndim", 0) == 2]
     data = [value for value in [*given, *tables] if _as_indices(value, rows.total) is None]
-    return any(rows.total != length > among > 0 for length in map(_length, data))
+    return any(length > among > 0 and length not in (rows.total, grown) for length in map(_length, data))
 
 
 def _length(value: Any) -> int:

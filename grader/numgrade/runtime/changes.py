@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.runtime.codec import is_pandas
+
 _SCALARS = (float, int, np.number, np.bool_)
 _LARGEST = 20_000  # Entries. The probes' data are far smaller.
 _DEEPEST = 4
@@ -45,10 +47,6 @@ def snapshot(value: Any, depth: int = 0) -> Any:
     if depth < _DEEPEST and (type(value) in (list, tuple) or hasattr(type(value), "_make")):
         return getattr(type(value), "_make", type(value))(snapshot(item, depth + 1) for item in value)
     return value
-
-
-def is_pandas(value: Any) -> bool:
-    return hasattr(type(value), "to_numpy") and hasattr(type(value), "size")
 
 
 @dataclass(frozen=True)

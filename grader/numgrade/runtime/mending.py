@@ -12,7 +12,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from numgrade.runtime.attributing import Rows, Selection, assigned_at, attribute
-from numgrade.runtime.changes import Change, change_between, is_pandas, numbers_in, snapshot
+from numgrade.runtime.changes import Change, change_between, numbers_in, snapshot
+from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.observing import Observer, TooLong
 from numgrade.runtime.outcome import Line, Sighting, Watch
 from numgrade.runtime.sites import Site, Source

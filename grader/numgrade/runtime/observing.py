@@ -1,23 +1,20 @@
 """Running the student's functions under an observer, which sees every value and may replace it."""
 
-import gc
 import linecache
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from numgrade.runtime.changes import is_pandas
+from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.frames import is_library
 from numgrade.runtime.outcome import Line
-from numgrade.runtime.sites import OBSERVER, Site, Source, nested_codes, observed_codes, sites_in
+from numgrade.runtime.sites import OBSERVER, Site, Source, observed_codes, sites_in
+from numgrade.runtime.state import Snapshot, is_own_class
 from numgrade.runtime.statements import split_statements
-
-_MOST_OBJECTS = 3000  # Looked through for functions that the call may reach.
 
 
 class TooLong(BaseException):
@@ -91,37 +88,14 @@ def _sources_in(file: str, text: str) -> list[Source]:
 
 def _own_functions(start: Callable) -> list[FunctionType]:
     """The student's functions and methods that `start` leads to."""
-    found, seen = [start], {id(start)}
-    for value in found:
-        for other in _leads_to(value):
-            if id(other) not in seen and gc.is_tracked(other) and len(found) < _MOST_OBJECTS:
-                seen.add(id(other))
-                found.append(other)
-    return [f for f in found if type(f) is FunctionType and not is_library(f.__code__.co_filename)]
-
-
-def _leads_to(value: Any) -> list[Any]:
-    if type(value) is FunctionType:
-        held = [*(value.__closure__ or ()), *(value.__defaults__ or ()), *vars(value).values()]
-        if is_library(value.__code__.co_filename):
-            return held
-        names = [name for code in nested_codes(value.__code__) for name in code.co_names]
-        return [*held, *map(value.__globals__.get, names)]
-    if isinstance(value, type):
-        return [*vars(value).values(), *value.__bases__] if _is_own_module(value.__module__) else []
-    if isinstance(value, ModuleType):
-        return [*vars(value).values()] if _is_own_module(value.__name__) else []
-    return [] if type(value) is BuiltinFunctionType else gc.get_referents(value)[:100]
-
-
-def _is_own_module(name: str) -> bool:
-    file = getattr(sys.modules.get(name), "__file__", None) or ""
-    return name == "__main__" or not (name.partition(".")[0] in sys.stdlib_module_names or is_library(file))
+    snapshot = Snapshot()
+    snapshot.include(start)
+    return [f for f in snapshot.reached if type(f) is FunctionType and not is_library(f.__code__.co_filename)]
 
 
 def _is_observed(callee: Any) -> bool:
     if isinstance(callee, type):
-        return _is_own_module(callee.__module__)
+        return is_own_class(callee)
     function = getattr(callee, "__func__", callee)
     if type(function) is not FunctionType:
         function = vars(type(callee)).get("__call__")

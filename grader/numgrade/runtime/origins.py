@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.runtime.changes import numbers_in
+from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.observing import Observer
 from numgrade.runtime.outcome import Line, Sighting, Watch
 from numgrade.runtime.sites import Site, Source
@@ -80,7 +81,7 @@ def _fits(part: np.ndarray, whole: np.ndarray) -> bool:
 
 
 def _with_ones(value: Any, where: np.ndarray) -> Any:
-    if hasattr(value, "iloc"):
+    if is_pandas(value):
         return value.mask(where, 1.0)
     if isinstance(value, tuple):
         return tuple(np.nan_to_num(item, nan=1.0, posinf=1.0, neginf=1.0) for item in value)

@@ -90,11 +90,11 @@ def sites_in(code: CodeType) -> list[Site]:
     return [constant for constant in code.co_consts if type(constant) is Site]
 
 
-def nested_codes(code: CodeType) -> Iterator[CodeType]:
+def _nested_codes(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if type(constant) is CodeType:
-            yield from nested_codes(constant)
+            yield from _nested_codes(constant)
 
 
 @cache  # Also keeps each site the same object from one run to the next.
@@ -110,7 +110,7 @@ def observed_codes(source: Source, unobserved: frozenset[Line]) -> list[CodeType
             return constant.replace(co_consts=tuple(map(with_sites, constant.co_consts)))
         return rewriter.sites.get(constant, constant) if type(constant) is str else constant
 
-    return list(nested_codes(with_sites(code)))
+    return list(_nested_codes(with_sites(code)))
 
 
 class _Rewriter(ast.NodeTransformer):
