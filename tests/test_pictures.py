@@ -15,8 +15,8 @@ from numgrade.course.catalogs import load_catalog
 from numgrade.course.paths import BUNDLED
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
-from numgrade.probes.pictures import svg
-from numgrade.probes.pictures.sheet import WIDTH
+from numgrade.model.pictures import svg
+from numgrade.model.pictures.sheet import WIDTH
 
 EPS = 2.0**-52
 PAST = [[int(row < output) for row in range(6)] for output in range(6)]
@@ -101,13 +101,13 @@ def test_labels_stay_text():
     assert "<b>$x$" in words(drawn("leak", inputs=inputs, outputs=["<b>$x$"]))
 
 
-def test_drawing_needs_no_matplotlib():
+def test_drawing_imports_neither_numpy_nor_matplotlib():
     program = f"""
 import sys
 from numgrade.model.findings import Picture
-from numgrade.probes.pictures import svg
+from numgrade.model.pictures import svg
 svg(Picture("leak", None, {SAMPLES["leak"]}), {{}})
-assert "matplotlib" not in sys.modules
+assert "numpy" not in sys.modules and "matplotlib" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 

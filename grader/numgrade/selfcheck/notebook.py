@@ -14,7 +14,7 @@ from numgrade.checks.program import Program
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.grades import Grade
 from numgrade.model.messages import say
-from numgrade.probes.pictures import svg
+from numgrade.model.pictures import svg
 from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from numgrade.model.messages import Message
-from numgrade.probes.pictures.sheet import CELL_EDGE, GREY, INK, WIDTH, Box, Point, Sheet
+from numgrade.model.pictures.sheet import CELL_EDGE, GREY, INK, WIDTH, Box, Point, Sheet
 
 Range = tuple[float, float]
 

@@ -3,8 +3,8 @@
 from itertools import zip_longest
 
 from numgrade.model.messages import Message, say
-from numgrade.probes.pictures.frames import Grid
-from numgrade.probes.pictures.sheet import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Sheet, Style
+from numgrade.model.pictures.frames import Grid
+from numgrade.model.pictures.sheet import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Sheet, Style
 
 MOST_SHOWN = 8
 MARGINS = (60, 10)

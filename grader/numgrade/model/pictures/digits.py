@@ -3,8 +3,8 @@
 import math
 
 from numgrade.model.messages import say
-from numgrade.probes.pictures.frames import Chart, decades
-from numgrade.probes.pictures.sheet import BLUE, GREY, INK, ORANGE, WIDTH, Sheet, Style
+from numgrade.model.pictures.frames import Chart, decades
+from numgrade.model.pictures.sheet import BLUE, GREY, INK, ORANGE, WIDTH, Sheet, Style
 
 LOG_EPS = math.log10(2.0**-52)
 LOG_ERRORS = (-17, 1)  # Below lies an exact result, and above not one digit is right.

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from numgrade.model.messages import say
-from numgrade.probes.pictures.frames import Chart, Range, decades, round_step
-from numgrade.probes.pictures.sheet import BLUE, INK, ORANGE, WIDTH, Sheet, Style
+from numgrade.model.pictures.frames import Chart, Range, decades, round_step
+from numgrade.model.pictures.sheet import BLUE, INK, ORANGE, WIDTH, Sheet, Style
 
 YOURS = Style(ORANGE, line=1.2, marker="dot", size=6)
 EXPECTED = Style(BLUE, line=2.5)

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from numgrade.model.messages import Message, say
-from numgrade.probes.pictures.frames import Grid
-from numgrade.probes.pictures.sheet import (
+from numgrade.model.pictures.frames import Grid
+from numgrade.model.pictures.sheet import (
     BLUE,
     FAULT,
     INK,

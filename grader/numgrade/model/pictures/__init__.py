@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from numgrade.model.findings import Picture
 from numgrade.model.messages import Catalog
-from numgrade.probes.pictures import curve, digits, leak, splits
-from numgrade.probes.pictures.sheet import Sheet
+from numgrade.model.pictures import curve, digits, leak, splits
+from numgrade.model.pictures.sheet import Sheet
 
 _LAYOUTS: dict[str, Callable[..., None]] = {
     "digits": digits.draw,
