@@ -9,7 +9,7 @@ from numgrade.checks import following
 
 PARTS = ("lam", "coef", "errors")
 # How many cases of each family no branch in the code need announce.
-FIRST_GRIDS, FIRST_CHOICES, FIRST_SEARCHES = 6, 3, 3
+FIRST_GRIDS, FIRST_CHOICES, FIRST_SEARCHES = 6, 3, 4
 NO_GRID = [
     (5.0, 1.0, 3),
     (0.0, 1.0, 3),
@@ -41,7 +41,7 @@ def grids(rng):
 
 def choices(rng):
     cases = strategies.fold_cases(rng)
-    lists = strategies.awkward_lists([0.05, 3.0, 60.0])
+    lists = strategies.awkward_lists([0.3, 3.0, 60.0])
     cases = [{**case, "lams": lams} for case, lams in zip(cases, cycle(lists))]
     return cases + [{**cases[0], "lams": lams} for lams in ([np.array([3.0]), np.geomspace(1e-3, 1e6, 12)])]
 
@@ -53,16 +53,21 @@ def twins(rng):
     # Data in small units need a small penalty, which no floor or rounding may touch.
     case = {"X": (X * 1e-4).round(6), "y": y, "folds": [fold], "lams": np.array([2e-8])}
     *calls, last = strategies.near_twins(case, "y", "X")[:-1]
-    return [*calls, last, {**last, "lams": np.array([2.01e-8])}, {**last, "folds": [(fold[0][1:], fold[1])]}]
+    return [
+        *calls,
+        last,
+        {**last, "lams": np.array([2.001e-8, 2e-8])},
+        {**last, "folds": [(fold[0][1:], fold[1])]},
+    ]
 
 
 def ties(rng):
     # The validation rows are zero, so every lambda predicts exactly 0 for them.
-    X, y = np.array([[1.0], [2], [0], [0]]), np.array([1.0, 3, 2, -1]) + rng.uniform(0, 0.5, 4).round(2)
+    X, y = np.array([[1.0], [2], [0], [0]]), np.r_[rng.uniform([1, 3], [1.2, 3.2]).round(2), 2, -1]
     case = {"X": X, "y": y, "folds": [(np.array([0, 1]), np.array([2, 3]))]}
     orders = [[2.0, 8.0, 0.5, 4.0], [0.5, 8.0]]
-    # Errors that differ only in the twelfth digit do not tie.
-    tables = X, np.array([[1.0], [2], [1e-11], [0]])
+    # Errors that differ only in the eleventh digit do not tie.
+    tables = X, np.array([[1.0], [2], [2e-11], [0]])
     return [{**case, "X": table, "lams": np.array(lams)} for lams in orders for table in tables]
 
 

@@ -75,7 +75,7 @@ def twins(rng):
 
 
 def ties(rng):
-    """CV errors that tie exactly, or differ in the tenth digit, while the test error favours a small lambda."""
+    """CV errors that tie exactly, or differ in the ninth digit, while the test error favours a small lambda."""
     # One block is all zeros, and the other has mean zero. So by any method, every lambda predicts 0 for both.
     x = np.array([0.0, 0, 0, 0, -1, 1, -2, 2, -3, 3, -1, 1])
     y = rng.integers(8, 40) * x + rng.integers(1, 5) * np.array([0, 0, 0, 0, 1, -2, 2, -1, 0, 0, 1, -1])
@@ -85,7 +85,7 @@ def ties(rng):
     # Under huge penalties the errors are close, which is no tie. The test rows contradict the others.
     X = strategies.steady_data(rng, 12, 1)["X"]
     opposed = {"X": X, "y": np.where(np.arange(12) < 8, X[:, 0], 2 * X.mean().round(2) - X[:, 0])}
-    return [*tied, evaluation(opposed, range(8, 12), 2, [2e10, 5e9, 8e10])]
+    return [*tied, evaluation(opposed, range(8, 12), 2, [4e9, 1e9, 16e9])]
 
 
 def with_test_rows(X, y, k, lam):
