@@ -41,8 +41,9 @@ def assert_blocks_held_out(
     __tracebackhide__ = True
     error = _BlockError(as_function(function, arrange(_FLAT, _Y, 2, 3.0)), arrange, part)
     _assert_own_mean(error)
-    levels = _WIDE * np.where(_FIRST, _SIGNS, 0.5 + _SIGNS / 4)
-    # The blocks and the score are as described.
+    # The blocks and the score are as described. These targets are skewed, which tells a median from a mean,
+    # and have no tails, in which a leak would spoil the control.
+    levels = _WIDE * np.r_[[-1, 1, 0.3] * 4, [0.25, 0.75, 0.6] * 4]
     if _same(error(_FLAT, levels), _error_of_means(levels, _other_blocks(2))):
         _assert_features_apart(error)
         _assert_targets_apart(error)

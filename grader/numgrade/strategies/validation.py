@@ -75,7 +75,7 @@ def with_gaps(case: Mapping[str, Any], heavy: bool = False) -> Data:
         added = np.c_[np.where(sparse, rows, np.nan), np.where(trained, np.cos(rows).round(2), np.nan)]
         return {**case, "X": np.c_[X, added]}
     for column in range(X.shape[1]):
-        X[[3 * column % len(X), -column], column] = np.nan
+        X[np.array([3, -1]) * column % len(X), column] = np.nan
     return {**case, "X": X}
 
 
