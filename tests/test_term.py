@@ -45,6 +45,7 @@ def write_exercise(name, source, more="", **checks):
     written = [CHECK.format(name=key, function=name, points=p, x=x) for key, (p, x) in checks.items()]
     head = "from numgrade import probes\nfrom numgrade.checks import points\n"
     (folder / "public_checks.py").touch()
+    (folder / "statement.en.md").write_text(f"# {name}\n")
     (folder / "hidden_checks.py").write_text(head + "".join(written))
 
 
@@ -183,6 +184,17 @@ def test_a_stray_exercise_is_asked_about_and_kept_off_the_others_pages():
     numgrade("assignment out -e double")
     grade("class")
     assert read_marks(Path("out")).counted() == ["double"] and not scores("halve")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_early_students_stray_exercise_is_asked_about_too(order):
+    early, rest = (
+        {"ada/double.py": RIGHT, "ada/halve.py": HALVE},
+        {"bo/double.py": RIGHT, "cy/double.py": HALF},
+    )
+    for name, files in [("early", early | {"di/notes.txt": ""}), ("rest", rest)][::order]:
+        grade(name, files)
+    assert read_marks(Path("out")).uncertain == ["halve"]
 
 
 def test_next_week_is_refused_or_not_added_up():

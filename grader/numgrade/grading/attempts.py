@@ -9,7 +9,7 @@ from pathlib import Path
 
 from numgrade.course.model import Exercise
 from numgrade.grading.lookup import look_up
-from numgrade.grading.records import Attempt, Download, Records, Sheet, digest
+from numgrade.grading.records import Attempt, Belonging, Download, Records, digest
 from numgrade.grading.store import Store
 from numgrade.intake.uploads import Upload
 from numgrade.model.errors import UsageError
@@ -79,20 +79,35 @@ def merged(records: Records, read: Sequence[Attempt], source: str, download: Dow
 
 
 def assigned(
-    sheets: dict[str, Sheet], read: Iterable[Attempt], named: Sequence[str], fixed: Sequence[str]
-) -> dict[str, bool]:
-    """The exercises of the assignment after a download, each with whether it certainly belongs there."""
-    handed_in = [attempt for attempt in read if attempt.exercise and not attempt.stray]
-    counts, people = Counter(a.exercise for a in handed_in), len({a.person for a in handed_in})
-    common = {name for name, count in counts.items() if count >= min(people, max(2, people / 2))}
-    certain = set(fixed) or {name for name, sheet in sheets.items() if sheet.certain}
-    if not sheets:
-        certain = set(named or common)
+    records: Records, read: Sequence[Attempt], named: Sequence[str], fixed: Sequence[str]
+) -> dict[str, Belonging]:
+    """The assignment's exercises, once `records` has the attempts just `read`. Only a person adds one."""
+    known: dict[str, Belonging] = {name: sheet.belongs for name, sheet in records.sheets.items()}
+    certain = set(fixed) or {name for name, sheet in records.sheets.items() if sheet.certain}
+    common = _common(read)
+    if not known and not named:
+        known = dict.fromkeys(common, "common")
     elif not certain or certain & {*named, *common}:
-        certain |= set(named)
-    elif not named and common and (fixed or not common & sheets.keys()):
+        known |= dict.fromkeys(named, "named")
+    elif not named and common and (fixed or not common & known.keys()):
         raise UsageError(
             f"This download is on {', '.join(sorted(common))}, but the output folder is the assignment on "
             f"{', '.join(sorted(certain))}. Give it an --out of its own, or name all the exercises with -e."
         )
-    return {name: name in certain for name in {*sheets, *(fixed or named or counts)}}
+    # The first download may have been a few early students', with a stray file among them.
+    known |= {
+        name: "doubtful" for name in known.keys() - _common(records.attempts) if known[name] == "common"
+    }
+    handed_in = fixed or named or {attempt.exercise for attempt in _handed_in(read)}
+    return {name: known.get(name, "doubtful") for name in {*known, *handed_in, *named}}
+
+
+def _handed_in(attempts: Iterable[Attempt]) -> list[Attempt]:
+    return [attempt for attempt in attempts if attempt.exercise and not (attempt.stray or attempt.withdrawn)]
+
+
+def _common(attempts: Iterable[Attempt]) -> set[str]:
+    """The exercises that half of the students handed in, and at least two unless there is only one."""
+    pairs = {(attempt.person, attempt.exercise) for attempt in _handed_in(attempts)}
+    counts, people = Counter(name for _, name in pairs), len({person for person, _ in pairs})
+    return {name for name, count in counts.items() if count >= min(people, max(2, people / 2))}

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import Literal
 
 from numgrade import __version__
 from numgrade.model.findings import Finding
@@ -10,6 +11,9 @@ from numgrade.model.messages import Message, say
 from numgrade.model.people import Person, Stamp
 
 FORMAT = 2
+
+# Why an exercise is in the assignment. A doubtful one may be a stray file, or next week's homework.
+Belonging = Literal["named", "common", "doubtful"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,10 @@ class Attempt:
     stray: bool = False  # The problem is with a file that may hold this exercise, or another.
     place: str = ""  # Where the upload lies in its download.
     withdrawn: bool = False  # It was of no use, and the instructor has taken it out of their folder.
+
+    @property
+    def of_format_1(self) -> bool:
+        return not self.source
 
 
 @dataclass(frozen=True)
@@ -64,7 +72,11 @@ class Sheet:
     written: dict[str, Question] = field(default_factory=dict)
     fingerprint: str = ""  # Of all that a verdict depends on besides the work.
     scores: dict[str, Score] = field(default_factory=dict)
-    certain: bool = True  # False for what may be a stray file, or next week's homework.
+    belongs: Belonging = "named"
+
+    @property
+    def certain(self) -> bool:
+        return self.belongs != "doubtful"
 
     @property
     def max_score(self) -> float:

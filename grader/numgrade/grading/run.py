@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from numgrade import __version__
+from numgrade.course.catalogs import require_sound_translations
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.grading import fingerprints
@@ -14,7 +15,7 @@ from numgrade.grading.attempts import assigned, attempts_in, identify, merged
 from numgrade.grading.dispatch import Dispatch, Workers
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.lookup import widest
-from numgrade.grading.records import Question, Records, Score, Sheet, digest, unsought
+from numgrade.grading.records import Belonging, Question, Records, Score, Sheet, digest, unsought
 from numgrade.grading.store import Store
 from numgrade.grading.worker import Terms
 from numgrade.intake.uploads import Upload, open_class
@@ -44,7 +45,7 @@ def open_download(job: Job) -> Iterator[Opened]:
     if job.out.resolve().is_relative_to(job.submissions.resolve()):
         cure = "Choose another --out."
         raise UsageError(f"{job.out} lies inside the submissions, which are never changed. {cure}")
-    chosen = job.course.exercises(job.names)
+    chosen = job.course.outline(job.names)
     others = _sound(job.course, set(job.course.names) - {exercise.name for exercise in chosen})
     limits = widest(exercise.limits for exercise in chosen)
     with open_class(job.submissions, limits, job.course.names, job.layouts) as uploads:
@@ -66,14 +67,14 @@ def run(
     hidden += [Path(earlier.path) for earlier in before.downloads.values()]
     terms = Terms.of_this_numgrade(job.confined, tuple({path.resolve(): 0 for path in hidden if path}))
     dispatch = Dispatch(workers, terms, seed)
-    listed = dict.fromkeys(job.names or fixed, False) | {n: s.certain for n, s in before.sheets.items()}
+    listed: dict[str, Belonging] = {name: sheet.belongs for name, sheet in before.sheets.items()}
     if download:
         if not before.attempts:
             dispatch.warm_up()  # While we read.
         records, listed = _take_in(download, job, store, before, fixed)
         exercises = download.exercises
     else:
-        records, exercises = before, course.exercises(job.names or fixed or list(listed))
+        records, exercises = before, course.outline(job.names or fixed or list(listed))
 
     marking = _Marking(job, store, dispatch, seed)
     sheets = dict(before.sheets)
@@ -82,8 +83,10 @@ def run(
         attempts = [attempt for attempt in records.attempts if attempt.exercise == name and attempt.work]
         # An exercise that was not named is left alone, unless new work must be judged like the old.
         if not old or not job.names or name in job.names or any(a.work not in old.scores for a in attempts):
-            standing = {a.work: old.scores[a.work] for a in attempts if old and not a.source}
-            sheets[name] = marking.sheet(exercise, [a.work for a in attempts if a.source], standing, old)
+            standing = {a.work: old.scores[a.work] for a in attempts if old and a.of_format_1}
+            sheets[name] = marking.sheet(
+                exercise, [a.work for a in attempts if not a.of_format_1], standing, old
+            )
     marking.finish(progress)
     records = replace(
         records,
@@ -93,28 +96,34 @@ def run(
         protections=dispatch.protections or before.protections,
         course="" if course.root == BUNDLED else str(course.root),
         course_seed=course.seed,
-        sheets={name: replace(sheet, certain=listed.get(name, False)) for name, sheet in sheets.items()},
+        sheets={name: replace(sheet, belongs=listed.get(name, "doubtful")) for name, sheet in sheets.items()},
     )
     return Run(records, len(marking.due), marking.unchanged)
 
 
 def _take_in(
     download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str]
-) -> tuple[Records, dict[str, bool]]:
+) -> tuple[Records, dict[str, Belonging]]:
     source, described = identify(download.path)
     read = [a for upload in download.uploads for a in attempts_in(upload, download.exercises, source, store)]
-    listed = assigned(before.sheets, read, job.names, fixed)
+    # An exercise of the assignment may be one that its author is rewriting just now.
+    known = {attempt.person for attempt in before.attempts if attempt.source == source}
+    rewritten = before.sheets.keys() - {exercise.name for exercise in download.exercises}
+    unread = [
+        unsought(u.person, name, source)
+        for name in rewritten
+        for u in download.uploads
+        if u.person not in known
+    ]
+    records = merged(before, read + unread, source, described)
+    listed = assigned(records, read, job.names, fixed)
     if not (listed and (job.names or any(attempt.content for attempt in read))):
         first = next(
             (f" {attempt.person.name}: {attempt.problem}" for attempt in read if attempt.problem), ""
         )
         cure = "Check --course, or give -e."
         raise UsageError(f"{download.path} holds no work on this course's exercises. {cure}{first}")
-    # An exercise of the assignment may be one that its author is rewriting just now.
-    known = {attempt.person for attempt in before.attempts if attempt.source == source}
-    for name in before.sheets.keys() - {exercise.name for exercise in download.exercises}:
-        read += [unsought(u.person, name, source) for u in download.uploads if u.person not in known]
-    return merged(before, read, source, described), listed
+    return records, listed
 
 
 def _sound(course: Course, names: Iterable[str]) -> list[Exercise]:
@@ -122,7 +131,7 @@ def _sound(course: Course, names: Iterable[str]) -> list[Exercise]:
     exercises = []
     for name in sorted(names):
         with suppress(CourseError):
-            exercises += course.exercises([name])
+            exercises += course.outline([name])
     return exercises
 
 
@@ -155,6 +164,7 @@ class _Marking:
             else:
                 self._dispatch.warm_up()  # While we plan.
                 due.append(work)
+        require_sound_translations(exercise.folder)
         same = old if old and old.fingerprint == fingerprint else None
         checked = same.checked if same else self._dispatch.plan(exercise).max_score
         written = {part: Question(Message(q.question), q.points) for part, q in exercise.written.items()}

@@ -119,7 +119,7 @@ def make_book(records: Records, decisions: Sequence[Decision], earlier: Book | N
     policy = Policy(**{name: value for name, value in given if value not in (None, "")})
     sheets = dict(sorted(records.sheets.items(), key=lambda item: (item[1].order, item[0])))
     if policy.exercises:
-        sheets = {n: replace(sheet, certain=True) for n, sheet in sheets.items() if n in policy.exercises}
+        sheets = {n: replace(sheet, belongs="named") for n, sheet in sheets.items() if n in policy.exercises}
 
     same = earlier if earlier and earlier.records is records and earlier.policy == policy else None
     everyone = same.everyone if same else identities(records.attempts, records.roster)

@@ -89,7 +89,7 @@ def _in_downloads(attempts: Sequence[Attempt]) -> list[Identity]:
 def _recency(attempt: Attempt) -> tuple:
     """People change their names."""
     person = attempt.person
-    return not attempt.withdrawn, bool(attempt.source), attempt.stamp.rank, person.name, person.logins
+    return not attempt.withdrawn, not attempt.of_format_1, attempt.stamp.rank, person.name, person.logins
 
 
 def _with_roster(found: list[Identity], roster: Sequence[Person]) -> list[Identity]:

@@ -104,9 +104,9 @@ def _latest(attempts: Sequence[Attempt], downloads: Mapping[str, Download]) -> l
     """Those that no other is known to follow. The order of reading counts only within one folder."""
 
     def follows(a: Attempt, b: Attempt, read_later: bool) -> bool:
-        if not (a.source and b.source):
+        if a.of_format_1 or b.of_format_1:
             # A grade of format 1 gives way to the work itself, but not to a file that merely may hold it.
-            return bool(a.source) and not (a.stray and b.work)
+            return not a.of_format_1 and not (a.stray and b.work)
         if a.stamp.rank and b.stamp.rank and a.stamp.rank != b.stamp.rank:
             return a.stamp.rank > b.stamp.rank
         if gap := _after(a.stamp.time, b.stamp.time):
@@ -168,7 +168,7 @@ def _still_holds(
         return decision.excused or bool(decision.counts) or len({a.content for a in attempts}) < 2
     seen = decision.about.split()
     # A grade of format 1 has no work to compare, so its file and its score must do.
-    graded = [(a.file, _points(a, sheet), a.problem) for a in attempts if not a.source and a.content in seen]
+    graded = [(a.file, _points(a, sheet), a.problem) for a in attempts if a.of_format_1 and a.content in seen]
     return all(a.content in seen or (a.file, _points(a, sheet), a.problem) in graded for a in latest)
 
 
@@ -182,7 +182,7 @@ def _by_checks_and_markers(sheet: Sheet, attempt: Attempt | None, decisions: Seq
             "needs-attention", None, sheet.max_score, attempt, checked, written=written, reason=reason
         )
     # A grade of format 1 keeps the maximum that it had.
-    most = checked.max_score if checked and attempt and not attempt.source else sheet.max_score
+    most = checked.max_score if checked and attempt and attempt.of_format_1 else sheet.max_score
     if any(part.score is None for part in written):
         return Mark("needs-attention", None, most, attempt, checked, written=written, reason=AWAITS_MARKING)
     score = round((checked and checked.points or 0.0) + sum(part.score or 0 for part in written), 6)

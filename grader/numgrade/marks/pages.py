@@ -6,6 +6,7 @@ import shlex
 import textwrap
 from contextlib import suppress
 from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import jinja2
@@ -41,7 +42,7 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
 
     env = environment(course.root, catalog)
     env.bytecode_cache = _Compiled(
-        str(Path(__file__).with_name("__pycache__")), f"%s.jinja-{jinja2.__version__}"
+        str(Path(cache_from_source(__file__)).parent), f"%s.jinja-{jinja2.__version__}"
     )
     env.globals.update(lang=lang)
     env.filters.update(points=points, printable=printable, dedent=textwrap.dedent, svg=svg)
@@ -97,7 +98,7 @@ def answers_page(answers: list[Answer], book: Book, out: Path, course: Course) -
 
 def where(attempt: Attempt | None, book: Book) -> str:
     """Where an instructor finds the upload. Empty for a grade of format 1."""
-    if not (attempt and attempt.source):
+    if not attempt or attempt.of_format_1:
         return ""
     return printable(f"{book.records.downloads[attempt.source].path}: {attempt.place or attempt.person.name}")
 
