@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The self-check is also tested with the IPython that Colab has.
+COLAB_IPYTHON := ipython==7.34.0 backcall pickleshare decorator
 
-.PHONY: demo test test-lowest lint verify benchmark
+.PHONY: demo test test-lowest windows-selfcheck lint verify benchmark
 
 demo: .venv/.installed
 	$(BIN)/numgrade demo
@@ -11,8 +13,12 @@ test: .venv/.installed
 
 # The same tests on the lowest versions that pyproject.toml allows. pip cannot choose those, and uv can.
 LOWEST := .venv/lowest
-test-lowest: $(LOWEST)/.installed
+test-lowest: .venv/.installed $(LOWEST)/.installed
 	$(LOWEST)/bin/pytest -n auto --dist worksteal
+
+# Not part of CI.
+windows-selfcheck: .venv/.installed
+	bash tests/windows_selfcheck.sh
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
@@ -29,6 +35,7 @@ benchmark: .venv/.installed
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/old-ipython $(COLAB_IPYTHON)
 	touch $@
 
 $(LOWEST)/.installed: pyproject.toml
