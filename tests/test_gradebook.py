@@ -1,19 +1,35 @@
-"""Filling grades into Canvas's gradebook and Moodle's worksheet."""
+"""Filling totals into gradebooks, and reading them as rosters."""
 
 import csv
 import io
 
-import msgspec
 import pytest
 
-from numgrade.grading.store import Store
-from numgrade.lms.export import fill_gradebook
-from numgrade.marks.book import slug
+from numgrade.lms import read_roster
+from numgrade.lms.export import Remark, Total, fill_gradebook, write_exports
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
-from numgrade.model.grades import Grade, Result
-from numgrade.model.messages import say
+from numgrade.model.people import Person
+from numgrade.model.spreadsheet import as_text
 
+BLACKBOARD = [
+    [
+        "Last Name",
+        "First Name",
+        "Username",
+        "Student ID",
+        "Sum [Total Pts: up to 20] |1",
+        "HW [Total Pts: 20 Score] |2",
+    ],
+    ["Lovelace", "Ada", "ada", "s1", "", "Needs Grading"],
+    ["王", "小明", "stu_02", "s2", "", ""],
+]
+ITEM = "HW Points Grade <Numeric MaxPoints:20 Weight:5>"
+BRIGHTSPACE = [
+    ["OrgDefinedId", "Last Name", "First Name", "Email", ITEM, "End-of-Line Indicator"],
+    ["#71", "Lovelace", "Ada", "ada@uni.example", "", "#"],
+    ["#72", "Li", "Wei", "", "", "#"],
+    ["#20260073", "Li", "Wei", "", "", "#"],
+]
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Week 3 (501)", "Current Score (2026)"],
     ["", "", "", "", "", "Manual Posting", ""],
@@ -56,118 +72,201 @@ def saved(rows, encoding="utf-8", **dialect):
     return text.getvalue().encode(encoding)
 
 
-def record(folder, student, score, lms_id="", exercise="ridge_qr"):
-    store, reason = Store(folder / "out"), say("Unreadable.") if score is None else None
-    grade = Grade("needs-attention" if reason else "graded", score, 10, reason=reason)
-    result = Result(student, exercise, say("Title"), 1, grade, 0, lms_id=lms_id)
-    write_whole(store.private / "students" / slug(student) / f"{exercise}.json", msgspec.json.encode(result))
+def total(name, score, system="", lms_id="", logins=(), **more):
+    return Total(name, Person(name, system, lms_id, logins=logins), score, **{"maximum": 10} | more)
 
 
-def export(folder, content, **options):
-    (folder / "book.csv").write_bytes(content if isinstance(content, bytes) else saved(content))
-    return fill_gradebook(folder / "out", folder / "book.csv", folder / "filled.csv", **options)
+@pytest.fixture
+def export(tmp_path):
+    def export(content, *totals, column=None, topics=("ridge_qr",), name="book.csv"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else saved(content))
+        return fill_gradebook(totals, tmp_path / name, column, topics)
+
+    return export
 
 
-def grades(folder, column=5):
-    with (folder / "filled.csv").open(encoding="utf-8-sig", newline="") as file:
-        return [row[column] for row in csv.reader(file)]
+def table(done):
+    return list(csv.reader(io.StringIO(done.content.decode("utf-8-sig"))))
 
 
-def test_canvas_by_id(tmp_path):
-    record(tmp_path, "renamed", 7.5, "101")
-    record(tmp_path, "王小明", None, "102")
-    record(tmp_path, "liwei (104)", 0, "104")
-    record(tmp_path, "noetheremmy", 9, "999")  # A namesake who has left the course.
-    done = export(tmp_path, CANVAS)
-    assert grades(tmp_path)[3:] == ["7.50", "", "", "0.00", ""]
-    assert (done.filled, done.left_blank, done.unmatched_students) == (2, ("王小明",), ("noetheremmy",))
-    assert done.unmatched_rows == ("Li, Wei", "Noether, Émmy")
-    assert done.needs_a_person and "noetheremmy" in "".join(done.lines())
+def grades(done, column=5):
+    return [row[column] for row in table(done)]
 
 
-def test_folders_by_login_or_name_where_there_is_no_doubt(tmp_path):
-    for student, score in {"ADA": 1, "王小明": 2, "Wei Li": 3, "s4": 4, "emmy_noether": 5}.items():
-        record(tmp_path, student, score)
-    assert export(tmp_path, CANVAS).unmatched_students == ("Wei Li",)
-    assert grades(tmp_path)[3:] == ["1.00", "2.00", "", "4.00", "5.00"]
+@pytest.mark.parametrize("system", ["canvas", ""], ids=["format 2", "format 1"])
+def test_canvas_by_id(export, system):
+    done = export(
+        CANVAS,
+        total("teama", 7.5, system, "101"),
+        total("王小明", None, system, "102"),
+        total("liwei", 0, system, "104"),
+        total("noetheremmy", 9, system, "999"),  # A namesake who has left the course.
+    )
+    assert grades(done)[3:] == ["7.50", "", "", "0.00", ""]
+    assert done.needs_a_person and done.remarks == {
+        Remark.OPEN: ["王小明"],
+        Remark.UNMATCHED: ["noetheremmy"],
+        Remark.RENAMED: ["teama"],
+        Remark.NO_WORK: ["Li, Wei", "Noether, Émmy"],
+    }
 
 
-def test_two_students_never_share_a_row(tmp_path):
-    record(tmp_path, "Ada Lovelace", 1)
-    record(tmp_path, "lovelace_ada", 2)
-    assert export(tmp_path, CANVAS).filled == 0
+def test_folders_by_login_or_name_where_there_is_no_doubt(export):
+    scores = {"ADA": 1, "王小明": 2, "Wei Li": 3, "s4": 4, "emmy_noether": 5}
+    done = export(CANVAS, *(total(*pair) for pair in scores.items()))
+    assert done.remarks[Remark.UNMATCHED] == ["Wei Li"]
+    assert grades(done)[3:] == ["1.00", "2.00", "", "4.00", "5.00"]
+
+
+def test_two_students_never_share_a_row(export):
+    assert not export(CANVAS, total("Ada Lovelace", 1), total("lovelace_ada", 2)).filled
+
+
+def test_another_systems_id_is_not_this_ones(export):
+    done = export(
+        CANVAS, total("Émmy Noether", 1, "moodle", "101"), total("A", 2, "gradescope", "x", ("s3",))
+    )
+    assert grades(done)[3:] == ["", "", "2.00", "", "1.00"]
+
+
+def test_vowel_signs_tell_names_apart(export):
+    assert not export(changed(CANVAS, 3, 0, "रमा"), total("राम", 1)).filled
 
 
 @pytest.mark.parametrize("word", MOODLE_HEADERS)
-def test_moodle_in_any_language_scaled_to_its_maximum(tmp_path, word):
-    record(tmp_path, "Ada Lovelace", 7.25, "11")
-    record(tmp_path, "xwang", 10)
-    done = export(tmp_path, [*moodle(word, "100,00"), ["Mean", *[""] * 7]])
-    assert grades(tmp_path)[1:] == ["72,50", "100,00", "", ""]
-    assert (done.scaled, done.unmatched_rows, done.needs_a_person) == ((10, 100), ("Bo Li",), False)
+def test_moodle_in_any_language_scaled_to_its_maximum(export, word):
+    rows = [*moodle(word, "100,00"), ["Mean", *[""] * 7]]
+    done = export(rows, total("Ada Lovelace", 7.25, "moodle", "11"), total("xwang", 10))
+    assert grades(done)[1:] == ["72,50", "100,00", "", ""]
+    assert (done.scaled, done.remarks, done.needs_a_person) == ((10, 100), {Remark.NO_WORK: ["Bo Li"]}, False)
 
 
-def test_a_moodle_groups_number_is_not_a_participants(tmp_path):
-    record(tmp_path, "Blue", 5, "11")
-    assert export(tmp_path, moodle()).unmatched_students == ("Blue",)
+@pytest.mark.parametrize("word", MOODLE_HEADERS)
+def test_a_moodle_groups_number_is_not_a_participants(export, word):
+    done = export(moodle(word), total("Blue", 5, "moodle", "11"), total("Green", 6, "moodle", "11"))
+    assert (grades(done)[1:], done.remarks[Remark.UNMATCHED]) == (["", "5.00", "5.00"], ["Green"])
+
+
+def test_a_member_with_other_work_of_their_own_is_left_to_a_person(export):
+    done = export(moodle(), total("Blue", 5, "moodle", "1"), total("Bo Li", 6))
+    assert (grades(done)[1:], done.remarks[Remark.CONTESTED]) == (["", "5.00", ""], ["Bo Li"])
+
+
+def test_anonymous_marking_in_moodle(export):
+    rows = [[row[0], *row[3:]] for row in moodle()]
+    assert grades(export(rows, total("Participant", 4, "moodle", "12")), 3)[1:] == ["", "4.00", ""]
+
+
+def test_rows_that_moodle_would_skip_are_named(export):
+    done = export(changed(moodle(), 1, 7, "No"), total("ada", 1), total("bo", 11), total("xwang", 10))
+    assert done.remarks == {Remark.REFUSED: ["ada", "bo"]} and done.needs_a_person
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("gc.csv", {"quoting": csv.QUOTE_ALL}), ("gc.xls", {"encoding": "utf-16", "delimiter": "\t"})],
+)
+def test_blackboard(export, name, form):
+    done = export(saved(BLACKBOARD, **form), total("ada", 7, "blackboard", "ada"), name=name)
+    assert done.content == saved(changed(BLACKBOARD, 1, 5, "14.00"), **form)
+    assert done.remarks == {Remark.NO_WORK: ["王, 小明"]}
+
+
+def test_brightspace_gets_only_the_columns_that_it_takes(export):
+    ada, wei = (
+        total("Ada Lovelace", 7, "brightspace", "72"),
+        total("Wei Li", 1, "brightspace", "9", ("20260073",)),
+    )
+    assert table(export(BRIGHTSPACE, ada, wei)) == [
+        ["OrgDefinedId", ITEM, "End-of-Line Indicator"],
+        ["#71", "14.00", "#"],
+        ["#72", "", "#"],
+        ["#20260073", "2.00", "#"],
+    ]
+
+
+def test_excusals(export):
+    totals = total("ada", None, maximum=0, excused=True), total("xwang", 4, maximum=5), total("bo", 1)
+    assert grades(export(CANVAS, *totals))[3:5] == ["EX", "8.00"]
+    done = export(moodle(), *totals)
+    assert (grades(done)[1:3], done.remarks) == (["", "8.00"], {Remark.BY_HAND: ["ada"]})
+
+
+def test_whoever_is_absent_needs_nobody(export):
+    done = export(moodle(), *(total(*pair, absent=True) for pair in [("ada", None), ("bo", 0), ("x", None)]))
+    assert grades(done)[1:] == ["", "", "0.00"] and not done.needs_a_person
+
+
+def test_rosters(tmp_path):
+    groups = [["name", "canvas_user_id", "login_id", "group_name"], ["Li, Wei", "103", "wli1", "Team A"]]
+    last = []
+    for rows in (groups, CANVAS, moodle(), BLACKBOARD, BRIGHTSPACE):
+        (tmp_path / "roster.csv").write_bytes(saved(rows))
+        person = read_roster(tmp_path / "roster.csv")[-1]
+        last.append((person.name, person.system, person.lms_id, person.groups))
+    assert last == [
+        ("Li, Wei", "canvas", "103", ("Team A",)),
+        ("Noether, Émmy", "canvas", "105", ()),
+        ("Bo Li", "moodle", "13", ("Blue",)),
+        ("王, 小明", "blackboard", "stu_02", ()),
+        ("Li, Wei", "brightspace", "", ()),
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("lineterminator", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(("delimiter", "mark"), [(",", "."), (";", ","), (",", ","), ("\t", ".")])
 @pytest.mark.parametrize("case", [str, str.upper])
-def test_only_the_grade_changes(tmp_path, encoding, lineterminator, delimiter, mark, case):
-    record(tmp_path, "ada", 7.5, "101")
+def test_only_the_grade_changes(export, encoding, lineterminator, delimiter, mark, case):
     rows = [list(map(case, row)) for row in changed(CANVAS, 2, 5, f"10{mark}00")] + [[]]
     form = {"encoding": encoding, "lineterminator": lineterminator, "delimiter": delimiter}
-    export(tmp_path, saved(rows, **form))
-    assert (tmp_path / "filled.csv").read_bytes() == saved(changed(rows, 3, 5, f"7{mark}50"), **form)
+    done = export(saved(rows, **form), total("ada", 7.5, "canvas", "101"))
+    assert done.content == saved(changed(rows, 3, 5, f"7{mark}50"), **form)
 
 
-def test_grades_that_were_there(tmp_path):
-    rows = CANVAS
+def test_grades_that_were_there(export):
+    rows, totals = CANVAS, []
     for row, before, score in [(3, "EX", 1), (4, "6.00", None), (5, "2.00", 3), (6, "4", 4)]:
         rows = changed(rows, row, 5, before)
-        record(tmp_path, f"student{row}", score, rows[row][1])
-    done = export(tmp_path, rows)
-    assert grades(tmp_path)[3:7] == ["EX", "6.00", "3.00", "4.00"]
-    assert (done.exempt, done.left_blank, done.replaced) == (("student3",), ("student4",), ("student5",))
+        totals.append(total(f"student{row}", score, "canvas", rows[row][1]))
+    done = export(rows, *totals)
+    assert grades(done)[3:7] == ["EX", "6.00", "3.00", "4.00"]
+    told = [done.remarks[remark] for remark in (Remark.EXEMPT, Remark.OPEN, Remark.REPLACED)]
+    assert told == [["student3"], ["student4"], ["student5"]]
 
 
-def test_choosing_the_column_and_the_exercises(tmp_path):
-    record(tmp_path, "ada", 8)
-    record(tmp_path, "ada", 4, exercise="lasso")
-    record(tmp_path, "xwang", 9)  # Has no result for lasso.
+def test_choosing_the_column(export):
     rows = changed(changed(CANVAS, 0, 6, "HW: Lasso (502)"), 2, 6, "10.00")
     with pytest.raises(UsageError, match=r'--column with one of: "Week 3 \(501\)", "HW: Lasso \(502\)"'):
-        export(tmp_path, rows)
-    assert export(tmp_path, rows, column="week 3").left_blank == ("xwang",)
-    assert grades(tmp_path)[3] == "6.00"
-    export(tmp_path, rows, exercises=["lasso"])
-    assert (grades(tmp_path)[3], grades(tmp_path, 6)[3]) == ("", "4.00")
-    with pytest.raises(UsageError, match="no grades for kfold"):
-        export(tmp_path, rows, exercises=["kfold"])
+        export(rows, total("ada", 4))
+    assert table(export(rows, total("ada", 4), column="week 3"))[3][5:] == ["4.00", ""]
+    assert table(export(rows, total("ada", 4), topics=["lasso"]))[3][5:] == ["", "4.00"]
 
 
-def test_no_formula_is_passed_on(tmp_path):
-    record(tmp_path, "Ada", 1, "11")
-    export(tmp_path, changed(changed(changed(moodle(), 1, 1, "=1+1"), 2, 1, "-2+cmd|x"), 3, 1, "-"))
-    assert grades(tmp_path, 1)[1:] == ["'=1+1", "'-2+cmd|x", "-"]
+@pytest.mark.parametrize(
+    "cell", ["=1+1", "-2+cmd|x", "+E2&B2", "-1+ SUM(A1:A9)", " @x", "\t=1", "＝1", "-A1"]
+)
+def test_no_formula_is_passed_on(export, cell):
+    assert grades(export(changed(moodle(), 2, 1, cell), total("ada", 1)), 1)[2] == f"'{cell}"
+
+
+def test_numbers_and_plain_text_stay_as_they_are():
+    cells = ["-", "-1,5", "+3", "a-b", "Li, Wei", "a;=1"]
+    assert list(map(as_text, cells)) == [*cells[:-1], "a;'=1"]
 
 
 def test_only_an_untouched_export_is_replaced(tmp_path):
-    record(tmp_path, "ada", 1)
-    export(tmp_path, CANVAS)
-    record(tmp_path, "ada", 2)
-    export(tmp_path, CANVAS)
-    assert grades(tmp_path)[3] == "2.00"
+    book, to, other = tmp_path / "book.csv", tmp_path / "filled.csv", tmp_path / "feedback.zip"
+    book.write_bytes(b"book")
+    for content in (b"first", b"second"):
+        write_exports({to: content}, book, tmp_path / "receipts")
+    assert to.read_bytes() == b"second"
     with pytest.raises(UsageError, match="the gradebook itself"):
-        fill_gradebook(tmp_path / "out", tmp_path / "filled.csv", tmp_path / "filled.csv")
-    edited = saved(changed(CANVAS, 4, 5, "9"))
-    (tmp_path / "filled.csv").write_bytes(edited)
+        write_exports({to: b"third"}, to, tmp_path / "receipts")
+    to.write_bytes(b"edited")
     with pytest.raises(UsageError, match="not an untouched export"):
-        export(tmp_path, CANVAS)
-    assert (tmp_path / "filled.csv").read_bytes() == edited
+        write_exports({other: b"", to: b"third"}, book, tmp_path / "receipts")
+    assert to.read_bytes() == b"edited" and not other.exists()
 
 
 @pytest.mark.parametrize(
@@ -180,11 +279,11 @@ def test_only_an_untouched_export_is_replaced(tmp_path):
         (saved(CANVAS[:1] + CANVAS[3:]), "Points Possible"),
         (saved(changed(CANVAS, 2, 5, "1,000")), "plain number"),
         (saved(moodle("参与者", "Fail\nPass")), "not on a scale"),
+        (saved(row[:5] for row in BLACKBOARD), "no column like"),
+        (saved(row[1:] for row in BRIGHTSPACE), "key field"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
-def test_a_file_that_cannot_be_filled_is_refused(tmp_path, content, message):
-    record(tmp_path, "ada", 1)
+def test_a_file_that_cannot_be_filled_is_refused(export, content, message):
     with pytest.raises(UsageError, match=message):
-        export(tmp_path, content)
-    assert not (tmp_path / "filled.csv").exists()
+        export(content, total("ada", 1))

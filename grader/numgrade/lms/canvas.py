@@ -1,8 +1,9 @@
-"""Canvas: its downloads of assignments and quizzes, its gradebook, and its list of groups."""
+"""Canvas: its downloads of assignments and quizzes, its gradebook and list of groups, and its re-upload."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from numgrade.intake.entries import Entry
 from numgrade.intake.names import split_name, without_copy_marks
@@ -82,7 +83,20 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         has_decimal_comma(sheet, columns),
         exempt=("EX", "N/A"),
         excuse="EX",
+        feedback_name=_feedback_name,
     )
+
+
+def _feedback_name(row: Person, attempts: Sequence[tuple[Person, Stamp]]) -> str:
+    """Canvas reads the first two numbers: a user, and a file of their current submission.
+
+    It shows the feedback under that file's name, so the ending must be the same.
+    """
+    uploads = [(person, stamp) for person, stamp in attempts if stamp.attachment]
+    if not uploads:
+        return ""
+    person, stamp = max(uploads, key=lambda pair: pair[1].rank)
+    return f"student_{person.lms_id}_{stamp.attachment}_feedback{PurePosixPath(stamp.file).suffix}"
 
 
 def group_members(sheet: Sheet) -> list[Person]:

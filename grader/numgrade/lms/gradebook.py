@@ -1,13 +1,13 @@
 """What the gradebooks of all systems have in common: people in rows, and assignments in columns."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from numgrade.intake.names import named_for
 from numgrade.model.errors import UsageError
-from numgrade.model.people import Person
+from numgrade.model.people import Person, Stamp
 from numgrade.model.spreadsheet import Table, read_table
 
 NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*?(?:[.,]\d+)?")
@@ -49,6 +49,8 @@ class Gradebook:
     capped: bool = False  # The import does not take a grade above the maximum.
     locked: frozenset[int] = frozenset()  # Rows that the import skips.
     identifying: tuple[int, ...] = ()  # If any, the import wants only these columns around the grade's.
+    # Given a row and who handed in what for it: the name of their feedback in a zip, or "" if it can have none.
+    feedback_name: Callable[[Person, Sequence[tuple[Person, Stamp]]], str] | None = None
 
 
 def read_sheet(file: Path) -> Sheet:

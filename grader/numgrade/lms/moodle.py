@@ -1,4 +1,4 @@
-"""Moodle: its download of all submissions, and its grading worksheet in any language."""
+"""Moodle: its download of all submissions, its grading worksheet in any language, and its feedback files."""
 
 import re
 from collections import Counter
@@ -43,8 +43,14 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         "Grade the assignment by points, not on a scale, and download the worksheet again.",
         has_decimal_comma(sheet, columns),
         capped=True,
+        feedback_name=_feedback_name,
         locked=frozenset(n for n, row in rows.items() if cells_at(row, changeable) == ("No",)),
     )
+
+
+def _feedback_name(row: Person, attempts: object) -> str:
+    """Moodle reads only the participant's number, even for a group. What precedes it may hold no underscore."""
+    return f"Participant_{row.lms_id}_assignsubmission_file/feedback.html"
 
 
 def _participants(sheet: Sheet, identifier: int) -> _Rows:

@@ -1,0 +1,130 @@
+"""The feedback for a whole class, as the one zip file that an LMS takes."""
+
+import io
+import json
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from html.parser import HTMLParser
+from pathlib import Path, PurePosixPath
+
+from numgrade.lms.export import Export
+from numgrade.marks.book import Student
+from numgrade.model.errors import UsageError
+from numgrade.model.messages import printable
+
+
+@dataclass(frozen=True)
+class Feedback:
+    content: bytes
+    pages: int
+    left_out: list[str]  # The LMS has no way to take theirs.
+
+    def lines(self) -> list[str]:
+        lines = [f"Packed {self.pages} of the feedback pages."]
+        if self.left_out:
+            lines.append(f"Not packed, so send their pages by hand: {'; '.join(self.left_out)}")
+        return [printable(line) for line in lines]
+
+
+def pack_feedback(export: Export, out: Path) -> Feedback:
+    """For those who got a score: the page of someone whose work is open would have to be sent twice."""
+    if not (name_for := export.book.feedback_name):
+        raise UsageError(
+            f"{export.book.system} takes no zip file of feedback that we know of. "
+            f"Leave out --feedback, and send the pages in {out / 'feedback'} by hand."
+        )
+    readers: dict[str, list[Student]] = defaultdict(list)
+    for row, total in export.filled.items():
+        if total.student and not total.excused:
+            attempts = [(attempt.person, attempt.stamp) for attempt in total.student.who.attempts]
+            readers[name_for(row, attempts)].append(total.student)
+    files, left_out = {}, []
+    for name, students in readers.items():
+        form = _FORMS.get(PurePosixPath(name).suffix.lower())
+        # One file can reach a whole group, who must not read what was decided about one of them.
+        if form and all(student.decisions == students[0].decisions for student in students):
+            files[name] = form((out / students[0].page).read_text(encoding="utf-8"))
+        else:
+            left_out += [student.label for student in students]
+    return Feedback(_zipped(files), len(files), left_out)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _as_text(page: str) -> str:
+    """From the page itself, so that both always say the same."""
+    reader = _PageText()
+    reader.feed(page)
+    return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", reader.text.getvalue())).strip() + "\n"
+
+
+def _as_script(page: str) -> bytes:
+    return "".join(f"# {line}".rstrip() + "\n" for line in _as_text(page).splitlines()).encode()
+
+
+def _as_notebook(page: str) -> bytes:
+    """Indented, so that Markdown shows a student's text as text."""
+    source = [f"    {line}\n" for line in _as_text(page).splitlines()]
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": source}]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
+
+
+# A page in each type of file that it may be shown as.
+_FORMS: dict[str, Callable[[str], bytes]] = {
+    ".html": str.encode,
+    ".py": _as_script,
+    ".ipynb": _as_notebook,
+    ".txt": lambda page: _as_text(page).encode(),
+    ".zip": lambda page: _zipped({"feedback.html": page.encode()}),
+}
+
+
+class _PageText(HTMLParser):
+    _UNSEEN = ("head", "svg", "script", "style")
+    _PARAGRAPHS = ("h1", "h2", "h3", "section", "article", "ul", "nav", "figure")
+    _LINES = ("p", "li", "div", "dt", "dd", "pre", "header")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = io.StringIO()
+        self._unseen = 0
+        self._verbatim = False
+        self._gap = ""  # Written only if more text follows.
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._unseen += tag in self._UNSEEN
+        self._verbatim |= tag == "pre"
+        self._part(tag)
+        if number := dict(attrs).get("data-line"):
+            self.text.write(f"\n{'>' if tag == 'mark' else ' '} {number:>4}  ")
+            self._gap = ""
+
+    def handle_endtag(self, tag: str) -> None:
+        self._unseen -= tag in self._UNSEEN
+        self._verbatim &= tag != "pre"
+        self._part(tag)
+
+    def handle_data(self, data: str) -> None:
+        if self._unseen:
+            return
+        words = data if self._verbatim else " ".join(data.split())
+        if not self._verbatim and data[:1].isspace():
+            self._gap = self._gap or " "
+        if words:
+            self.text.write(self._gap + words)
+            self._gap = " " * (not self._verbatim and data[-1].isspace())
+
+    def _part(self, tag: str) -> None:
+        if tag in self._PARAGRAPHS:
+            self._gap = "\n\n"
+        elif tag in self._LINES and "\n" not in self._gap:
+            self._gap = "\n"
