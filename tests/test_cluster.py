@@ -12,6 +12,9 @@ import psutil
 import pytest
 
 from numgrade.course.paths import PACKAGE
+from numgrade.grading import worker
+from numgrade.grading.cluster import ClusterWorkers
+from numgrade.model.work import Work
 
 distributed = pytest.importorskip("distributed", reason="needs the extra numgrade[cluster]")
 
@@ -34,9 +37,9 @@ def cluster(tmp_path):
         address = json.loads(file.read_text(encoding="utf-8"))["address"]
 
         def add_worker(name, **env):
-            worker = dask("worker", address, "--name", name, "--nthreads", "2", "--no-nanny", **env)
+            process = dask("worker", address, "--name", name, "--nthreads", "2", "--no-nanny", **env)
             client.wait_for_workers(len(processes) - 1, timeout=60)
-            return worker
+            return process
 
         yield address, add_worker
     for process in processes:
@@ -70,6 +73,30 @@ def test_losing_a_worker_changes_no_grade(cluster, submissions, tmp_path, run_nu
     run_numgrade("grade", submissions, "--out", tmp_path / "local")
     for name in ("grades.csv", "results.json"):
         assert (out / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+
+
+def test_supplied_files_travel_to_a_worker_once(cluster, homework, tmp_path):
+    """The course is gone before the worker grades, as if it had never been on that disk."""
+    address, add_worker = cluster
+    (theirs := tmp_path / "worker").mkdir()
+    add_worker("far", TMPDIR=str(theirs))
+    source = "import tools\ndef total(x):\n    return tools.twice(x) + float(open('data/a.csv').read())\n"
+    checks = '''
+        @points(1)
+        def test_total(submission, reference):
+            """Adds"""
+            probes.assert_matches(submission.total, reference.total, {"x": 1.0})
+    '''
+    files = {"files/data/a.csv": "5", "files/tools.py": "def twice(x): return 2 * x"}
+    plan = homework("def total(x): ...", source, checks, files=files).plan
+    terms = worker.Terms.of_this_numgrade(False, ())
+    with ClusterWorkers(address) as workers:
+        parcel = workers.share(plan)
+        shutil.rmtree(tmp_path / "course")
+        works = [Work.from_source("hw.py", text) for text in (source, source.replace("+", "-"), source)]
+        scores = [workers.submit(worker.grade_unit, terms, parcel, work).result().score for work in works]
+    assert scores == [1, 0, 1]
+    assert len({file.stat().st_ino for file in theirs.rglob("a.csv")}) == 1
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,32 @@ def test_a_finding_is_told_once_with_its_line(hand_in, source_of):
     assert {result[key] for key in result if key.endswith("_format")} == {"text"}
 
 
+def test_supplied_files_and_shared_modules_travel_and_written_parts_are_left_out(
+    root, hand_in, homework, tmp_path
+):
+    (tmp_path / "course/exercises").mkdir(parents=True)
+    (tmp_path / "course/exercises/shared.py").write_text("CASE = dict(x=1.0)", encoding="utf-8")
+    source = "def total(x):\n    return x + float(open('a.csv').read())\n"
+    checks = '''
+        from shared import CASE
+
+        @points(10)
+        def test_total(submission, reference):
+            """Adds"""
+            probes.assert_matches(submission.total, reference.total, CASE)
+    '''
+    toml = 'title = "Homework"\n[written.why]\nquestion = "Why?"\npoints = 3\n'
+    exercise = homework(
+        "def total(x): ...", source, checks, files={"files/a.csv": "5", "exercise.toml": toml}
+    ).exercise
+    write_autograder(tmp_path / "hw.zip", load_course(exercise.root), [exercise], Options())
+    shutil.rmtree(exercise.root)
+    shutil.rmtree(root / "source")
+    zipfile.ZipFile(tmp_path / "hw.zip").extractall(root / "source")
+    result = hand_in({"hw.py": source + "why = 'Because.'", "a.csv": "6"})
+    assert (result["score"], "marked by hand" in result["output"]) == (10, True)
+
+
 def test_greedy_work_meets_our_limit_inside_the_containers(hand_in):
     result = hand_in({"ridge_qr.py": GREEDY})
     assert (result["score"], result["extra_data"]["needs_attention"]) == (0, {})

@@ -3,12 +3,15 @@
 import os
 import stat
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 from numgrade.model.errors import GradingFault, UsageError
+from numgrade.model.limits import Limits
 from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.remote import RemoteSession
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.selftest import require_protections
 from numgrade.sandbox.unprivileged import ClosedFolders
@@ -79,6 +82,32 @@ def test_every_layer_that_is_left_is_used(old_kernel, open_folder, lacking, open
                 require_protections(sandbox)
     assert others_may(open_folder) == 0o5
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("lacking", ["nothing", pytest.param("landlock", marks=as_root)])
+def test_supplied_files_can_be_used_and_not_changed(old_kernel, open_folder, write_class, lacking):
+    files = write_class(open_folder / "files", {"data/a.csv": "1", "tools.py": "two = 2", "private.csv": "3"})
+    (files / "private.csv").chmod(0o600)
+    using = """
+        import os, tools
+        assert (open("data/a.csv").read(), tools.two, open("private.csv").read()) == ("1", 2, "3")
+        open("mine.csv", "a").write(open("mine.csv").read())
+        open("data/new.csv", "w").close()
+    """
+    forbidden = [
+        "open('data/a.csv', 'a')",
+        "open('private.csv', 'a')",
+        "os.remove(os.path.realpath('tools.py'))",
+        "os.chmod('tools.py', 0o666)",
+        f"open({str(open_folder / 'reference.py')!r})",
+    ]
+    old_kernel(lacking)
+    with Sandbox(True, (open_folder,)) as sandbox:
+        for _ in range(2):
+            with RemoteSession(sandbox.server(), "work", Limits(), {"mine.csv": b"4"}, files) as session:
+                codes = [textwrap.dedent(using), *forbidden, "os.remove('tools.py')"]
+                failures = [session.execute(compile(code, "", "exec")).failure for code in codes]
+            assert [f and f.types[0] for f in failures] == [None, *["PermissionError"] * len(forbidden), None]
 
 
 @as_root
