@@ -2,10 +2,12 @@
 
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,15 +31,35 @@ def measure(*words: object, cwd: Path | None = None) -> Cost:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
         time.sleep(0.002 if time.perf_counter() - start < 2 else 0.05)
-    if process.returncode:
+    if process.returncode not in (0, 1):  # 1 says that some work needs a person, as in any real class.
         sys.exit(f"{' '.join(map(str, words))} ended with status {process.returncode}")
     return Cost(time.perf_counter() - start, _children_cpu() - cpu, peak / 2**20)
 
 
-def median_seconds(*words: object, cwd: Path | None = None) -> float:
-    return statistics.median(measure(*words, cwd=cwd).seconds for _ in range(7))
+def median_seconds(
+    *words: object, cwd: Path | None = None, before: Callable[[], object] = lambda: None
+) -> float:
+    runs = []
+    for _ in range(5):
+        before()
+        runs.append(measure(*words, cwd=cwd).seconds)
+    return statistics.median(runs)
 
 
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def grade(folder: Path, *options: object, afresh: bool = True) -> Cost:
+    out = folder.with_name(f"{folder.name}-out")
+    if afresh:
+        shutil.rmtree(out, ignore_errors=True)
+    cost = measure("numgrade", "grade", folder, "--out", out, *options)
+    if not (out / "results.json").exists():
+        sys.exit(f"grading {folder} gave no results")
+    return cost
+
+
+def row(what: str, measured: str, result: str) -> None:
+    print(f"| {what} | {measured} | {result} |", flush=True)

@@ -1,123 +1,139 @@
-"""Reproduces the table in docs/performance.md. Takes about ten minutes on two idle cores."""
+"""Reproduces the tables in docs/performance.md. Name sections to run only those: `run.py small_jobs`."""
 
 import os
+import re
+import shutil
 import statistics
 import sys
 import tempfile
+from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import nbgrader_courses
-from classes import EXERCISES, source_of, write, write_class
-from floor import own_seconds
-from measuring import Cost, measure, median_seconds
+import other_work
+from classes import CORE, EXERCISES, source_of, write, write_class
+from measuring import Cost, grade, measure, median_seconds, row
+from term import measure_term
 
-from numgrade.grading.plan import make_plan
-
-STUDENTS, NBGRADER_STUDENTS = 150, 100
-NOTEBOOKS = STUDENTS * len(EXERCISES)
-
-
-def row(what: str, measured: str, result: str, target: str) -> None:
-    print(f"| {what} | {measured} | {result} | {target} |", flush=True)
+STUDENTS, NBGRADER_STUDENTS, TERM_STUDENTS = 150, 100, 1000
+NOTEBOOKS = STUDENTS * len(CORE)
 
 
-def grade(folder: Path, out: str, *options: object) -> Cost:
-    return measure("numgrade", "grade", folder, "--out", folder.with_name(out), *options)
-
-
-def against_nbgrader(root: Path, first: Cost) -> None:
+def a_class(root: Path) -> None:
+    folder = write_class(root / "class", STUDENTS)
+    # The machine's pace drifts, so ours is timed before and after nbgrader, and once more.
+    runs = [grade(folder)]
     stock = nbgrader_courses.stock(root / "stock", NBGRADER_STUDENTS).seconds
-    each, ours = stock / NBGRADER_STUDENTS, first.seconds / NOTEBOOKS
-    measured = f"{1000 * ours:.0f} ms against {1000 * each:.0f} ms"
-    row("`grade` against stock `nbgrader autograde`, per notebook", measured, f"{each / ours:.0f}×", "≥ 20×")
+    runs += [grade(folder), grade(folder)]
+    each, ours = stock / NBGRADER_STUDENTS, statistics.median(run.seconds for run in runs) / NOTEBOOKS
+    measured = f"{1000 * ours:.1f} ms against {1000 * each:.0f} ms"
+    row("`grade` against stock `nbgrader autograde`, per notebook", measured, f"{each / ours:.0f}×")
     route = nbgrader_courses.ours(root / "ours", NBGRADER_STUDENTS).seconds
-    measured = f"{route:.1f} s against {stock:.1f} s"
-    row("`nbgrader autograde` with our checks against stock", measured, f"{stock / route:.1f}×", "≥ 3×")
-
-
-def scaling(root: Path, first: Cost) -> None:
-    again = grade(root / "class", "first")
-    measured = f"{again.seconds:.1f} s against {first.seconds:.1f} s"
-    row("a second run with nothing changed", measured, f"{again.seconds / first.seconds:.0%}", "≤ 15%")
-    # Single runs vary by a tenth, which is more than the margin here: take turns, and compare medians.
-    pairs = [[grade(root / "class", f"jobs{n}-{i}", "--jobs", n).seconds for n in (1, 2)] for i in range(3)]
-    one, two = map(statistics.median, zip(*pairs))
-    row("2 jobs against 1", f"{two:.1f} s against {one:.1f} s", f"{one / two:.2f}×", "≥ 1.7×")
-    large = grade(write_class(root / "large", 10 * STUDENTS), "large-out")
-    measured = f"{large.seconds:.0f} s against {first.seconds:.1f} s"
-    row("ten times the students: time", measured, f"{large.seconds / first.seconds:.1f}×", "≤ 11×")
-    measured = f"{large.peak_mib:.0f} MiB against {first.peak_mib:.0f} MiB"
+    row("`nbgrader autograde` with our checks against stock", _against(route, stock), f"{stock / route:.1f}×")
+    again = grade(folder, afresh=False).seconds
     row(
-        "ten times the students: the parent's peak memory",
-        measured,
-        f"{large.peak_mib / first.peak_mib:.2f}×",
-        "≤ 1.5×",
+        "a second run with nothing changed",
+        _against(again, runs[-1].seconds),
+        f"{again / runs[-1].seconds:.0%}",
     )
+    _variety(folder.with_name("class-out"))
 
 
-def heavy_imports(root: Path) -> None:
-    """What each further submission pays for importing scikit-learn and pandas; start-up cancels out."""
-    imports = "import pandas\nfrom sklearn.linear_model import Ridge\n"
-
-    def each(label: str, header: str) -> float:
-        seconds = []
-        for students in (10, 110):
-            folder = root / f"{label}{students}"
-            for student in range(students):
-                write(folder / f"s{student}" / "ridge_qr.py", header + source_of("ridge_qr", student))
-            seconds.append(grade(folder, f"{folder.name}-out", "--jobs", 1).seconds)
-        return (seconds[1] - seconds[0]) / 100
-
-    extra, cold = each("heavy", imports) - each("light", ""), median_seconds(sys.executable, "-c", imports)
-    measured = f"{1000 * extra:.0f} ms more, against {1000 * cold:.0f} ms to import them"
-    row("a submission that imports scikit-learn and pandas", measured, f"{extra / cold:.1%}", "no import")
+def _variety(out: Path) -> None:
+    texts = {source_of(name, student).rpartition("print")[0] for name in CORE for student in range(STUDENTS)}
+    pages = [page.read_text(encoding="utf-8") for page in out.glob("feedback/*.html")]
+    pictures = Counter(svg for page in pages for svg in re.findall(r"<svg.*?</svg>", page, re.S))
+    measured = (
+        f"{len(texts)} programs in {NOTEBOOKS} notebooks, {len(pictures)} pictures in {pictures.total()}"
+    )
+    row("what is distinct in the class", measured, "")
 
 
-def start_up(root: Path) -> None:
-    imports = median_seconds(sys.executable, "-c", "import numpy, scipy.linalg, pytest, hypothesis")
+def scaling(root: Path) -> None:
+    folder = write_class(root / "class", STUDENTS)
+    pairs = [[grade(folder, "--jobs", jobs) for jobs in (1, 2)] for _ in range(3)]
+    one, two = (sorted(costs, key=lambda cost: cost.seconds)[1] for costs in zip(*pairs))
+    row("2 jobs against 1", _against(two.seconds, one.seconds), f"{one.seconds / two.seconds:.2f}×")
+    _growth("ten times the students", grade(write_class(root / "large", 10 * STUDENTS)), two)
+
+
+def a_term(root: Path) -> None:
+    (root / "tenth").mkdir()
+    tenth, costs = measure_term(root / "tenth", TERM_STUDENTS // 10), measure_term(root, TERM_STUDENTS)
+    first = costs["grade 1"].seconds
+    for command in ("adjust", "export"):
+        seconds = costs[command].seconds
+        row(
+            f"`{command}` against the term's first `grade`",
+            _against(seconds, first),
+            f"{seconds / first:.1%}",
+        )
+    for step, what in [("grade 3", "the third `grade`"), ("adjust", "`adjust`"), ("export", "`export`")]:
+        _growth(f"ten times the term, {what}", costs[step], tenth[step])
+
+
+def small_jobs(root: Path) -> None:
+    """Each run starts cold: with no output folder, and nothing of numgrade's in a cache."""
+    importing = partial(
+        median_seconds, sys.executable, "-c", "import numpy, scipy.linalg, pytest, hypothesis"
+    )
+    out, right = root / "out", EXERCISES["ridge_qr"].reference.read_text(encoding="utf-8")
+    write(root / "one" / "ada" / "ridge_qr.py", right)
+    write(root / "wrong" / "ada" / "ridge_qr.py", right.replace("np.sqrt(lam)", "lam"))
+    jobs = {
+        "`list`": ["list"],
+        "`handout -e ridge_qr`": ["handout", out, "-e", "ridge_qr"],
+        "`grade`, one student": ["grade", root / "one", "--out", out],
+        "`grade`, one student with a mistake": ["grade", root / "wrong", "--out", out],
+        "`verify -e ridge_qr`": ["verify", "-e", "ridge_qr"],
+        "`gradescope -e ridge_qr`": ["gradescope", out / "autograder.zip", "-e", "ridge_qr"],
+        "`nbgrader -e ridge_qr`": ["nbgrader", out, "--assignment", "hw", "-e", "ridge_qr"],
+        "`demo`": ["demo", out],
+        "`init -e ridge_qr`": ["init", out, "-e", "ridge_qr"],
+    }
+    for what, words in jobs.items():
+        seconds = median_seconds("numgrade", *words, before=lambda: shutil.rmtree(out, ignore_errors=True))
+        _against_imports(what, seconds, importing())
     measure("numgrade", "handout", root / "handout")
-    checks = []
+    checks = {}
     for name, exercise in EXERCISES.items():
         write(root / "handout" / name / f"{name}.py", exercise.reference.read_text(encoding="utf-8"))
-        checks.append(median_seconds("pytest", cwd=root / "handout" / name))
-    for what, seconds, target in [
-        ("the slowest core self-check", max(checks), "≤ 3×"),
-        ("`numgrade --help`", median_seconds("numgrade", "--help"), "≤ 0.5×"),
-    ]:
-        measured = f"{seconds:.2f} s against {imports:.2f} s"
-        row(
-            f"{what} against importing numpy, scipy, pytest and hypothesis",
-            measured,
-            f"{seconds / imports:.2f}×",
-            target,
-        )
+        checks[name] = median_seconds("pytest", cwd=root / "handout" / name)
+    slowest = max(checks, key=checks.__getitem__)
+    _against_imports(f"the slowest self-check (`{slowest}`)", checks[slowest], importing())
 
 
-def over_the_floor(first: Cost) -> None:
-    plans = [make_plan(exercise, 0) for exercise in EXERCISES.values()]
-    floor = statistics.mean(own_seconds(p, source_of(p.name, s)) for p in plans for s in range(STUDENTS))
-    cpu = first.cpu_seconds / NOTEBOOKS
-    measured = f"{1000 * cpu:.0f} ms against {1000 * floor:.1f} ms"
+def _against_imports(what: str, seconds: float, imports: float) -> None:
     row(
-        "CPU time per notebook, against the time in its own code",
-        measured,
-        f"+{1000 * (cpu - floor):.0f} ms",
-        "",
+        f"{what}, against the imports",
+        f"{seconds:.2f} s against {imports:.2f} s",
+        f"{seconds / imports:.2f}×",
     )
+
+
+def _against(seconds: float, other: float) -> str:
+    return f"{seconds:.1f} s against {other:.1f} s"
+
+
+def _growth(what: str, large: Cost, small: Cost) -> None:
+    measured = (
+        f"{_against(large.seconds, small.seconds)}; {large.peak_mib:.0f} MiB against {small.peak_mib:.0f}"
+    )
+    result = f"{large.seconds / small.seconds:.1f}× time, {large.peak_mib / small.peak_mib:.1f}× memory"
+    row(what, measured, result)
+
+
+SECTIONS = [a_class, scaling, small_jobs, a_term, other_work.other_classes, other_work.plain_probes]
 
 
 def main() -> None:
-    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
-    row("what", "measured", "result", "target")
-    print("|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        first = grade(write_class(root / "class", STUDENTS), "first")
-        against_nbgrader(root, first)
-        scaling(root, first)
-        heavy_imports(root)
-        start_up(root)
-        over_the_floor(first)
+    print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
+    for section in SECTIONS:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(f"\n{section.__name__}\n| what | measured | result |\n|---|---|---|")
+            with tempfile.TemporaryDirectory() as scratch:
+                section(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ class Examination:
         if self._in_experiment:
             yield
             return
-        session, role = self.program.session, self._role
+        session, role, held = self.program.session, self._role, dict(self.objects)
         session.reset()
         self._in_experiment, self._watch = True, watch
         self._role = "experiment" if role == "value" and not judged else role
@@ -81,6 +81,7 @@ class Examination:
             yield
         finally:
             self._in_experiment, self._watch, self._role = False, None, role
+            self.objects = held
             session.undo()
             session.reset()
 

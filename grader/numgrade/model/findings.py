@@ -18,7 +18,7 @@ WHY = {
     ),
     "leak": say("Once a model has seen held-out data, its validation error cannot be trusted."),
     "unstable": say("The data allow more correct digits than this; the method loses the rest."),
-    "wrong-result": say("Code that builds on this function relies on exactly what the statement promises."),
+    "wrong-result": say("Whatever builds on this result relies on exactly what the statement promises."),
     "too-much-work": say("The costly step can be done once and then reused."),
     "mutates-input": say("The caller still needs those values, and now has different ones without knowing."),
 }
