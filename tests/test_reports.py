@@ -202,8 +202,7 @@ def test_the_class_report_counts_graded_work_alone(publish, tmp_path):
     assert texts(page, ".histogram .count") == ["", "", "1", "", "", "", "", "1", "", "", "2"]
     assert texts(page, ".rate") == ["75%", "75%", "75%", "75%"]
     assert texts(page, ".mistakes li") == [
-        "1 Normal equations qr: solve It forms a Gram matrix. Check 1 · Check 2 ada",
-        "1 Normal equations qr: solve It forms a Gram matrix. Check 0 bo",
+        "2 Normal equations qr: solve It forms a Gram matrix. ada bo",
         "1 Wrong result qr: solve It is too small. ada",
         "1 Wrong result qr: solve You left out the root. bo",
     ]

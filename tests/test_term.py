@@ -210,7 +210,14 @@ def test_next_week_is_refused_or_not_added_up():
 def test_a_half_written_exercise_does_not_stop_another():
     Path("course/exercises/empty").mkdir()
     Path("course/exercises/halve/stub.py.j2").write_text("def halve(:")
-    grade("class", {"ada/double.py": RIGHT, "bo/double.py": HALF}, "-e double")
+    write_exercise("triple", "", '[written.why]\nquestion = "Why?"\npoints = 2\n')
+    Path("course/exercises/triple/statement.en.md").unlink()
+    files = {
+        "ada/double.py": RIGHT,
+        "ada/triple.py": "def triple(x):\n    return 3 * x\n",
+        "bo/double.py": HALF,
+    }
+    grade("class", files, "-e double")
     regrade()
     assert scores() == {"ada": 10, "bo": 6}
 
@@ -336,13 +343,29 @@ def test_lateness_is_shown_and_costs_only_what_a_person_says():
     assert "Points lost for that: 1.5" in page("feedback/bo.html")
 
 
-def test_a_roster_lists_the_absent_and_gives_each_member_the_groups_mark():
-    grade("a.zip", {"Red_7_assignsubmission_file/double.py": HALF})
+def write_roster():
     head = "Identifier,Full name,Email address,Status,Group,Grade,Maximum grade,Grade can be changed\n"
     rows = [(5, "Ada", "Red"), (6, "Bo", "Red"), (7, "Cy", "Blue")]
     Path("r.csv").write_text(
         head + "".join(f"Participant {n},{x},{n}@example.org,-,{g},,10.00,Yes\n" for n, x, g in rows)
     )
+
+
+def test_a_groups_written_answer_is_marked_once():
+    write_double(more='[written.why]\nquestion = "Why?"\npoints = 2\n')
+    grade("a.zip", {"Red_7_assignsubmission_file/double.py": HALF + 'why = "So."\n'})
+    write_roster()
+    numgrade("assignment out --roster r.csv")
+    table = Path("out/answers.csv")
+    assert len(table.read_bytes().splitlines()) == 2
+    table.write_bytes(table.read_bytes().replace(b"So.,2,", b"So.,2,1"))
+    numgrade("adjust out --from out/answers.csv")
+    assert scores() == {"Ada": 7, "Bo": 7, "Cy": None}
+
+
+def test_a_roster_lists_the_absent_and_gives_each_member_the_groups_mark():
+    grade("a.zip", {"Red_7_assignsubmission_file/double.py": HALF})
+    write_roster()
     assert "in no download (1):\n  Cy" in numgrade("assignment out --roster r.csv").stdout
     assert scores() == {"Ada": 6, "Bo": 6, "Cy": None}
     numgrade("adjust out Red --score 8 --reason Team")

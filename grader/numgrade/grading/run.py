@@ -10,6 +10,7 @@ from numgrade import __version__
 from numgrade.course.catalogs import require_sound_translations
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
+from numgrade.course.stubs import notebook_text
 from numgrade.grading import fingerprints
 from numgrade.grading.attempts import assigned, attempts_in, identify, merged
 from numgrade.grading.dispatch import Dispatch, Workers
@@ -131,7 +132,10 @@ def _sound(course: Course, names: Iterable[str]) -> list[Exercise]:
     exercises = []
     for name in sorted(names):
         with suppress(CourseError):
-            exercises += course.outline([name])
+            (exercise,) = course.outline([name])
+            if exercise.written:  # Intake tells an answer from the handout's own text.
+                notebook_text(exercise, "en")
+            exercises.append(exercise)
     return exercises
 
 

@@ -53,7 +53,7 @@ def decide_table(file: Path, book: Book) -> list[Decision]:
     columns = [title.strip().casefold() for title in head]
     if "student" not in columns or not {"score", "excused", "extension", "attempt"} & {*columns}:
         raise UsageError(f"{file} needs a header with student, exercise, score and reason.")
-    labels = {as_text(student.label): student.label for student in book.students}
+    labels = {as_text(name): name for student in book.students for name in (student.group, student.label)}
     decisions = []
     taken: dict[tuple, Request] = {}
     for number, row in enumerate(rows, 2):

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from numgrade.grading.records import Attempt, Download, Question, Score, Sheet
@@ -31,7 +31,7 @@ class Policy:
 @dataclass(frozen=True)
 class WrittenMark:
     part: str
-    question: Question
+    question: Question = field(hash=False)
     answer: str  # Its digest, or NOTHING.
     score: float | None
     comment: str = ""

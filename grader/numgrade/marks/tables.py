@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from numgrade.grading.store import Store
-from numgrade.marks.book import Book
+from numgrade.marks.book import Book, Student
 from numgrade.marks.marking import NOTHING, WrittenMark
 from numgrade.model.messages import printable
 from numgrade.model.spreadsheet import Table
@@ -47,19 +47,22 @@ def grades_csv(book: Book) -> bytes:
 def written_answers(book: Book, store: Store) -> list[Answer]:
     """A question at a time, as one marks them."""
     answers = []
-    for name in book.exercises:
-        theirs = []
-        for student in book.students:
-            mark = student.marks[name]
-            if (
-                mark.attempt
-                and mark.attempt.work
-                and (parts := [w for w in mark.written if w.answer != NOTHING or w.score is None])
-            ):
-                texts = store.work(mark.attempt.work, with_data=False).written if mark.attempt.answers else {}
-                theirs += [Answer(student.label, name, w, printable(texts.get(w.part, ""))) for w in parts]
-        answers += [a for part in book.exercises[name].written for a in theirs if a.mark.part == part]
+    for name, sheet in book.exercises.items():
+        theirs = dict.fromkeys(a for student in book.students for a in _answers_of(student, name, store))
+        answers += [answer for part in sheet.written for answer in theirs if answer.mark.part == part]
     return answers
+
+
+def _answers_of(student: Student, exercise: str, store: Store) -> list[Answer]:
+    """Under the group's name if they are a group's, so that they are read and marked once."""
+    attempt = student.marks[exercise].attempt
+    parts = [part for part in student.marks[exercise].written if part.answer != NOTHING or part.score is None]
+    if not (attempt and attempt.work and parts):
+        return []
+    texts = store.work(attempt.work, with_data=False).written if attempt.answers else {}
+    marked_alone = any(decision.part and decision.student == student.label for decision in student.decisions)
+    name = attempt.person.name if attempt.person in student.who.groups and not marked_alone else student.label
+    return [Answer(name, exercise, part, printable(texts.get(part.part, ""))) for part in parts]
 
 
 def answers_csv(answers: list[Answer]) -> bytes:

@@ -59,7 +59,6 @@ class ExerciseTally:
     name: str
     title: Message
     order: int
-    max_score: float
     statuses: Counter[str] = field(default_factory=Counter)
     scores: Distribution = field(default_factory=Distribution)  # Of graded work alone.
     checks: dict[str, CheckTally] = field(default_factory=dict)
@@ -67,7 +66,7 @@ class ExerciseTally:
 
 @dataclass
 class Mistake:
-    """Findings that name the same near miss, or say the same and cost the same checks."""
+    """Findings that name the same near miss, or say the same. Wrong results must also fail the same checks."""
 
     exercise: str
     function: str
@@ -115,7 +114,7 @@ class Tally:
     def _add_result(self, row: Row, result: Result) -> None:
         grade, name = result.grade, result.exercise
         if name not in self._exercises:
-            self._exercises[name] = ExerciseTally(name, result.title, result.order, grade.max_score)
+            self._exercises[name] = ExerciseTally(name, result.title, result.order)
         exercise = self._exercises[name]
         exercise.statuses[row.marks[name].status] += 1
         if grade.reason == AWAITS_MARKING:
@@ -138,6 +137,7 @@ class Tally:
         counted = set()
         for position, finding in enumerate(result.grade.findings):
             checks = [check.title for check in result.grade.checks if position in check.findings]
+            checks = checks if finding.code == "wrong-result" else []  # The other messages name the cause.
             kind = (result.exercise, finding.function, finding.code)
             if (key := (*kind, _gist(finding, checks))) not in counted:
                 counted.add(key)
