@@ -85,6 +85,11 @@ def fills_a_frame(X, y, folds):
     return out_of_fold(frame.to_numpy(), y, folds)
 
 
+def fills_from_the_row_above(X, y, folds):
+    filled = pd.DataFrame(X).ffill().to_numpy()  # !
+    return out_of_fold(filled, y, folds)
+
+
 class Scaler:
     def fit(self, X):
         self.scale = np.nanstd(X, axis=0)
@@ -143,6 +148,7 @@ def leaks_in_a_comprehension(X, y, folds):
         leaks_twice,
         fits_an_imputer,
         fills_a_frame,
+        fills_from_the_row_above,
         fits_its_own_class,
         gives_a_right_helper_wrong_rows,
         selects_too_many_rows,

@@ -152,10 +152,13 @@ def _marked(
         value = say(
             "Through this line, %(value)s in %(helper)s", value=value, helper=helper.what[:_LONGEST_NAME]
         )
+    scored = []
     if first.suspicion == "decision":
         value = say("The choice on this line")
+        scored = others[0].seen("far", "marked")[:1]  # Where the errors are asked for.
     lines = [
-        *(sighting.line for sighting in first.seen("marked", "near")),
+        first.line,
+        *(sighting.line for sighting in [*scored, *first.seen("near")]),
         *(other.line for other in others),
         *(sighting.line for culprit in culprits for sighting in culprit.seen("near", "far")),
     ]
@@ -208,14 +211,16 @@ class _Search:
         if not culprits:  # A value is copied to where it must not be, as by a wrong lag.
             return self._all_paths("move")
         first = culprits[0]
-        if self._leak.timeline and first.seen("series"):
-            # A running sum is harmless until it is read at the wrong place.
-            return culprits + self._last_path("move", after=first.line)
         if first.seen("score"):
             # Working out the test error is right. Choosing by it is not.
-            culprits = self._last_path("decision") + culprits
-        # A slope is read from the error itself, so replacing that stops any leak and shows nothing.
-        return [] if self._variants and culprits[0].seen("result") else culprits
+            if choice := self._last_path("decision"):
+                return choice + culprits
+            # A slope is read from the error itself, so replacing that stops any leak and shows nothing.
+            if self._variants and first.seen("result"):
+                return []
+        if first.seen("misplaced") and len(culprits) == 1 and not first.seen("near"):
+            return culprits + self._last_path("move", after=first.line)
+        return culprits
 
     def _all_paths(self, suspicion: Suspicion) -> list[_Culprit]:
         """In the order in which they run. A mean and a scale may each leak on a line of their own."""

@@ -61,16 +61,17 @@ class Change:
 
     def has_spread(self, operands: Sequence["Change"]) -> bool:
         """Whether the operation that made it took the changed rows out of their own place."""
-        if self.is_copied_from(operands):
+        size = sum(operand.after.size for operand in operands)
+        if self.shape is not None and self.after.size <= size and self._is_copied_from(operands):
             return False
         if lengths := {operand.among for operand in operands if operand.among}:
             return self.among not in lengths
         if operands:  # They are the changed rows alone, as in a loop over the rows.
-            return self.after.size > sum(operand.after.size for operand in operands)
+            return self.after.size > size
         return not self.among
 
-    def is_copied_from(self, operands: Sequence["Change"]) -> bool:
-        return self.shape is not None and self._pairs() <= set().union(*map(Change._pairs, operands))
+    def _is_copied_from(self, operands: Sequence["Change"]) -> bool:
+        return self._pairs() <= set().union(*map(Change._pairs, operands))
 
     def _pairs(self) -> set[tuple[int, int]]:
         # By their bits, since NaN equals nothing.

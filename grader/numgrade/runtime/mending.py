@@ -31,6 +31,7 @@ _CONVERTING = re.compile(
     r"ravel|flatten|reshape|squeeze|reset_index"
 )
 _SCORING = re.compile(r".*(score|_error)")
+_RUNNING = ("cumsum", "expanding", "ewm")
 # The objects of these modules hold their arguments and learn nothing from them.
 _HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "types"})
 
@@ -226,16 +227,19 @@ class _Mender(Observer):
         if step != self._watch.described:
             return
         self.sightings += attribute(site, self._watch.rows, among, self._selections)
-        neighbours = [other for other in self._tape if other.line == site.line]
-        traits = {
-            "result": shape == () and self._is_returned(site),
-            "score": bool(_SCORING.fullmatch(site.routine)) or any(map(self._is_returned, neighbours)),
-            "series": shape is not None and len(shape) == 1 and 2 * shape[0] > among > 0,
-        }
-        if traits["series"] and isinstance(getattr(site.node, "op", None), ast.MatMult):
+        is_series = shape is not None and len(shape) == 1 and 2 * shape[0] > among > 0
+        if is_series and isinstance(getattr(site.node, "op", None), ast.MatMult):
             # The other factor says which rows are mixed: a hat matrix, or the weights of a moving average.
             factors = [operand for operand in site.operands if not self._changes.get(operand)]
             self.sightings += [Sighting(line, "", "near") for f in factors for line in assigned_at(f)]
+        rows, neighbours = self._watch.rows, [other for other in self._tape if other.line == site.line]
+        runs_on = rows.in_time_order and (is_series or site.routine in _RUNNING)
+        traits = {
+            "result": shape == () and self._is_returned(site),
+            "score": bool(_SCORING.fullmatch(site.routine)) or any(map(self._is_returned, neighbours)),
+            # A running sum, or another fold's model, is harmless until it is used in the wrong place.
+            "misplaced": runs_on or rows.total > among >= rows.total / 2,
+        }
         self.sightings += [Sighting(site.line, "", trait) for trait, has in traits.items() if has]
 
     def _is_returned(self, site: Site) -> bool:
