@@ -1,4 +1,4 @@
-"""`init` and `new`, the example course, and the two pages that tell authors what to do."""
+"""`init` and `new`, the example course, and the pages that tell authors what to do."""
 
 import inspect
 import os
@@ -159,10 +159,23 @@ def test_the_walk_through_runs(tmp_path):
     text = page("writing-exercises.md")
     done = follow(text, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert len(re.findall(r"^ok +forecast", done.stdout, re.M)) == 2  # As `new` wrote it, and as edited.
+    assert (
+        len(re.findall(r"^ok +forecast", done.stdout, re.M)) == 3
+    )  # As written, as edited, and its mutants.
     stub = (tmp_path / "handout/forecast/forecast.py").read_text(encoding="utf-8")
     assert "Numerical Methods 101: A moving-average forecast" in stub and "平均值" in stub
     assert all(f"`{code}`" in text for code in CODES)
+
+
+def test_a_homework_is_set_handed_out_and_graded_from_the_manual(tmp_path):
+    waits = "--course my-course || grep -x 'ada,,.' week1/grades.csv\n"
+    text = (
+        page("homework.md").replace("--course my-course\n", waits).replace("verify\n", "verify --seeds 1\n")
+    )
+    done = follow(text, tmp_path)
+    assert done.returncode == 0 and "ada,," in done.stdout, done.stdout + done.stderr
+    assert (tmp_path / "week1/grades.csv").read_text(encoding="utf-8").split()[1] == "ada,9.5,9.5"
+    assert {"flats.csv", "rent.ipynb"} < {file.name for file in (tmp_path / "handout/rent").iterdir()}
 
 
 def test_the_pipeline_test_passes_and_finds_a_leak(tmp_path):
