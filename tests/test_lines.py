@@ -21,7 +21,8 @@ from numgrade.model.limits import Limits
 from numgrade.model.messages import say
 from numgrade.model.wording import describe
 from numgrade.model.work import Cell, Interface, Work
-from numgrade.probes.locating import Leak, located, located_split
+from numgrade.probes.locating import located, located_split
+from numgrade.probes.searching import Leak
 from numgrade.runtime.origins import NonFinite
 
 RNG = np.random.default_rng(3)

@@ -13,8 +13,9 @@ import numpy as np
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.model.findings import CheckFailed, Example, Finding
 from numgrade.model.messages import Message, say
-from numgrade.probes.locating import Leak, located, show_rows
+from numgrade.probes.locating import located, show_rows
 from numgrade.probes.scoring import part_of
+from numgrade.probes.searching import Leak
 from numgrade.probes.values import array_from
 
 # From X, y, the number of blocks and one penalty, to a call that cross-validates just those rows.

@@ -11,8 +11,9 @@ from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
-from numgrade.probes.locating import Leak, located, name_rows
+from numgrade.probes.locating import located, name_rows
 from numgrade.probes.perturbing import DIRECTIONS, Perturbation
+from numgrade.probes.searching import Leak
 
 # Rounding moves a leak-free result by 1e-15 or so, and the faintest leaks that we know by 1e-3.
 NOISE = Tolerance(1e-8)

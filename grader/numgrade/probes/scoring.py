@@ -16,8 +16,8 @@ from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed
 from numgrade.model.messages import say
 from numgrade.probes.leakage import input_picture, leak_found, what_moved
-from numgrade.probes.locating import Leak
 from numgrade.probes.perturbing import DIRECTIONS, Perturbation
+from numgrade.probes.searching import Leak
 from numgrade.probes.values import array_from
 
 # Of the error. A slope is a small part of an error that outliers swell, so this is finer than for an output.

@@ -93,7 +93,7 @@ def assigned_at(site: Site, binders: tuple[type[ast.stmt], ...] = (ast.Assign,))
         for node in ast.walk(site.function)
         if isinstance(node, binders) and node.lineno < site.line[1]
         for target in ([node.target] if isinstance(node, ast.For) else getattr(node, "targets", []))
-        if getattr(site.node, "id", None) in bound_by(target)
+        if getattr(site.node, "id", "") in bound_by(target)
     ]
     return [(site.source.file, max(lines))] if lines else []
 
