@@ -226,8 +226,8 @@ def write(file, text):
 def verified(root, terms):
     try:
         course = load_course(root)
-        [(_, summary)] = verify(course, course.exercises()[:1], 1, LocalWorkers(1), terms)
-        return summary.problems
+        [audit] = verify(course, course.exercises()[:1], 1, LocalWorkers(1), terms)
+        return audit.problems
     except CourseError as error:
         return [str(error)]
 

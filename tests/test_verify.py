@@ -116,8 +116,8 @@ def homework(tmp_path, write_class):
 
 def problems_of(course, seeds=1):
     terms = Terms.of_this_numgrade(False, ())  # The same each time, so that one sandbox serves all.
-    [(_, summary)] = verify(course, course.exercises(), seeds, LocalWorkers(1), terms)
-    return summary.problems
+    [audit] = verify(course, course.exercises(), seeds, LocalWorkers(1), terms)
+    return audit.problems
 
 
 def test_supplied_code_is_no_leak_and_a_right_answer_may_be_a_constant(homework):

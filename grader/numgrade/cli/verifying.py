@@ -11,7 +11,7 @@ from numgrade.model.errors import UsageError
 if TYPE_CHECKING:
     from numgrade.course.model import Exercise
     from numgrade.verify.mutants import Census
-    from numgrade.verify.run import Summary
+    from numgrade.verify.run import Audit
 
 _MOST_LISTED = 20
 
@@ -33,7 +33,8 @@ def verify(
     from numgrade.cli.terminal import progress_bar
     from numgrade.grading.local import LocalWorkers
     from numgrade.verify.mutants import try_mutants
-    from numgrade.verify.run import terms_for, verify
+    from numgrade.verify.run import verify
+    from numgrade.verify.spreading import terms_for
 
     loaded = load(course)
     if not (exercises := loaded.exercises(names or ())):
@@ -47,17 +48,17 @@ def verify(
                 _print_census(exercise, census)
                 failed |= bool(census.survivors)
         else:
-            for exercise, summary in verify(loaded, exercises, seeds, workers, terms):
-                _print_summary(exercise, summary, seeds)
-                failed |= bool(summary.problems)
+            for exercise, audit in zip(exercises, verify(loaded, exercises, seeds, workers, terms)):
+                _print_audit(exercise, audit, seeds)
+                failed |= bool(audit.problems)
     raise typer.Exit(int(failed))
 
 
-def _print_summary(exercise: "Exercise", summary: "Summary", seeds: int) -> None:
-    lines = summary.problems[:_MOST_LISTED]
-    if more := summary.problems[_MOST_LISTED:]:
+def _print_audit(exercise: "Exercise", audit: "Audit", seeds: int) -> None:
+    lines = audit.problems[:_MOST_LISTED]
+    if more := audit.problems[_MOST_LISTED:]:
         lines.append(f"and {len(more)} more")
-    _print(exercise, f"{summary.graded} gradings on {seeds} seed{'s' * (seeds != 1)}", lines)
+    _print(exercise, f"{audit.graded} gradings on {seeds} seed{'s' * (seeds != 1)}", lines)
 
 
 def _print_census(exercise: "Exercise", census: "Census") -> None:

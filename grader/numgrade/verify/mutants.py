@@ -9,16 +9,16 @@ from numgrade.course.model import Course, Exercise
 from numgrade.course.rehearsal import bare_plan
 from numgrade.grading.local import LocalWorkers
 from numgrade.grading.plan import make_plan
-from numgrade.grading.worker import Terms
+from numgrade.grading.worker import Terms, grade_unit
 from numgrade.model.errors import CourseError
 from numgrade.model.findings import Example
 from numgrade.model.grades import Grade
+from numgrade.model.work import Work
 from numgrade.verify.equivalence import compare
-from numgrade.verify.gradings import grade_source
 from numgrade.verify.mutations import Mutant, mutants_of
-from numgrade.verify.run import spread
+from numgrade.verify.spreading import in_order
 
-_POOL_SEEDS = 10
+_POOL_SEEDS = 5  # Each draws its cases twice.
 _PATIENCE = 0.1  # The share of the time limit after which a mutant counts as looping.
 
 
@@ -49,8 +49,8 @@ def try_mutants(
     mutants = mutants_of(source)
 
     def results(tasks: list, done: int) -> Iterator:
-        for count, future in enumerate(spread(workers, tasks), done + 1):
-            yield future.result()
+        for count, result in enumerate(in_order(workers, tasks), done + 1):
+            yield result
             progress(count, 1 + len(mutants) + _POOL_SEEDS)
 
     sources = [source, *(mutant.source for mutant in mutants)]
@@ -81,11 +81,12 @@ def try_mutants(
 def _grade(course: Course, name: str, source: str, terms: Terms) -> Grade:
     """The grade on the first check that fails, or else on all."""
     whole, parts = _plans(course, name)
+    work = Work.from_source(f"{name}.py", source)
     for i, part in enumerate(parts):
-        if (grade := grade_source(part, source, terms)).findings:
+        if (grade := grade_unit(terms, part, work)).findings:
             parts.insert(0, parts.pop(i))  # The next mutant changes much the same thing.
             return grade
-    return grade_source(whole, source, terms)
+    return grade_unit(terms, whole, work)
 
 
 @lru_cache(maxsize=1)

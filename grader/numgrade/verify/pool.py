@@ -18,7 +18,7 @@ from numgrade.runtime.interpreter import Request
 from numgrade.runtime.session import Proxy
 
 # For each name of the stub, on each seed. A leak probe alone makes hundreds of calls, all much alike.
-_MOST_CASES, _MOST_VARIATIONS = 60, 120
+_MOST_CASES, _MOST_VARIATIONS = 120, 240
 _MOST_STEPS = 20
 
 
@@ -36,9 +36,8 @@ Script = tuple[Step, ...]
 
 def pool_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
     """The checks' own calls come first, since they are sure to keep the statement's promises."""
-    plan = replace(
-        bare_plan(exercise), checks=checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))
-    )
+    checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))
+    plan = replace(bare_plan(exercise), checks=tuple(replace(c, cases=c.cases + c.shown) for c in checks))
     scripts = [
         script for verdict in rehearse(exercise, plan) for script in _scripts(verdict.entries, exercise)
     ]

@@ -1,87 +1,89 @@
-"""Verifying exercises: the tasks that it takes, shared out among the workers, and what they find together."""
+"""Verifying exercises: what is graded, and in which order. `demands` says what each grade must be."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
-from pathlib import Path
 
 from numgrade.course.model import Course, Exercise
+from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
+from numgrade.course.solutions import Solution, known_solutions
+from numgrade.course.stubs import render_module
 from numgrade.grading.local import LocalWorkers
+from numgrade.grading.plan import make_plan
 from numgrade.grading.worker import Terms
 from numgrade.model.errors import CourseError
-from numgrade.verify.gradings import Audit, hidden_checks, public_checks
+from numgrade.model.grades import Grade
+from numgrade.selfcheck.bundle import SEED
+from numgrade.verify import demands
 from numgrade.verify.secrecy import leaked_secrets
+from numgrade.verify.spreading import in_order, start_grading
+
+_FEW_EXERCISES = 3
+_SEEDS_AT_ONCE = 5  # Their plans are in memory together.
 
 
 @dataclass(frozen=True)
-class Summary:
+class Audit:
     problems: list[str]
-    graded: int
+    graded: int = 0
 
 
 def verify(
     course: Course, exercises: Sequence[Exercise], seeds: int, workers: LocalWorkers, terms: Terms
-) -> Iterator[tuple[Exercise, Summary]]:
-    """Each exercise with what was found, as soon as that is known. The course's own seed comes first."""
-    tasks = [_tasks(course, exercise, seeds, terms) for exercise in exercises]
-    futures = spread(workers, (task for own in tasks for task in own))
-    for exercise, own in zip(exercises, tasks):
-        yield exercise, _summary(list(islice(futures, len(own))))
+) -> Iterator[Audit]:
+    """What was found in each exercise, as soon as that is known. The course's own seed comes first."""
+    if len(exercises) <= _FEW_EXERCISES:
+        workers.start(terms)
+        return (_audit(course, exercise, seeds, workers, terms) for exercise in exercises)
+    # One process could not make plans as fast as many grade by them, so each worker takes whole exercises.
+    return in_order(workers, (partial(_audit, course, e, seeds, LocalWorkers(1), terms) for e in exercises))
 
 
-def terms_for(course: Course) -> Terms:
-    """The code is the author's own, so whatever confinement this machine has will do."""
-    return Terms.of_this_numgrade(False, (course.root / "exercises", course.root / "reference"))
+def _audit(course: Course, exercise: Exercise, seeds: int, workers: LocalWorkers, terms: Terms) -> Audit:
+    try:
+        if not exercise.names:  # It has written parts alone.
+            return Audit(leaked_secrets(exercise, course.seed))
+        audit = _graded(course, exercise, seeds, workers, terms)
+        return Audit([" ".join(problem.split()) for problem in audit.problems], audit.graded)
+    except CourseError as error:
+        return Audit([str(error)])
 
 
-def spread(workers: LocalWorkers, tasks: Iterable[Callable]) -> Iterator[Future]:
-    """In order. A single job runs each task as it is submitted, so those that are done do not wait for the rest."""
-    pending: deque[Future] = deque()
-    for task in tasks:
-        pending.append(workers.submit(task))
-        while pending and pending[0].done():
-            yield pending.popleft()
-    yield from pending
+def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorkers, terms: Terms) -> Audit:
+    plan = make_plan(exercise, course.seed)
+    public = replace(
+        bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED), explains=False
+    )
+    rehearse(exercise, public)
+    solutions = [Solution(exercise.reference, plan.source), *known_solutions(exercise)]
+    sources = [solution.source for solution in solutions]
+    idle, letters = demands.idle_work(exercise, plan), demands.wrong_letters(plan)
 
+    # What no seed changes goes out with the first seeds.
+    orders = {
+        "idle": (plan, list(idle.values())),
+        "public": (public, sources),
+        "stub": (public, [render_module(exercise, "en")]),
+        **{f"letters {name}": (public, others) for name, others in letters.items()},
+    }
+    seeds, waiting = range(course.seed, course.seed + count), []
+    for start in range(0, count, _SEEDS_AT_ONCE):
+        for seed in seeds[start : start + _SEEDS_AT_ONCE]:
+            orders[f"seed {seed}"] = plan if seed == course.seed else make_plan(exercise, seed), sources
+        waiting.append(start_grading(orders, workers, terms))
+        orders = {}
+    found_here = [*demands.unrepeatable(exercise, plan, course.seed), *leaked_secrets(exercise, course.seed)]
+    grades = {name: found for wait in waiting for name, found in wait().items()}
 
-def _tasks(course: Course, exercise: Exercise, seeds: int, terms: Terms) -> list[Callable[[], Audit]]:
-    """The longest come first, so that the workers end at about the same time."""
-    handout = partial(_handout, exercise, course.seed)
-    if not exercise.names:  # It has written parts alone.
-        return [handout]
-    first, *others = (partial(hidden_checks, course, exercise, course.seed + i, terms) for i in range(seeds))
-    return [first, partial(public_checks, exercise, terms), *others, handout]
-
-
-def _handout(exercise: Exercise, seed: int) -> Audit:
-    return Audit(leaked_secrets(exercise, seed))
-
-
-def _summary(futures: list[Future]) -> Summary:
-    audits: list[Audit] = []
-    for future in futures:
-        try:
-            audits.append(future.result())
-        except CourseError as error:
-            if not audits:  # The other tasks have stumbled over the same mistake.
-                return Summary([str(error)], 0)
-            audits.append(Audit([str(error)]))
-    problems = [" ".join(problem.split()) for audit in audits for problem in audit.problems]
-    graded = sum(len(audit.scores) for audit in audits)
-    return Summary([*dict.fromkeys(problems), *_unsteady(audits)], graded)
-
-
-def _unsteady(audits: list[Audit]) -> Iterator[str]:
-    seeds: dict[Path, dict[float, int | None]] = {}  # For each solution, the first seed that gave each score.
-    for audit in audits:
-        for file, score in audit.scores.items():
-            if score is not None:
-                seeds.setdefault(file, {}).setdefault(score, audit.seed)
-    for file, by_score in seeds.items():
-        if len(by_score) > 1:
-            scores = ", ".join(f"{score:g} on seed {seed}" for score, seed in by_score.items())
-            cure = "Make each check that notices its mistake notice it on every seed."
-            yield f"{file}:1: its score depends on the seed: {scores}. {cure}"
+    by_seed: dict[int, dict[Solution, Grade]] = {s: dict(zip(solutions, grades[f"seed {s}"])) for s in seeds}
+    demands.write_pages(course, exercise, by_seed[course.seed])
+    problems = [
+        *demands.misjudged(by_seed),
+        *demands.unsteady(by_seed),
+        *demands.never_failed(plan, grades[f"seed {course.seed}"]),
+        *demands.unearned(exercise, plan, dict(zip(idle, grades["idle"]))),
+        *demands.unsound_public(exercise, public, dict(zip(solutions, grades["public"])), *grades["stub"]),
+        *demands.letters_told(exercise, {name: grades[f"letters {name}"] for name in letters}),
+        *found_here,
+    ]
+    return Audit(problems, count * len(solutions))

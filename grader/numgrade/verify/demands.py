@@ -1,0 +1,200 @@
+"""What verify demands of an exercise's checks. Each problem is one line: the file, the line and the cure."""
+
+import random
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from numgrade.checks.comparing import Tolerance, difference
+from numgrade.checks.importing import beside
+from numgrade.checks.judge import examine
+from numgrade.checks.plan import Check, Plan
+from numgrade.checks.program import Program
+from numgrade.course.model import Course, Exercise
+from numgrade.course.paths import BUNDLED
+from numgrade.course.rehearsal import checks_of
+from numgrade.course.solutions import Solution
+from numgrade.course.stubs import render_module
+from numgrade.grading.plan import cases_seed
+from numgrade.model.findings import ACCUSATIONS
+from numgrade.model.grades import Grade, Result
+from numgrade.model.limits import MIB
+from numgrade.model.messages import Message
+from numgrade.runtime.arguments import alike
+from numgrade.runtime.outcome import Outcome
+from numgrade.runtime.session import Session
+from numgrade.runtime.state import reseed
+
+# Results that show no work at all: as Python, and as a variable would hold them.
+_CONSTANTS: dict[str, object] = {
+    "None": None,
+    "0": 0,
+    "1.0": 1.0,
+    "np.inf": np.inf,
+    "[]": [],
+    "set()": set(),
+    "np.array([])": [],
+}
+_ECHOES = ["args[0]", "0 * args[0]"]
+
+
+def misjudged(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
+    for seed, grades in by_seed.items():
+        for solution, grade in grades.items():
+            yield from (
+                f"{solution.file}:1: {problem} (seed {seed})" for problem in _misjudged(solution, grade)
+            )
+
+
+def _misjudged(solution: Solution, grade: Grade) -> Iterator[str]:
+    codes = {finding.code for finding in grade.findings}
+    said = " ".join(f"[{finding.code}] {finding.message}" for finding in grade.findings)
+    named = {finding.near_miss.text for finding in grade.findings if finding.near_miss}
+    if grade.reason:
+        yield f"it could not be graded. {grade.reason}"
+    elif not solution.finding:
+        if grade.score != grade.max_score:
+            yield f"right work gets {grade.score:g} of {grade.max_score:g}. Correct it or the check. {said}"
+    elif grade.score == grade.max_score:
+        yield "wrong work gets full marks. Add a check, or a case, that shows its mistake."
+    elif solution.finding not in codes:
+        yield f"it should get {solution.finding}. Correct FINDING or the check. It got: {said}"
+    elif accused := codes & ACCUSATIONS - {solution.finding}:
+        yield f"it is falsely accused of {min(accused)}. Correct FINDING or the check."
+    elif solution.near_miss and solution.near_miss not in named:
+        yield "its NEAR_MISS is never shown. Add a case, compared with the reference, that tells it from the others."
+
+
+def unsteady(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
+    seeds: dict[Path, dict[float, int]] = {}  # For each solution, the first seed that gave each score.
+    for seed, grades in by_seed.items():
+        for solution, grade in grades.items():
+            if grade.score is not None:
+                seeds.setdefault(solution.file, {}).setdefault(grade.score, seed)
+    for file, by_score in seeds.items():
+        if len(by_score) > 1:
+            scores = ", ".join(f"{score:g} on seed {seed}" for score, seed in by_score.items())
+            cure = "Make each check that notices its mistake notice it on every seed."
+            yield f"{file}:1: its score depends on the seed: {scores}. {cure}"
+
+
+def never_failed(plan: Plan, grades: list[Grade]) -> Iterator[str]:
+    failed = {check.name for grade in grades for check in grade.checks if check.outcome == "failed"}
+    problem = "is failed by no known wrong solution. Add one to solutions/wrong/."
+    return (str(check.mistake(problem)) for check in plan.checks if check.name not in failed)
+
+
+def idle_work(exercise: Exercise, plan: Plan) -> dict[str, str]:
+    """Sources that must earn nothing, each by what a message calls it."""
+    constants = {f"returning {result}": _giving(result, plan) for result in (*_CONSTANTS, *_ECHOES)}
+    return {"the stub": render_module(exercise, "en"), **constants}
+
+
+def _giving(result: str, plan: Plan) -> str:
+    """Every function, method, attribute and variable gives `result`, but for a variable whose answer that is."""
+    lines = ["import numpy as np"]
+    lines += [f"def {name}(*args, **kwargs): return {result}" for name in plan.interface.functions]
+    for name, methods in plan.interface.classes.items():
+        results = dict.fromkeys(methods, result) | {"__init__": "None", "fit": "self"}
+        lines += [
+            f"class {name}:",
+            *(f"  def {m}(self, *args, **kwargs): return {r}" for m, r in results.items()),
+        ]
+        if result in _CONSTANTS:
+            lines += ["  def __getattr__(self, name):", "    if name[0] == '_': raise AttributeError(name)"]
+            lines += [f"    return {result}"]
+    for name in plan.interface.variables if result in _CONSTANTS else ():
+        if difference(plan.reference[name], _CONSTANTS[result], Message(name), Tolerance()):
+            lines.append(f"{name} = {result}")
+    return "\n".join(lines)
+
+
+def unearned(exercise: Exercise, plan: Plan, grades: Mapping[str, Grade]) -> Iterator[str]:
+    for label, grade in grades.items():
+        if grade.reason:
+            yield f"{exercise.folder / 'hidden_checks.py'}:1: {label} cannot be graded. {grade.reason}"
+            return  # The other constants would say the same.
+        problem = f"gives points for {label}. Add cases with other answers, or use needs=."
+        yield from (
+            str(c.mistake(problem)) for c, r in zip(plan.checks, grade.checks) if r.outcome == "passed"
+        )
+
+
+def unsound_public(
+    exercise: Exercise, public: Plan, grades: Mapping[Solution, Grade], stub: Grade
+) -> Iterator[str]:
+    file = exercise.folder / "public_checks.py"
+    for solution, grade in grades.items():
+        codes = {finding.code for finding in grade.findings}
+        if grade.reason:
+            yield f"{file}:1: {solution.name} cannot be checked. {grade.reason}"
+        elif codes and not solution.finding:
+            check = next(c for c, result in zip(public.checks, grade.checks) if result.outcome == "failed")
+            problem = f"fails {solution.name}, which is right work. Correct one of them."
+            yield str(check.mistake(f"{problem} {grade.findings[0].message}"))
+        elif accused := codes & ACCUSATIONS - {solution.finding}:
+            yield f"{file}:1: falsely accuses {solution.name} of {min(accused)}. Correct the check."
+    if not stub.findings:
+        yield f"{file}:1: the untouched stub passes. Add a check that uses each name of the stub."
+
+
+def wrong_letters(plan: Plan) -> dict[str, list[str]]:
+    """For each variable that is a choice, the reference with each other letter."""
+    answers = {name: plan.reference[name] for name in plan.interface.variables}
+    return {
+        name: [f"{plan.source}\n{name} = {other!r}" for other in letters if other != answer]
+        for name, answer in answers.items()
+        for letters in (list("abcdef"), list("ABCDEF"))
+        if isinstance(answer, str) and answer in letters
+    }
+
+
+def letters_told(exercise: Exercise, grades: Mapping[str, list[Grade]]) -> Iterator[str]:
+    for name, others in grades.items():
+        if all(grade.findings for grade in others):
+            problem = f"only the right answer to {name} passes, so trying each letter finds it."
+            yield f"{exercise.folder / 'public_checks.py'}:1: {problem} Use probes.assert_is_choice."
+
+
+class _OwnChance(Session):
+    """As in the sandbox, seeding the submission's random numbers leaves the check's alone."""
+
+    def _ask(self, *request: Any, **options: Any) -> Outcome:
+        numpys, pythons = np.random.get_state(), random.getstate()
+        try:
+            return super()._ask(*request, **options)
+        finally:
+            np.random.set_state(numpys)
+            random.setstate(pythons)
+
+
+def unrepeatable(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
+    """Every student must meet the same cases. Chance that the seed does not govern shows in a second replay."""
+
+    def calls(check: Check, chance: int) -> list[tuple]:
+        _, run = examine(plan, Program(_OwnChance(dict(plan.reference), MIB * plan.limits.output_mib)))
+        reseed(chance)
+        with beside(plan.files):
+            return [(entry.name, entry.request.args, entry.request.kwargs) for entry in run(check).entries]
+
+    for check, twin in zip(plan.checks, checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))):
+        if not alike(calls(check, 1), calls(twin, 2)):
+            cure = "Take all randomness from @given, as with strategies.generators()."
+            yield str(check.mistake(f"gives each student other inputs. {cure}"))
+
+
+def write_pages(course: Course, exercise: Exercise, grades: dict[Solution, Grade]) -> None:
+    """So that a mistake in the course's own templates shows before a class is graded."""
+    if course.root == BUNDLED or not (course.root / "templates").is_dir():
+        return
+    from numgrade.marks.publishing import (
+        publish_results,  # Most courses have no templates, and never need it.
+    )
+
+    described = exercise.name, Message(exercise.title), exercise.order
+    results = [Result(solution.name, *described, grade, course.seed) for solution, grade in grades.items()]
+    with tempfile.TemporaryDirectory() as folder:
+        publish_results(Path(folder), results, course, course.language)
