@@ -164,9 +164,10 @@ def test_a_leak_across_folds(function):
 
 def test_the_value_and_the_rows_are_named():
     text = describe(leak_in_folds(leaks_twice), {})
-    assert "> low = np.nanmean(X)" in text
-    assert "`low` is computed from rows 1–3, 11 of X, which fold 1 holds out." in text
-    assert "Also involved: test_lines.py:" in text
+    marked, value, also, second = (line.strip() for line in text.splitlines()[1:5])
+    assert marked.startswith("> low = ") and second.startswith("> high = ")
+    assert value == "`low` is computed from rows 1–3, 11 of X, which fold 1 holds out."
+    assert also.startswith("Also involved: test_lines.py:")
     assert "`self.scale` in fit" in str(leak_in_folds(fits_its_own_class).details[0])
 
 

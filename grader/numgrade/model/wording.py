@@ -8,10 +8,16 @@ from numgrade.model.messages import Catalog, say
 
 def describe(finding: Finding, catalog: Catalog) -> str:
     lines = [f"> {finding.place.text}"] if finding.place and finding.place.text else []
-    evidence = (finding.near_miss, finding.picture and finding.picture.caption, *finding.details)
-    lines += [message.render(catalog) for message in evidence if message]
+    by_the_line = int(finding.code == "leak" and bool(finding.place))  # That detail names the leaking value.
+    lines += [detail.render(catalog) for detail in finding.details[:by_the_line]]
     for place in finding.also:
         lines += [say("Also involved: %(place)s", place=place.label).render(catalog), f"> {place.text}"]
+    evidence = (
+        finding.near_miss,
+        finding.picture and finding.picture.caption,
+        *finding.details[by_the_line:],
+    )
+    lines += [message.render(catalog) for message in evidence if message]
     callers = [place for place in finding.trace if place != finding.place]
     lines += [say("Called from %(place)s", place=place.label).render(catalog) for place in reversed(callers)]
     if finding.example:

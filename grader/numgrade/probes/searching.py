@@ -25,7 +25,7 @@ from numgrade.runtime.mending import Mend, Record, Suspicion
 from numgrade.runtime.outcome import Line, Outcome, Sighting
 from numgrade.runtime.sites import Source
 
-_SECONDS = 5  # For one search. It usually takes a few hundredths of a second.
+_SECONDS = 5  # For one search.
 _ALL = 10**9  # Beyond the last step of any run.
 _ONE_BY_ONE = 10  # Suspects that are tried in turn where bisection does not apply.
 _MOST_PATHS = 3
