@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 from numgrade.course.handout import handout_files
 from numgrade.course.model import load_course
+from numgrade.intake.downloads import open_class
 from numgrade.intake.finding_work import Found, find_work
-from numgrade.intake.uploads import open_class
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import MIB, Limits
 

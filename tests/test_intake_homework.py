@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from numgrade.course.model import load_course
-from numgrade.course.stubs import notebook_text, render_module
-from numgrade.course.texts import statement
+from numgrade.course.stubs import notebook_text, readme_text, render_module
+from numgrade.intake.downloads import open_class
 from numgrade.intake.finding_work import find_work
-from numgrade.intake.uploads import open_class
+from numgrade.lms import LAYOUTS
 from numgrade.model.limits import MIB, Limits
 from test_intake_layouts import write
 
@@ -35,6 +35,7 @@ def exercises(tmp_path_factory):
         "exercises/study/exercise.toml": 'title = "Study"\n' + QUESTIONS,
         "exercises/study/statement.en.md": "Centre the table, and then give its sum, as in\n\n    total = 1.5\n",
         "exercises/study/stub.py.j2": STUB,
+        "exercises/study/public_checks.py": "",
         "exercises/study/files/study_data.csv": "1,2\n",
         "exercises/study/files/paper.pdf": "%PDF-",
         "exercises/study/files/tools.py": "",
@@ -104,7 +105,7 @@ def test_data_past_the_limit_matter_only_if_an_answer_needs_them(find):
 @pytest.mark.parametrize("lang", ["en", "zh-Hans", "zh-Hant"])
 @pytest.mark.parametrize(("name", "render"), [("study.py", render_module), ("study.ipynb", notebook_text)])
 def test_an_untouched_handout_has_no_answer(find, exercises, name, render, lang):
-    readme = statement(exercises[0], lang)
+    readme = readme_text(exercises[0], lang, "py" if name.endswith(".py") else "notebook")
     found = find({name: render(exercises[0], lang), "README.md": readme, "timestamp.txt": "2026-03-01"})
     assert (found.works["study"].written, found.reason("study")) == ({}, None)
 
@@ -118,7 +119,9 @@ def test_an_untouched_handout_has_no_answer(find, exercises, name, render, lang)
         ('why = ""  # outliers', "# outliers"),
         ('why = ""\n# outliers', "# outliers"),
         ('why = ""\n"""outliers"""', '"""outliers"""'),
-        (f"x = 1\n\n# {ANSWER}\nx = 2", f"# {ANSWER}"),
+        (f"x = 1\n\n# {ANSWER}\n\nx = 2", f"# {ANSWER}"),
+        ("x = 1\n\n# Five words about the next line.\nx = 2", None),
+        ("x = 1\n# Answer: outliers\nx = 2", "# Answer: outliers"),
         ("why = ...\nx = 1\n# a trial\nx = 2", None),
         ('why = "  "', None),
     ],
@@ -164,13 +167,37 @@ def test_an_answer_in_a_new_cell_reaches_a_person(find, exercises, kind, text):
 @pytest.mark.parametrize(
     ("files", "answer"),
     [
-        ({"report.pdf": "%PDF-"}, "[report.pdf]"),
+        ({"README.md": f"Centre the table, and then give its sum, as in\n{ANSWER}"}, ANSWER),
         ({"notes.txt": ANSWER}, ANSWER),
         ({"text.py": f'why = "{ANSWER}"'}, ANSWER),
     ],
 )
 def test_an_answer_in_another_file_reaches_a_person(find, files, answer):
     assert find({"study.py": SOLVED} | files).works["study"].written["why"] == answer
+
+
+def test_an_unread_document_reaches_a_person_anew_when_it_changes(find):
+    first, second = (find({"study.py": SOLVED, "a.pdf": pdf}).works["study"].written["why"] for pdf in "12")
+    assert first.startswith("[a.pdf ") and first != second
+
+
+def test_nbgraders_placeholder_is_no_answer(find, exercises):
+    released = "<!-- answer: why -->\nYOUR ANSWER HERE"
+    document = answered(exercises[0], lambda cells, at: cells[at].update(source=released))
+    assert find({"study.ipynb": document}).works["study"].written == {}
+
+
+def test_an_answer_in_another_attempt_reaches_a_person(tmp_path, exercises):
+    files = {
+        "1-2 - Ada - May 1, 2026 900 AM/a.txt": ANSWER,
+        "1-2 - Ada - May 2, 2026 900 AM/study.py": SOLVED,
+    }
+    with open_class(write(tmp_path, files), Limits(), [], LAYOUTS) as (upload,):
+        assert find_work(upload, exercises).works["study"].written["why"] == ANSWER
+
+
+def test_a_scripts_heading_is_no_answer(find):
+    assert find({"study.py": f'"""{ANSWER}"""\n\n{SOLVED}'}).works["study"].written == {}
 
 
 def test_a_note_alone_is_not_nothing(find):

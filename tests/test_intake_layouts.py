@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from numgrade.course.model import load_course
+from numgrade.intake.downloads import open_class
 from numgrade.intake.finding_work import find_work
-from numgrade.intake.uploads import open_class
 from numgrade.lms import LAYOUTS as SYSTEMS
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
@@ -71,8 +71,13 @@ submission_3:
 """
 LAYOUTS = {
     "folders": (
-        {"ada/ridge_qr.py": solution("a"), "王小明/hw/x.py": solution("w"), "cy/": "", "roster.csv": "a,b"},
-        {("ada", ""): "a", ("王小明", ""): "w", ("cy", ""): None},
+        {
+            "ada/ridge_qr.py": solution("a"),
+            "王小明/hw/x.py": solution("w"),
+            "cy.bak/": "",
+            "roster.csv": "a,b",
+        },
+        {("ada", ""): "a", ("王小明", ""): "w", ("cy.bak", ""): None},
     ),
     "nbgrader": (
         {
@@ -277,6 +282,14 @@ def test_an_unreadable_upload_is_known_by_its_bytes(tmp_path):
         with open_class(write(tmp_path, {"ada/hw/a.pdf": content}), Limits(), NAMES) as (upload,):
             digests.append(upload.digest())
     assert digests[0] == digests[2] != digests[1]
+
+
+def test_a_stub_does_not_replace_a_solution_in_silence(tmp_path):
+    files = {
+        "ada_1_10_ridge_qr.py": solution("a"),
+        "ada_1_11_ridge_qr (1).py": "def ridge_qr(A, b, lam): ...",
+    }
+    assert read_class(write(tmp_path, files)) == {("ada", "1"): "attention"}
 
 
 def test_loose_files_give_whole_names(tmp_path):

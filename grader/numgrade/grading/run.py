@@ -19,7 +19,8 @@ from numgrade.grading.lookup import widest
 from numgrade.grading.records import Belonging, Question, Records, Score, Sheet, digest, unsought
 from numgrade.grading.store import Store
 from numgrade.grading.worker import Terms
-from numgrade.intake.uploads import Upload, open_class
+from numgrade.intake.downloads import open_class
+from numgrade.intake.uploads import Upload
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Message

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 from numgrade.course.model import Exercise
-from numgrade.course.stubs import notebook_text, render_module
+from numgrade.course.stubs import notebook_text, readme_text, render_module
+from numgrade.model.errors import CourseError
 from numgrade.model.messages import LANGUAGES
 from numgrade.runtime.statements import Statement, split_statements
 
@@ -37,19 +38,27 @@ class HandedOut:
 
     @cached_property
     def _cells(self) -> list[tuple[str, str]]:
-        notebooks = (json.loads(notebook_text(self.exercise, lang)) for lang in LANGUAGES)
+        notebooks = map(json.loads, self._rendered(notebook_text))
         return [(cell["id"], "".join(cell["source"])) for notebook in notebooks for cell in notebook["cells"]]
 
     @cached_property
     def _placeholders(self) -> set[str]:
-        return _bare_lines(text for label, text in self._cells if label.startswith("written-"))
+        ours = [text for label, text in self._cells if label.startswith("written-")]
+        return _bare_lines([*ours, "YOUR ANSWER HERE"])  # What nbgrader puts in their place.
 
     @cached_property
     def _lines(self) -> set[str]:
         files = [*self.exercise.folder.glob("public_checks.py"), *self.exercise.supplied.values()]
         texts = [file.read_text("utf-8-sig", "replace") for file in files if file.suffix in (".py", ".md")]
-        texts += [render_module(self.exercise, lang) for lang in LANGUAGES]
+        texts += self._rendered(render_module)
+        texts += self._rendered(readme_text, "py") + self._rendered(readme_text, "notebook")
         return _bare_lines([*texts, *(text for _, text in self._cells)])
+
+    def _rendered(self, render: Callable[..., str], *more: str) -> list[str]:
+        try:
+            return [render(self.exercise, lang, *more) for lang in LANGUAGES]
+        except CourseError:  # An exercise with no statement can be graded, but this was never handed out.
+            return []
 
 
 _KEPT: dict[str, HandedOut] = {}

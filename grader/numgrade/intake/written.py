@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from numgrade.course.model import Exercise
+from numgrade.intake.entries import digest
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.readings import Reading
 from numgrade.intake.sources import Source, cell_statements
@@ -14,11 +15,13 @@ from numgrade.runtime.statements import Statement
 
 # Five words in a row, or a dozen characters of a script that has no spaces.
 _SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.;]? ){4}\w|[\u0e00-\u0eff\u3040-\u9fff，、]{12}")
+_ANSWER = "(?i)answer|答"
 _LONGEST = 20_000  # Characters of what only may be an answer.
 
 
-def answers(exercise: Exercise, sources: Sequence[Source], others: Sequence[Reading]) -> dict[str, str]:
-    """`sources` are the versions of the work, and `others` the notes and unread files beside them."""
+def answers(exercise: Exercise, work: Source, others: Sequence[Reading]) -> dict[str, str]:
+    """`others` are the files beside the work: other versions of it, notes, and what could not be read."""
+    sources = [work, *(source for other in others for source, _ in other.candidates if source is not work)]
     found = {}
     for part in exercise.written:
         given = [text for source in sources for text in given_answers(exercise, part, source)]
@@ -38,11 +41,11 @@ def given_answers(exercise: Exercise, part: str, source: Source) -> list[str]:
 
 def prose_answer(exercise: Exercise, reading: Reading) -> str:
     """What a note says, if it may answer one of the written parts."""
-    own = handed_out(exercise).own_text(reading.prose) if exercise.written and not reading.candidates else ""
-    is_handouts = reading.file.name == "README.md" and (own != reading.prose.strip() or "/README.md)" in own)
-    named = exercise.name in reading.names or re.search("(?i)answer|答", reading.file.name)
-    likely = named or _SENTENCE.search(own) or any(part in own for part in exercise.written)
-    return own if likely and not is_handouts else ""
+    if not exercise.written or reading.candidates or "/README.md)" in reading.prose:  # A handout's contents.
+        return ""
+    own = handed_out(exercise).own_text(reading.prose)
+    named = exercise.name in reading.names or re.search(_ANSWER, reading.file.name)
+    return own if named or _SENTENCE.search(own) or any(part in own for part in exercise.written) else ""
 
 
 def _marked(exercise: Exercise, part: str, source: Source) -> list[Cell]:
@@ -76,31 +79,42 @@ def _elsewhere(
     exercise: Exercise, part: str, sources: Sequence[Source], others: Sequence[Reading]
 ) -> Iterator[str]:
     own_text = handed_out(exercise).own_text
+    untouched = re.compile(rf"(?m)^{part}\s*=\s*(?:\.\.\.|None|[\"' ]*[\"'])(?= *(?:#|$))")
+    names_it = re.compile(rf"(?mi)^[#\"' \t]*+(?:<!-- *answer: *)?{part}\b")
     for source in sources:
         taken = [cell for any_part in exercise.written for cell in _marked(exercise, any_part, source)]
         below = {(cell.number or 0) + 1 for cell in _marked(exercise, part, source)}
         yield from (own_text(cell.text) for cell in source.prose if cell not in taken)
-        for cell in source.cells:
-            for remark in _remarks(cell, part, len(source.code)) if cell not in taken else ():
-                own = own_text(
-                    re.sub(rf"(?m)^{part}\s*=\s*(?:\.\.\.|None|[\"'\s]*[\"'])(?=\s*(?:#|$))", "", remark)
-                )
-                is_near = cell.number in below or re.search(rf"(?m)(?:^[#\s]*|answer:\s*){part}\b", remark)
-                if is_near or _SENTENCE.search(own):
+        for cell in (cell for cell in source.cells if cell not in taken):
+            for remark, is_about_code in _remarks(cell, part, len(source.code)):
+                own = own_text(untouched.sub("", remark))
+                is_near = names_it.search(remark) or re.search(_ANSWER, own)
+                if is_near or (not is_about_code and (cell.number in below or _SENTENCE.search(own))):
                     yield own
     for reading in others:
-        yield f"[{reading.file.path}]" if reading.problem else prose_answer(exercise, reading)
+        if reading.problem:  # A mark is tied to the text, which so must change with the file.
+            yield f"[{reading.file.path} {digest([reading.file.entry], exercise.limits.file_mib)[:6]}]"
+        else:
+            yield prose_answer(exercise, reading)
 
 
-def _remarks(cell: Cell, part: str, size: int) -> Iterator[str]:
-    """The stretches between a cell's code: comments, strings, and what is not Python at all."""
+def _remarks(cell: Cell, part: str, size: int) -> Iterator[tuple[str, bool]]:
+    """The stretches between a cell's code: comments, strings, and what is not Python at all.
+
+    Each comes with whether it is about the code, as a script's heading is, or a comment right above a statement.
+    """
     code: set[int] = set()
     for statement in cell_statements(cell, size):
         if not (_assigns(statement, part) or _is_remark(statement)):
             code.update(range(statement.line, statement.line + statement.text.count("\n") + 1))
-    for is_code, lines in groupby(enumerate(cell.text.split("\n"), 1), lambda pair: pair[0] in code):
+    for is_code, stretch in groupby(enumerate(cell.text.split("\n"), 1), lambda pair: pair[0] in code):
+        numbers, lines = zip(*stretch)
         if not is_code:
-            yield "\n".join(line for _, line in lines)
+            text, is_heading = "\n".join(lines), bool(code) and numbers[0] == 1 and not cell.number
+            free, _, attached = (
+                text.rpartition("\n\n") if lines[-1].strip() and numbers[-1] + 1 in code else (text, "", "")
+            )
+            yield from ((free, is_heading), (attached, True))
 
 
 def _is_remark(statement: Statement) -> bool:
