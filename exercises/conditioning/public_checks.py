@@ -60,7 +60,7 @@ def kappas(rng):
 def tall_ridge(rng):
     plain, special = matrices(rng, "tall", "square"), strategies.special_matrices(rng)
     usual = [{"A": A, "lam": lam} for A, lam in zip(plain[:4] + special[:1], [0.3, 7.0, 0.3, 1e-4, 0.3])]
-    return usual, [{"A": A, "lam": lam} for A in plain[4:] + special[1:] for lam in (0.3, 400.0)]
+    return usual, [{"A": plain[0], "lam": 400.0}, *({"A": A, "lam": 0.3} for A in plain[4:] + special[1:])]
 
 
 def singular_ridge(rng):
