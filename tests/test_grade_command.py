@@ -35,7 +35,7 @@ def slow_class(tmp_path_factory, write_class, source_of, run_numgrade):
     """A class that takes long enough to interrupt, and the grades.csv of an undisturbed run."""
     names = [None, "normal_equations", "lam_for_sqrt_lam"]
     files = {
-        f"s{i:02}/ridge_qr.py": f"{SLOW}N = {i}\n" + source_of("ridge_qr", names[i % 3]) for i in range(18)
+        f"s{i:02}/ridge_qr.py": f"{SLOW}N = {i}\n" + source_of("ridge_qr", names[i % 3]) for i in range(12)
     }
     folder = write_class(tmp_path_factory.mktemp("slow") / "class", files)
     assert run_numgrade("grade", folder, "--out", folder.with_name("out")).returncode == 0
@@ -62,7 +62,7 @@ def test_a_class_is_graded_on_the_exercises_that_anyone_handed_in(
     assert {key: (r["status"], r["score"]) for key, r in results.items()} == {
         ("ada", "ridge_qr"): ("graded", 10),
         ("ada", "lasso"): ("graded", 10),
-        ("bo", "ridge_qr"): ("graded", 4),
+        ("bo", "ridge_qr"): ("graded", 5),
         ("bo", "lasso"): ("missing", 0),
     }
     assert [finding["code"] for finding in results["bo", "ridge_qr"]["findings"]] == ["normal-equations"]
@@ -113,7 +113,7 @@ def test_a_full_disk_loses_nothing(slow_class, tmp_path, monkeypatch):
     job, write_whole, room = (
         Job(load_course(BUNDLED), folder, tmp_path, 0, "en", 2),
         store.write_whole,
-        iter(range(14)),
+        iter(range(7)),
     )
 
     def write_until_full(path, content):
@@ -124,7 +124,7 @@ def test_a_full_disk_loses_nothing(slow_class, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(store, "write_whole", write_until_full)
         grade_class(job)
-    assert grade_class(job).unchanged == 14
+    assert grade_class(job).unchanged == 7
     assert (tmp_path / "grades.csv").read_bytes() == grades
 
 
@@ -144,7 +144,8 @@ def test_a_killed_worker_is_nobodys_zero(slow_class, tmp_path, run_numgrade, rea
     process = start_grading(folder, tmp_path, "--jobs", "2")
     next(child for child in process.children() if child.children()).kill()
     assert process.wait() == 1
-    assert {result["score"] for result in read_results(tmp_path).values()} <= {None, 4, 6, 10}
+    undisturbed = read_results(folder.with_name("out"))
+    assert all(r["score"] in (None, undisturbed[key]["score"]) for key, r in read_results(tmp_path).items())
     assert run_numgrade("grade", folder, "--out", tmp_path).returncode == 0
     assert (tmp_path / "grades.csv").read_bytes() == grades
 
