@@ -102,7 +102,7 @@ def test_the_set_up_fails_unless_the_reference_gets_full_marks(root):
 
 def test_the_zip_holds_no_secret_of_another_exercise(autograder):
     names = zipfile.ZipFile(autograder).namelist()
-    secrets = [name for name in names if Path(name).name == "hidden_checks.py" or "/reference/" in name]
+    secrets = [name for name in names if Path(name).name == "hidden_checks.py" or Path(name).parent.name == "reference"]
     assert secrets == ["course/exercises/ridge_qr/hidden_checks.py", "course/reference/ridge_qr.py"]
 
 

@@ -45,6 +45,7 @@ def write_autograder(out: Path, course: Course, exercises: Sequence[Exercise], o
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
             archive.writestr(member, content)
+        archive.mkdir("course/reference", 0o755)  # Even where it is empty, it makes the folder a course.
         for name, file in files.items():
             archive.write(file, name)
     return settings

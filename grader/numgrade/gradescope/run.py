@@ -56,7 +56,8 @@ def grade_references(root: Path) -> None:
         # Its first start builds matplotlib's list of fonts, which the image then keeps.
         print(f"Missing layers of confinement: {sandbox.server(full=True).layers.missing or 'none'}.")
         for exercise in course.outline([task.name for task in settings.tasks]):
-            shutil.copy(exercise.reference, folder)
+            if exercise.names:  # One with written parts alone has no reference.
+                shutil.copy(exercise.reference, folder)
         for name, one in _judge(settings, course, Path(folder), course.seed, sandbox):
             if one.grade.score != one.grade.max_score:
                 causes = one.grade.reason or "\n".join(describe(f, {}) for f in one.grade.findings)
