@@ -102,7 +102,11 @@ def test_the_set_up_fails_unless_the_reference_gets_full_marks(root):
 
 def test_the_zip_holds_no_secret_of_another_exercise(autograder):
     names = zipfile.ZipFile(autograder).namelist()
-    secrets = [name for name in names if Path(name).name == "hidden_checks.py" or Path(name).parent.name == "reference"]
+    secrets = [
+        name
+        for name in names
+        if Path(name).name == "hidden_checks.py" or Path(name).parent.name == "reference"
+    ]
     assert secrets == ["course/exercises/ridge_qr/hidden_checks.py", "course/reference/ridge_qr.py"]
 
 
@@ -149,8 +153,8 @@ def test_greedy_work_meets_our_limit_inside_the_containers(hand_in):
 
 def test_a_slower_machine_gets_more_time(monkeypatch):
     monkeypatch.setattr(run, "measure_pace", lambda: 0.3)
-    seconds = [run._fitted(Limits(), replace(settings(), pace=pace)).cpu_seconds for pace in (0.1, 0.9)]
-    assert seconds == [6, 2]
+    fitted = [run._fitted(Limits(), replace(settings(), pace=pace)) for pace in (0.1, 0.9)]
+    assert [(limits.cpu_seconds, limits.answer_seconds) for limits in fitted] == [(6, 90), (2, 30)]
 
 
 def test_unreadable_work_is_named_and_marked_for_the_staff(hand_in):

@@ -104,6 +104,7 @@ def _fitted(limits: Limits, settings: Settings) -> Limits:
         limits,
         memory_mib=min(limits.memory_mib, max(room // 32 * 32, _LEAST_MEMORY)),
         cpu_seconds=limits.cpu_seconds * slower,
+        answer_seconds=limits.answer_seconds * slower,
         total_cpu_seconds=limits.total_cpu_seconds * slower,
     )
 
