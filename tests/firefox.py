@@ -11,7 +11,7 @@ import websocket
 
 PREFERENCES = {
     "layout.css.prefers-color-scheme.content-override": 0,  # Dark.
-    # Firefox otherwise calls its maker's servers as it starts.
+    # Firefox otherwise calls its maker's servers as it starts. Without names, it reaches none.
     "network.dns.disabled": True,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,

@@ -158,7 +158,15 @@ def test_a_dark_theme_gives_dark_pages_and_legible_pictures(phone, report):
 def test_a_long_line_of_code_goes_on_under_its_own_indent(phone, tmp_path):
     lines = ("def f(X):", "    for train, test in folds:", "        total = " + " + ".join(["X[train]"] * 12))
     place = Place("f.py", 3, excerpt=lines)
-    found = Finding("leak", say("A leak."), "f", place, also=(replace(place, line=2),), printed="<b>3</b>\n")
+    found = Finding(
+        "leak",
+        say("A leak."),
+        "f",
+        place,
+        (say("`a<b` leaks."), say("One ` alone.")),
+        also=(replace(place, line=2),),
+        printed="<b>3</b>\n",
+    )
     findings = (found, Finding("wrong-result", say("No line is known."), "g"))
     checks = (CheckResult("test_f", say("Works"), 10, "failed", (0, 1)),)
     publish(tmp_path, {"ann": lambda _: Grade("graded", 0, 10, checks, findings)}, ["f"])
@@ -175,6 +183,7 @@ def test_a_long_line_of_code_goes_on_under_its_own_indent(phone, tmp_path):
     )
     assert loop[0] < long[0] == min(long) and max(long) < 360
     assert each(phone, ".caller code, .printed pre", "e.textContent") == [lines[1].strip(), "<b>3</b>"]
+    assert each(phone, ".detail", "e.innerHTML") == ["<code>a&lt;b</code> leaks.", "One ` alone."]
     assert each(phone, ".finding", "e.querySelectorAll('mark').length") == [1, 0]
 
 

@@ -149,6 +149,13 @@ def test_an_input_that_does_not_leak_is_left_out():
     assert headings == ["Rows of y that move each output row"]
 
 
+def test_of_many_outputs_those_around_the_leak_are_shown():
+    allowed = [[int(row < output) for row in range(60)] for output in range(60)]
+    moved = [*allowed[:40], [1] * 60, *allowed[41:]]
+    drawing = drawn("leak", inputs=[{"name": "y", "allowed": allowed, "moved": moved}], outputs=range(60))
+    assert list(labels(drawing, "end")) == [str(output) for output in range(32, 48)]
+
+
 def test_outputs_are_gathered_by_fold():
     drawing = drawn("leak", timeline=False, folds=[1, 0, 1, 0, 1, 0])
     assert list(labels(drawing, "end")) == ["1", "3", "5", "0", "2", "4"]

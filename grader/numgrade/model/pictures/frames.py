@@ -64,7 +64,7 @@ class Grid:
 
     def rules(self, sheet: Sheet) -> None:
         step, bottom = self.width / self.columns, self.top + self.lines * self.line_height
-        edges = range(self.columns + 1) if step >= 4 else (0, self.columns)
+        edges = range(self.columns + 1) if step >= 6 else (0, self.columns)
         upright = [((self.left + i * step, self.top), (self.left + i * step, bottom)) for i in edges]
         sheet.rules([*upright, *map(self.rule_above, range(self.lines + 1))], CELL_EDGE)
 

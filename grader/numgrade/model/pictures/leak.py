@@ -1,6 +1,5 @@
 """A leak: for each output, which rows train and which are held out, and which of them moved it."""
 
-import math
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
@@ -18,6 +17,8 @@ from numgrade.model.pictures.sheet import (
     Sheet,
     Style,
 )
+
+_MOST_OUTPUTS = 16
 
 TRAINS = Style(INK, box=PALE_BLUE)
 HELD_OUT = Style(INK, box=PALE_ORANGE)
@@ -43,14 +44,13 @@ def draw(
     held_out: Sequence[Sequence[int]] = (),
 ) -> None:
     """Without `held_out`, every row that does not train is taken to be held out."""
-    # Shuffled folds show as bands only once their outputs stand together.
-    order = sorted(range(len(outputs)), key=lambda i: folds[i] if folds else 0)
+    order = _shown_outputs(inputs, len(outputs), folds)
     names = [sheet.catalog.get(str(outputs[i]), str(outputs[i])) for i in order]
     margins = (min(130, 12 + 7.5 * max(len(name.encode()) for name in names)), 50 if folds else 10)
-    line_height = 22 if len(names) <= 4 else 12 if len(names) <= 16 else 9
+    line_height = 22 if len(names) <= 4 else 12
     key, shown = _KEY_IN_TIME if timeline else _KEY, set()
 
-    for changed in [changed for changed in inputs if _leaks(changed)] or inputs:
+    for changed in [changed for changed in inputs if any(_leaks(changed, i) for i in order)] or inputs:
         name, rows = changed["name"], len(changed["allowed"][0])
         heading, down = _titles(name, names)
         sheet.heading(heading)
@@ -71,9 +71,9 @@ def draw(
         shown |= {style for style, boxes in cells.items() if boxes}
         grid.rules(sheet)
         grid.numbers(sheet)
-        for line in range(0, len(names), math.ceil(12 / line_height)):
-            sheet.label((grid.left - 5, grid.middle(line)), names[line], "end")
-        _mark_folds(sheet, grid, sorted(folds))
+        for line, output in enumerate(names):
+            sheet.label((grid.left - 5, grid.middle(line)), output, "end")
+        _mark_folds(sheet, grid, [folds[i] for i in order] if folds else [])
         across = say("changed row of %(name)s", name=name)
         if timeline:
             across = say("changed row of %(name)s, in time order →", name=name)
@@ -94,8 +94,19 @@ def _titles(name: str, outputs: list[str]) -> tuple[Message, Message]:
     return say("Rows of %(name)s that move each output row", name=name), say("↓ row of the result")
 
 
-def _leaks(changed: dict[str, Any]) -> bool:
-    return any(m > a for lines in zip(changed["moved"], changed["allowed"]) for m, a in zip(*lines))
+def _shown_outputs(inputs: list[dict[str, Any]], count: int, folds: Sequence[int]) -> list[int]:
+    """Of many, those around the one with the most leaks, which the caption speaks of."""
+    # Shuffled folds show as bands only once their outputs stand together.
+    order = sorted(range(count), key=lambda i: folds[i] if folds else 0)
+    leaks = max(([_leaks(changed, i) for i in range(count)] for changed in inputs), key=sum)
+    start = max(0, min(order.index(leaks.index(max(leaks))) - _MOST_OUTPUTS // 2, count - _MOST_OUTPUTS))
+    return order[start : start + _MOST_OUTPUTS]
+
+
+def _leaks(changed: dict[str, Any], output: int) -> int:
+    return sum(
+        moved > allowed for moved, allowed in zip(changed["moved"][output], changed["allowed"][output])
+    )
 
 
 def _mark_folds(sheet: Sheet, grid: Grid, folds: list[int]) -> None:

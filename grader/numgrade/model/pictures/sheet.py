@@ -101,7 +101,7 @@ class Sheet:
         if style.box:
             outline = "h{0}v{1}h-{0}z".format(*map(_number, boxes[0][2:]))  # All are of one size.
             self._add("path", style.box, d="".join(f"M{_point(x, y)}{outline}" for x, y, _, _ in boxes))
-        self._mark([(x + w / 2, y + h / 2) for x, y, w, h in boxes], style, min(style.size, boxes[0][2]))
+        self._mark([(x + w / 2, y + h / 2) for x, y, w, h in boxes], style, min(style.size, boxes[0][2] / 2))
 
     def plot(self, points: Iterable[Point], style: Style) -> None:
         points = list(points)
