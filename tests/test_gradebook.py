@@ -224,6 +224,13 @@ def test_only_the_grade_changes(export, encoding, lineterminator, delimiter, mar
     assert done.content == saved(changed(rows, 3, 5, f"7{mark}50"), **form)
 
 
+def test_gradebooks_that_a_spreadsheet_has_changed(export):
+    rows = changed(changed(CANVAS, 5, 1, "103.0"), 0, 5, "Week 3（501）")
+    assert grades(export(rows, total("liwei", 1, "canvas", "103")))[5] == "1.00"
+    rows = [["Spring term"], *(row[::-1] for row in changed(moodle(maximum="20"), 1, 6, ""))]
+    assert table(export(rows, total("Bo Li", 1, "moodle", "13")))[-1][2] == "2.00"
+
+
 def test_grades_that_were_there(export):
     rows, totals = CANVAS, []
     for row, before, score in [(3, "EX", 1), (4, "6.00", None), (5, "2.00", 3), (6, "4", 4)]:

@@ -73,7 +73,10 @@ def _month_names(language: str) -> dict[int, str]:
 
 
 def gradebook(sheet: Sheet) -> Gradebook | None:
-    ids, end = sheet.find("orgdefinedid", "org defined id", "username"), sheet.find("end-of-line indicator")
+    ids, end = (
+        sheet.find("orgdefinedid", "org defined id", "username"),
+        sheet.find("end-of-line indicator", "end of line indicator"),
+    )
     if not end:
         return None
     if not ids:

@@ -21,7 +21,7 @@ _FILES = (
     re.compile(rf"{_NAME}(?P<id>[0-9]+)_question_(?P<question>[0-9]+)_{_UPLOAD}"),
     re.compile(rf"{_NAME}(?P<late>_LATE|_late)?_(?P<id>[0-9]+){_SUBMISSION}"),
 )
-_ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.S)
+_ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*[(（](?P<id>\d+)[)）]", re.S)
 
 
 def parts(entries: Sequence[Entry]) -> Iterator[Part]:
@@ -70,8 +70,9 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         for at, title in enumerate(sheet.header)
         if (found := _ASSIGNMENT.fullmatch(title)) and not possible[at].startswith(("(", "（"))
     ]
+    # A spreadsheet may have written the id 101 as 101.0.
     people = {
-        n: Person(name, "canvas", row[logins[0]], logins=cells_at(row, logins))
+        n: Person(name, "canvas", row[logins[0]].removesuffix(".0"), logins=cells_at(row, logins))
         for n, row in sheet.body.items()
         if row is not possible and (name := ", ".join(cells_at(row, names)) or row[logins[0]])
     }

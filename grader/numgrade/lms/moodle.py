@@ -10,7 +10,7 @@ from numgrade.lms.gradebook import NUMBER, Column, Gradebook, Sheet, cells_at, h
 from numgrade.model.people import Person
 
 _FILE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+)|_)?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_PARTICIPANT = re.compile(r"(?P<word>\D+?)\s*(?P<id>\d+)")
+_PARTICIPANT = re.compile(r"(?P<word>[^\W\d]\D*?)\s*(?P<id>\d+)")
 
 _Rows = dict[int, list[str]]
 
@@ -30,10 +30,11 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         0
     ]
     rows = _participants(sheet, identifier)
-    if len(rows) <= len(sheet.body) / 2 or len(sheet.header) < identifier + 3:
+    if len(rows) <= len(sheet.body) / 2 or len(sheet.header) < 3:
         return None
     grade, limit = _grade_and_maximum(sheet, rows, identifier) or (len(sheet.header), None)
-    columns = [Column(grade, sheet.header[grade], next(iter(rows.values()))[limit])] if limit else []
+    maximum = next((row[limit] for row in rows.values() if limit is not None and row[limit]), "")
+    columns = [] if limit is None else [Column(grade, sheet.header[grade], maximum)]
     changeable = sheet.find("grade can be changed")
     return Gradebook(
         "Moodle",
@@ -65,7 +66,7 @@ def _people(sheet: Sheet, rows: _Rows, identifier: int, grade: int) -> dict[int,
     in_english = bool(sheet.find("identifier") and sheet.find("grade"))
     # With anonymous marking there are no names, and the next column is the same for many.
     names = sheet.find("full name") or ([] if in_english or identifier + 2 >= grade else [identifier + 1])
-    between = [at for at in range(identifier + 1, grade) if at not in names]
+    between = [at for at in range(grade) if at not in (identifier, *names)]
     # In another language the group is in one of these columns, and only a group's name will match.
     groups = sheet.find("group") if in_english else between
     uses = Counter(cell for row in rows.values() for cell in set(cells_at(row, between)))
