@@ -67,7 +67,7 @@ def ties(rng):
     case = {"X": X, "y": y, "folds": [(np.array([0, 1]), np.array([2, 3]))]}
     orders = [[2.0, 8.0, 0.5, 4.0], [0.5, 8.0]]
     # Errors that differ only in the eleventh digit do not tie.
-    tables = X, np.array([[1.0], [2], [2e-11], [0]])
+    tables = X, np.array([[1.0], [2], [1.5e-11], [0]])
     return [{**case, "X": table, "lams": np.array(lams)} for lams in orders for table in tables]
 
 

@@ -7,7 +7,7 @@ from numgrade.checks import following, passes
 
 nan = np.nan
 # How many cases of each family no branch in the code need announce.
-FIRST_SPLITS, FIRST_SERIES, FIRST_BACKTESTS = 8, 7, 4
+FIRST_SPLITS, FIRST_SERIES, FIRST_BACKTESTS = 8, 7, 5
 
 
 def setting(*values):
@@ -51,9 +51,10 @@ def backtests(rng):
 
     tails = strategies.with_outliers(case(60, 2, 36, 14, 0.5, 1), scored=[57, 58], trained=[20, 21])
     # Every column is constant in a training part of one row, and this one for two splits more.
-    stepwise = case(6, 2, 1, 1, 2.0, 1)
-    stepwise["X"][0, 0], stepwise["X"][:3, 1] = -1, 2
+    stepwise = case(6, 3, 1, 1, 2.0, 1)
+    stepwise["X"][0], stepwise["X"][:3, 1] = [-1, 2, 5], 2
     usual = [case(12, 2, 5, 3, 4.0, 2), tails, strategies.with_repeats(case(13, 2, 8, 3, 0.005, 0)), stepwise]
+    usual.append(case(270, 1, 265, 5, 30.0, 0))  # A cap on the training rows shows here.
     rare = [(10, 2, 4, 1, 2.0, 0), (8, 1, 5, 9, 2.0, 1), (11, 20, 4, 3, 2.0, 1), (14, 3, 4, 2, 1e4, 5)]
     rare += [(30, 2, 4, 1, 0.01, 2), (260, 3, 90, 60, 2.0, 10)]
     return usual + [case(*values) for values in rare]
@@ -72,7 +73,7 @@ def assert_features_look_back(lag_features, reference, cases):
 
 
 def assert_backtest_looks_back(submission, reference, cases):
-    cases = following(submission.backtest, cases, first=FIRST_BACKTESTS)
+    cases = following(submission.backtest, cases, first=4)
     for case in probes.suspect_cases(submission.backtest, reference.backtest, cases):
         n, gap = len(case["y"]), case["gap"]
         arguments = setting_of(case)
