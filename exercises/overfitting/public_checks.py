@@ -3,6 +3,8 @@
 A pool is two lists of cases: those that always run, and those that run while a branch has not been reached.
 """
 
+import itertools
+
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
@@ -78,6 +80,7 @@ def curves(rng):
         {**case, **repeats},
         {**case, "t_test": np.r_[case["t_train"][:4], -2, 3]},
         curve_case(rng, [3, 1], n_train=4, n_test=1),
+        {**case, "t_test": 20 * case["t_test"]},  # Errors in the millions.
         many,
     ]
     rare = [{**case, "degrees": np.array(degrees)} for degrees in [*LISTS[3:], [0], [1], [0, 1, 2], [5, 4]]]
@@ -117,10 +120,12 @@ def polynomial_sweeps(rng):
 
 
 def leak_cases(rng):
-    """One degree each. An outlier among the training points shows a limit that the test points help to set."""
-    cases = [curve_case(rng, [degree]) for degree in (2, 1, 0, 3)]
-    cases[0]["y_train"][4] += 6
-    return cases
+    """Ordinary cases, and those in whose tails alone a leak may act. Each has one degree."""
+    usual = [curve_case(rng, [degree]) for degree in (2, 1, 0, 3)]
+    outlier, far, shared = curve_case(rng, [1], n_train=30), curve_case(rng, [3]), curve_case(rng, [2])
+    outlier["y_train"][4], shared["t_test"][:3] = 300, shared["t_train"][:3]
+    far["t_test"][0], far["y_test"][1:3] = 12, [-20, 20]  # Other points set the range that it leaves.
+    return usual, [outlier, far, shared, curve_case(rng, [3], n_train=4)]
 
 
 def assert_values(function, reference, pool, **options):
@@ -157,8 +162,9 @@ def assert_keeps_digits(poly_fit, problems):
 
 
 def assert_only_scores_test_points(submission, reference, cases):
-    error_curves = submission.error_curves
-    for case in following(error_curves, cases, first=1):
+    error_curves, (usual, tails) = submission.error_curves, cases
+    suspects = probes.suspect_cases(error_curves, reference.error_curves, tails, most=2)
+    for case in itertools.chain(following(error_curves, usual, first=1), suspects):
         train_mse, test_mse = (probes.array_from(error_curves, case, (1,), part=[i]) for i in (0, 1))
         if train_mse == test_mse:  # One error returned twice is a slip, and nothing was learned from it.
             assert_curves(submission, reference, ([case], []))
