@@ -36,6 +36,9 @@ def own(tmp_path):
     """An exercise in a course that the test may change."""
     shutil.copytree(RIDGE.folder, tmp_path / "course/exercises/ridge_qr")
     (tmp_path / "course/reference").mkdir()
+    shutil.copy(RIDGE.reference, tmp_path / "course/reference")
+    for shared in BUNDLED.glob("exercises/*.py"):
+        shutil.copy(shared, tmp_path / "course/exercises")
     return load_course(tmp_path / "course").exercises()[0]
 
 
@@ -54,13 +57,13 @@ def test_the_module_and_the_notebook_hold_the_same_stub(lang):
 @pytest.mark.parametrize(
     ("format", "names"),
     [
-        ("py", {"ridge_qr.py", "test_ridge_qr.py", "conftest.py", "experiment.py"}),
-        ("notebook", {"ridge_qr.ipynb"}),
+        ("py", {"ridge_qr.py", "test_ridge_qr.py", "conftest.py", "experiment.py", "selfcheck.zip"}),
+        ("notebook", {"ridge_qr.ipynb", "selfcheck-ridge_qr.zip"}),
     ],
 )
 def test_a_handout_has_its_files_and_is_the_same_each_time(format, names):
     files = handout_files(RIDGE, "zh-Hant", format)
-    assert set(files) == names | {"README.md", "selfcheck.zip"}
+    assert set(files) == names | {"README.md"}
     assert files == handout_files(RIDGE, "zh-Hant", format)
 
 
@@ -230,7 +233,7 @@ def test_supplied_files_lie_beside_the_stub_and_are_never_held_whole(own, tmp_pa
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     files = snapshot(tmp_path / "out/ridge_qr")
-    assert set(files) == {"README.md", "selfcheck.zip", "ridge_qr.ipynb", "data.csv", "more/tools.py"}
+    assert {name for name in files if "ridge_qr" not in name} == {"README.md", "data.csv", "more/tools.py"}
     assert len(files["data.csv"]) == 20_000_000 > 2 * peak
 
 

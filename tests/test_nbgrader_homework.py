@@ -62,7 +62,10 @@ def test_the_scores_are_those_of_grade_and_wait_for_a_written_mark(tmp_path, sou
 
 @pytest.mark.parametrize(
     ("content", "settings", "cure"),
-    [("x\n", "", "Rename one"), (None, "c.CourseDirectory.max_file_size = 1", "max_file_size")],
+    [
+        ("city,price\nLyon,1\nOslo,2\nPorto,3\n", "", "Rename one"),
+        (None, "c.CourseDirectory.max_file_size = 1", "max_file_size"),
+    ],
 )
 def test_files_that_nbgrader_would_lose_are_refused(tmp_path, content, settings, cure):
     start_course(tmp_path / "course", load_course(BUNDLED), ())

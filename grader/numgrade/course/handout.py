@@ -48,11 +48,10 @@ def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: s
         raise UsageError(f"{out} cannot be a folder, since a file is in its place. Choose another.")
     if not exercises:
         raise UsageError("The course has no exercises yet. Add one with numgrade new NAME.")
-    files: dict[str, bytes | Path] = {
-        f"{exercise.name}/{name}": content
-        for exercise in exercises
-        for name, content in {**handout_files(exercise, lang, format), **exercise.supplied}.items()
-    }
+    files: dict[str, bytes | Path] = {}
+    for exercise in exercises:
+        for made in (handout_files(exercise, lang, format), exercise.supplied):
+            files |= {f"{exercise.name}/{name}": content for name, content in made.items()}
     ledger = Ledger.read(out)
     present = list(_written_before(ledger))
     files[_README] = _contents(exercises, {name.partition("/")[0] for name in present}, lang).encode()
@@ -87,7 +86,7 @@ def _contents(exercises: Sequence[Exercise], folders: Collection[str], lang: str
 
 def require_fit_files(exercise: Exercise) -> None:
     name = exercise.name
-    ours = {each.lower() for each in (f"{name}.py", f"{name}.ipynb", _README, "selfcheck.zip")}
+    ours = f"{name}.py {name}.ipynb {_README} selfcheck.zip selfcheck-{name}.zip".lower().split()
     for path, file in exercise.supplied.items():
         if not file.is_file():
             raise CourseError(f"{file} is a link to nothing, or no plain file. Mend or remove it.")

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
 
 from numgrade.model.files import replacing, write_whole
 
@@ -45,8 +44,8 @@ class Ledger:
 
 def _entry(name: str, content: bytes | Path) -> str:
     with _open(content) as stream:
-        return f"{hashlib.file_digest(stream, 'sha256').hexdigest()} {name}"  # type: ignore[arg-type]
+        return f"{hashlib.file_digest(stream, 'sha256').hexdigest()} {name}"
 
 
-def _open(content: bytes | Path) -> BinaryIO:
+def _open(content: bytes | Path) -> io.BufferedIOBase:
     return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)

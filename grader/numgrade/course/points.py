@@ -16,7 +16,8 @@ def stated_points(exercise: Exercise) -> float | None:
         return None
     checks = [node for node in body if any(name.startswith(("test", "*")) for name in bound_by(node))]
     worth = [value for node in checks if (value := _points_above(node)) is not None]
-    uses = [n for node in body for n in ast.walk(node) if isinstance(n, ast.Name) and n.id == "points"]
+    calls = [n for node in body for n in ast.walk(node) if isinstance(n, ast.Call)]
+    uses = [call for call in calls if isinstance(call.func, ast.Name) and call.func.id == "points"]
     if not 0 < len(worth) == len(checks) == len(uses):
         return None
     return round(sum(worth) + exercise.written_points, 6)
