@@ -52,7 +52,7 @@ def cluster(tmp_path):
 def submissions(tmp_path, write_class, source_of):
     pairs = [("ridge_qr", None), ("ridge_qr", "normal_equations"), ("choose_lambda", "no_refit")]
     files = {
-        f"s{i:02}/{exercise}.py": "import time; time.sleep(0.1)\n" + source_of(exercise, name)
+        f"s{i:02}/{exercise}.py": f"import time; time.sleep(0.1)  # {i}\n" + source_of(exercise, name)
         for i, (exercise, name) in enumerate(pairs * 7)
     }
     return write_class(tmp_path / "class", files)
@@ -63,14 +63,14 @@ def test_losing_a_worker_changes_no_grade(cluster, submissions, tmp_path, run_nu
     doomed, _ = add_worker("doomed"), add_worker("steady")
     out = tmp_path / "remote"
     command = [sys.executable, "-m", "numgrade", "grade", submissions, "--out", out, "--scheduler", address]
-    with subprocess.Popen(command) as run:
-        while len(list(out.glob(".numgrade/students/*/*.json"))) < 4:
+    with subprocess.Popen([*command, "--seed", "1"]) as run:
+        while len(list(out.glob(".numgrade/verdicts/*"))) < 4:
             assert run.poll() is None
             time.sleep(0.01)
         assert doomed.children(), "it takes part in the grading"
         doomed.kill()
     assert run.returncode == 0
-    run_numgrade("grade", submissions, "--out", tmp_path / "local")
+    run_numgrade("grade", submissions, "--out", tmp_path / "local", "--seed", "1", "--jobs", "1")
     for name in ("grades.csv", "results.json"):
         assert (out / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
 
