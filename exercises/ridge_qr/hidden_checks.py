@@ -1,3 +1,4 @@
+import numpy as np
 from public_checks import (
     RTOL,
     assert_by_qr,
@@ -53,6 +54,7 @@ def test_any_scale(submission, reference, pool, case):
 def test_rejects_negative_lam(submission):
     """A negative lam raises ValueError"""
     assert_rejects_negative_lam(submission.ridge_qr)
+    probes.assert_rejects(submission.ridge_qr, {"A": np.eye(2), "b": np.ones(2), "lam": -1e-9})
 
 
 @points(2.5)
