@@ -53,6 +53,10 @@ def test_variations_keep_signs_and_row_numbers():
     assert any(A.shape == (2, 2) and (A[:, 0] == A[:, 1]).all() for A, *_ in found)
 
 
+def test_a_seed_is_never_tried_as_a_size():
+    assert max(max(n, k) for n, k, _ in variations((12, 3, 987_654))) == 24
+
+
 @pytest.fixture
 def root(tmp_path):
     start_course(tmp_path / "course", load_course(), ())
@@ -63,7 +67,7 @@ def root(tmp_path):
 
 def test_a_difference_needs_more_than_rounding_and_a_loop_is_one(root):
     with (root / "exercises/centre/exercise.toml").open("a", encoding="utf-8") as file:
-        file.write("\n[limits]\ncpu_seconds = 0.05\n")
+        file.write("\n[limits]\ncpu_seconds = 0.2\n")
     bodies = ["return (3 * x - 3 * x.mean()) / 3", "x -= x.mean(); return x", "while True: pass"]
     found = compare(load_course(root).exercises()[0], 0, [f"def centre(x):\n    {b}" for b in bodies])
     assert [bool(example) for example in found.examples] == [False, True, True]

@@ -63,7 +63,8 @@ class Picture:
 
     digits  kappa, error: one entry per problem; an error is relative, and None where it is not finite
     leak    inputs: [{name, allowed, moved}], two 0/1 matrices of outputs by input rows;
-            outputs: a label per output; timeline: whether rows are in time order; folds: each output's fold or []
+            outputs: a label per output; timeline: whether rows are in time order; folds: each output's fold or [];
+            held_out, where known: for each output, the rows that its fold holds out
     splits  n; got, expected: lists of [train rows, test rows]
     curve   lams, in rising order; got, expected: the errors, None where not finite; got_lam, expected_lam
     """

@@ -29,6 +29,7 @@ from numgrade.runtime.state import reseed
 from numgrade.verify.pool import Script, nudged, pool_of, show
 
 _ALIKE = Tolerance(1e-5)
+_QUICK = 0.1  # Of the time limit. A call on which the reference takes longer is left out.
 _NUDGES = (1e-12, -3e-12, 7e-12)
 
 
@@ -44,7 +45,7 @@ def compare(exercise: Exercise, seed: int, sources: list[str]) -> Comparison:
     right = [_Subject(plan, s.source) for s in known_solutions(exercise) if not s.finding]
     with beside(plan.files):
         with _lines_run() as reached:  # It is loaded for its first call, so its top level counts too.
-            known = [(script, reference.does(script)) for script in pool]
+            known = [(script, reference.does(script, _QUICK)) for script in pool]
         known = [(script, behaviour) for script, behaviour in known if behaviour.by_design]
         found = (_differences(_Subject(plan, source), reference, right, known) for source in sources)
         return Comparison([next(examples, None) for examples in found], reached)
@@ -79,13 +80,13 @@ class _Subject:
             load_program(work, statements_of(work), session, self.plan.interface, limits)
         return session
 
-    def does(self, script: Script) -> _Behaviour:
+    def does(self, script: Script, patience: float = 1) -> _Behaviour:
         session, alters = self._session, False
         values: list[Any] = []
         handles: dict[Handle | None, Handle] = {}
         session.reset(forget=True)
         with (
-            _cpu_limit(self.plan.limits.cpu_seconds),
+            _cpu_limit(patience * self.plan.limits.cpu_seconds),
             warnings.catch_warnings(record=True, action="always") as warned,
         ):
             for step in script:

@@ -111,7 +111,8 @@ def _others(value: Any, args: tuple) -> list[Any]:
     if isinstance(value, bool):
         return [not value]
     if isinstance(value, int):
-        return [other for other in (value - 1, value + 1, 2 * value, 1, 2, *alike) if other * value > 0]
+        near = [other for other in alike if abs(other) <= 10 * abs(value)]  # A seed is no number of rows.
+        return [other for other in (value - 1, value + 1, 2 * value, 1, 2, *near) if other * value > 0]
     if isinstance(value, float):
         return [0.0, value / 1000, value * 1000, *alike]
     if isinstance(value, list) and value and all(isinstance(item, float) for item in value):
