@@ -58,6 +58,10 @@ def assert_partition(kfold_indices, case):
         fail(kfold_indices, case, say("A training part is not exactly the rows outside its test part."))
 
 
+def has_run(folds):
+    return any(len(test) > 9 and test[-1] - test[0] < len(test) for _, test in folds)
+
+
 def assert_seeded_shuffle(kfold_indices, seed):
     # Rows left over, two halves, and parts of two rows: a shortcut for any of these may skip the seed.
     for n, k, one in [(66, 12, 0), (60, 2, seed), (30, 15, seed)]:
@@ -71,9 +75,7 @@ def assert_seeded_shuffle(kfold_indices, seed):
         if sorted(first) == sorted(other):
             message = say("Another seed puts the same rows together: the seed does not shuffle them.")
             fail(kfold_indices, case, message)
-        if k == 2 and all(
-            any(part[-1] - part[0] < len(part) for part in folds[0]) for folds in (first, other)
-        ):
+        if has_run(first) and has_run(other):
             fail(kfold_indices, case, say("The parts are runs of consecutive rows, which is no shuffle."))
 
 
