@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -154,8 +155,10 @@ def _lines_run() -> Iterator[set[int]]:
 
 @contextmanager
 def _cpu_limit(seconds: float) -> Iterator[None]:
-    def stop(*_: object) -> None:
-        raise LimitReached("cpu_seconds")
+    def stop(_: int, frame: FrameType | None) -> None:
+        # Only where the session will catch it: collecting garbage may use the time up anywhere.
+        if frame and any(_is_work(outer.f_code.co_filename) for outer, _ in traceback.walk_stack(frame)):
+            raise LimitReached("cpu_seconds")
 
     signal.signal(signal.SIGVTALRM, stop)
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds, seconds)
