@@ -5,8 +5,10 @@ import csv
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,6 +21,7 @@ from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
 from numgrade.nbgrader.install import install
+from numgrade.nbgrader.settings import read_settings
 
 SEED = 918273645
 [RIDGE] = load_course(BUNDLED).exercises(["ridge_qr"])
@@ -208,6 +211,11 @@ def term(tmp_path_factory):
         "own-kit": {"ridge_qr.ipynb": solved(released, GRAM), "selfcheck.zip": "not the real one"},
         "with-bom": {"ridge_qr.ipynb": "\ufeff" + json.dumps(right)},
         "truncated": {"ridge_qr.ipynb": json.dumps(right)[:500]},
+        "script": {"ridge_qr.py": GRAM},
+        "late-truncated": {
+            "ridge_qr.ipynb": json.dumps(right)[:500],
+            "timestamp.txt": "2100-01-02 00:00:00 UTC",
+        },
         "two-versions": {"ridge_qr.ipynb": right, "ridge_qr.py": GRAM},
     }.items():
         hand_in(root, student, "ps1", files)
@@ -230,7 +238,10 @@ def term(tmp_path_factory):
         book.find_grade("plot", "part1", "ps2", "gram").manual_score = 1.5
         book.find_grade("tidy", "part1", "ps2", "gram").manual_score = 1
         book.find_grade(TEST_CELL, "ridge_qr", "ps1", "two-versions").manual_score = 7
+        book.find_grade(TEST_CELL, "ridge_qr", "ps1", "late-truncated").manual_score = 7
+        book.update_or_create_student("uncollected")
         book.db.commit()
+    hand_in(root, "uncollected", "ps1", {"ridge_qr.py": RIGHT})
     log += nbgrader("export", folder=root)
     return SimpleNamespace(
         root=root,
@@ -305,13 +316,29 @@ def test_student_code_can_read_nothing_of_the_course(term):
     assert printed(term, "prying").count("PermissionError") == len(term.secrets)
 
 
-@pytest.mark.parametrize(("assignment", "student"), [("ps1", "truncated"), ("ps2", "renamed")])
-def test_work_that_needs_attention_is_named_and_stays_blank(term, assignment, student):
-    assert f"{student} needs attention in ridge_qr" in term.log
-    assert "for the reasons above: renamed, truncated, two-versions" in term.log
-    assert term.rows[assignment, student]["score"] == term.rows[assignment, student]["raw_score"] == ""
+def test_work_that_needs_attention_is_named_and_stays_blank(term):
+    assert "truncated needs attention in ridge_qr" in term.log
+    assert "for the reasons above: late-truncated, truncated, two-versions" in term.log
+    for student in ("truncated", "uncollected"):
+        assert term.rows["ps1", student]["score"] == term.rows["ps1", student]["raw_score"] == ""
     with gradebook(term.root) as book:
-        assert book.find_submission(assignment, student).needs_manual_grade
+        assert book.find_submission("ps1", "truncated").needs_manual_grade
+    page = (term.root / "feedback/truncated/ps1/ridge_qr.html").read_text(encoding="utf-8")
+    assert "Score: Awaiting your instructor / 10" in page and "Score: 0" not in page
+
+
+def test_work_under_another_name_is_graded(term):
+    assert term.rows["ps1", "script"]["score"] == term.rows["ps1", "gram"]["score"]
+    assert (term.root / "feedback/script/ps1/ridge_qr.html").exists()
+    with gradebook(term.root) as book:
+        renamed, named = (book.find_grade(TEST_CELL, "part1", "ps2", who) for who in ("renamed", "gram"))
+        assert renamed.auto_score == named.auto_score > 0
+    assert cell_named(autograded(term, "renamed", "ps2/part1"), "plot").source == "print(42)"
+
+
+def test_a_hand_score_bears_the_late_penalty(term):
+    row = term.rows["ps1", "late-truncated"]
+    assert (row["raw_score"], row["score"]) == ("7.0", "0.0")
 
 
 def test_a_manual_grade_fills_the_blank(term):
@@ -410,3 +437,23 @@ def test_an_ordinary_test_cell_in_our_notebook_is_refused(root):
     nbformat.write(source, root / "source/ps1/ridge_qr.ipynb")
     assert "a notebook of their own" in nbgrader("generate_assignment", "ps1", folder=root, status=1)
     assert not (root / "release/ps1").exists()
+
+
+def test_a_course_of_the_first_release_works_unchanged(tmp_path):
+    root = shutil.copytree(Path(__file__).with_name("stored") / "nbgrader-0.1", tmp_path / "class")
+    with closing(sqlite3.connect(root / "gradebook.db")) as database:
+        database.executescript((root / "gradebook.sql").read_text(encoding="utf-8"))
+    hand_in(root, "ada", "ps1", {"ridge_qr.ipynb": solved(read(root / "source/ps1/ridge_qr.ipynb"), RIGHT)})
+    nbgrader("autograde", "ps1", folder=root)
+    nbgrader("export", folder=root)
+    assert exported(root / "grades.csv")["ps1", "ada"]["score"] == "10.0"
+    assert (seed := read_settings(root)["ps1"].seed)
+
+    # Setting it up again adds the one line that it lacks, and keeps the seed.
+    course = load_course(BUNDLED)
+    install(course, course.exercises(["ridge_qr"]), root, "ps1", "en", confined=True)
+    config = (root / "nbgrader_config.py").read_text(encoding="utf-8")
+    assert [
+        config.count(word) for word in ("FeedbackExporter", "AutogradeExporter", "export.NumgradeExport")
+    ] == [1, 1, 1]
+    assert read_settings(root)["ps1"].seed == seed

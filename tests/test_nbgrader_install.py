@@ -88,3 +88,12 @@ def test_an_assignment_keeps_its_course_unless_that_has_moved(tmp_path):
     moved = (tmp_path / "private").rename(tmp_path / "moved")
     install(load_course(moved), [KFOLD], tmp_path / "class", "ps1", "en", confined=True)
     assert read_settings(tmp_path / "class")["ps1"].root == moved
+
+
+def test_each_assignment_draws_a_secret_seed_and_keeps_it(tmp_path):
+    course = load_course(BUNDLED)
+    seeds = []
+    for assignment in ("ps1", "ps2", "ps1"):
+        install(course, course.exercises(["bias_variance"]), tmp_path, assignment, "en", True)
+        seeds.append(read_settings(tmp_path)[assignment].seed)
+    assert seeds[0] == seeds[2] != seeds[1]

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.comparing import wrong_type
 from numgrade.checks.examination import Entry, Examination, root_of
 from numgrade.checks.functions import RUNNING, Submission
 from numgrade.checks.mistakes import authors_mistake, home_of
 from numgrade.checks.plan import Check
 from numgrade.checks.reference import Unanswered
 from numgrade.model.errors import CourseError, GradingFault
-from numgrade.model.findings import CheckFailed, Example, Finding
+from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, printable, say
 from numgrade.runtime.arguments import copy_of, mapped
 
@@ -106,20 +107,20 @@ def _plain_assertion(check: Check, failure: AssertionError, student: Examination
 
 
 def _unusable_result(error: BaseException, entries: list[Entry]) -> Finding | None:
-    """A check that goes on with what came back, as in `Model().fit(X).coef_`, where that is no such thing."""
+    """A check that goes on with what came back, as in `Model().fit(X).coef_`, where that can be no answer.
+
+    Any other result may be right, such as a list where the check counts on an array.
+    """
     for entry in reversed(entries[-3:]):
         kind = entry.outcome.value
-        if not isinstance(kind, type) or entry.outcome.failure:
+        if not isinstance(
+            error, AttributeError | TypeError
+        ) or f"'{getattr(kind, '__name__', '')}'" not in str(error):
             continue
-        lacks = isinstance(error, AttributeError) and error.name and type(error.obj) is kind
-        if lacks or (isinstance(error, TypeError) and f"'{kind.__name__}'" in str(error)):
+        if entry.name.endswith(".fit"):
+            message = say("%(name)s.fit should return the object itself.", name=root_of(entry.name))
+            return Finding("wrong-result", message, entry.name)
+        if kind is type(None):
             subject = say("The result of %(name)s", name=entry.name) if entry.text() else Message(entry.name)
-            message = say(
-                "%(subject)s is a %(type)s, which is not what is asked.", subject=subject, type=kind.__name__
-            )
-            if kind is type(None):
-                message = say("%(subject)s is None. Is a return statement missing?", subject=subject)
-            return Finding(
-                "wrong-result", message, entry.name, example=Example(entry.text()) if entry.text() else None
-            )
+            return Finding("wrong-result", wrong_type(subject, None, subject), entry.name)
     return None

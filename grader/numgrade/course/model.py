@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -88,6 +89,14 @@ class Course:
                 raise UsageError(f"No exercise is named {name}. The course has: {', '.join(self.names)}.")
         loaded = [_load_exercise(self.root, name) for name in set(names or self.names)]
         return sorted(loaded, key=lambda exercise: (exercise.order, exercise.name))
+
+    def sound_exercises(self, but: Sequence[str] = ()) -> list[Exercise]:
+        """In outline, and without those that their author is still writing."""
+        exercises = []
+        for name in sorted(set(self.names) - set(but)):
+            with suppress(CourseError):
+                exercises += self.outline([name])
+        return exercises
 
     def catalog(self, lang: str) -> Catalog:
         """Every translation, hidden checks' titles among them: not for a handout."""

@@ -2,18 +2,15 @@
 
 import importlib.util
 import re
-import secrets
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from numgrade.course.model import Course, Exercise, files_in, is_course, is_reserved, load_course
 from numgrade.course.paths import BUNDLED, PACKAGE
+from numgrade.course.settings import new_seed
 from numgrade.course.templates import environment, render
 from numgrade.model.errors import UsageError
-
-# Too many to try, yet exact as numbers in JSON.
-_SEEDS = range(10**15, 2**53)
 
 # Where in an exercise's folder a template of `templates/new/` goes, unless it just loses its `.j2`.
 _PLACES = {
@@ -33,7 +30,7 @@ def start_course(folder: Path, source: Course, names: Sequence[str]) -> None:
     if folder.is_dir() and any(folder.iterdir()):
         raise UsageError(f"{folder} holds files already. Choose a new or empty folder.")
     env = environment(source.root, {})
-    settings = render(env, "new/course.toml.j2", seed=secrets.choice(_SEEDS), language=source.language)
+    settings = render(env, "new/course.toml.j2", seed=new_seed(), language=source.language)
     files = {
         "course.toml": settings.encode(),
         ".gitignore": render(env, "new/gitignore.j2").encode(),

@@ -4,6 +4,7 @@ import dataclasses
 import keyword
 import math
 import re
+import secrets
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -43,6 +44,11 @@ class ExerciseSettings:
     hints: dict[str, str] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     written: dict[str, Written] = field(default_factory=dict)
+
+
+def new_seed() -> int:
+    """One of too many to try, yet exact in any reader of JSON."""
+    return secrets.choice(range(10**15, 2**53))
 
 
 def read_course_settings(file: Path) -> CourseSettings:

@@ -1,16 +1,15 @@
 """A run: take in a download, if there is one, and give every attempt a verdict. The records are not saved."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from numgrade import __version__
 from numgrade.course.catalogs import require_sound_translations
-from numgrade.course.model import Course, Exercise
+from numgrade.course.model import Exercise
 from numgrade.course.paths import BUNDLED
-from numgrade.course.stubs import notebook_text
 from numgrade.grading import fingerprints
 from numgrade.grading.attempts import assigned, attempts_in, identify, merged
 from numgrade.grading.dispatch import Dispatch, Workers
@@ -21,7 +20,7 @@ from numgrade.grading.store import Store
 from numgrade.grading.worker import Terms
 from numgrade.intake.downloads import open_class
 from numgrade.intake.uploads import Upload
-from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Message
 
@@ -48,7 +47,7 @@ def open_download(job: Job) -> Iterator[Opened]:
         cure = "Choose another --out."
         raise UsageError(f"{job.out} lies inside the submissions, which are never changed. {cure}")
     chosen = job.course.outline(job.names)
-    others = _sound(job.course, set(job.course.names) - {exercise.name for exercise in chosen})
+    others = job.course.sound_exercises(but=[exercise.name for exercise in chosen])
     limits = widest(exercise.limits for exercise in chosen)
     with open_class(job.submissions, limits, job.course.names, job.layouts) as uploads:
         yield Opened(job.submissions, uploads, chosen + others)
@@ -126,18 +125,6 @@ def _take_in(
         cure = "Check --course, or give -e."
         raise UsageError(f"{download.path} holds no work on this course's exercises. {cure}{first}")
     return records, listed
-
-
-def _sound(course: Course, names: Iterable[str]) -> list[Exercise]:
-    """Without those that their author is still writing."""
-    exercises = []
-    for name in sorted(names):
-        with suppress(CourseError):
-            (exercise,) = course.outline([name])
-            if exercise.written:  # Intake tells an answer from the handout's own text.
-                notebook_text(exercise, "en")
-            exercises.append(exercise)
-    return exercises
 
 
 def _seed(job: Job, store: Store, before: Records) -> int:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
+from numgrade.course.settings import new_seed
 from numgrade.grading import format_1
 from numgrade.grading.records import FORMAT, Records
 from numgrade.model.errors import UsageError
@@ -22,7 +22,6 @@ from numgrade.model.work import Cell, Work
 T = TypeVar("T")
 
 _GRADE = msgspec.json.Decoder(Grade)
-_SEEDS = range(10**15, 2**53)  # Too many to guess, and exact in any reader of JSON.
 
 
 class _Head(msgspec.Struct):
@@ -84,7 +83,7 @@ class Store:
         """Drawn once, and kept even if the run that drew it is killed."""
         file = self.private / "seed"
         if not file.exists():
-            write_durably(file, str(secrets.choice(_SEEDS)).encode())
+            write_durably(file, str(new_seed()).encode())
         return int(file.read_bytes())
 
     def keep_work(self, work: Work) -> str:

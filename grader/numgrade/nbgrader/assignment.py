@@ -19,7 +19,7 @@ from numgrade.intake.uploads import upload_in
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog
-from numgrade.nbgrader.settings import FILE, read_settings
+from numgrade.nbgrader.settings import FILE, read_settings, secret_seed
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
 
@@ -50,10 +50,11 @@ def open_assignment(layout: CourseDirectory, name: str, exercises: Iterable[str]
     course = load_course(settings.root)
     with Sandbox(confined=settings.confined, hidden=(course.root, *_private_paths(layout))) as sandbox:
         sandbox.server()  # It starts up while the plans are made.
-        plans = {e.name: make_plan(e, course.seed) for e in course.exercises([*exercises])}
+        seed = course.seed or secret_seed(Path(layout.root), name)
+        plans = {e.name: make_plan(e, seed) for e in course.exercises([*exercises])}
         require_protections(sandbox)
         catalog = course.catalog(settings.lang)
-        yield Assignment(course.exercises(), plans, catalog, environment(course.root, catalog), sandbox)
+        yield Assignment(course.sound_exercises(), plans, catalog, environment(course.root, catalog), sandbox)
 
 
 def _private_paths(layout: CourseDirectory) -> Iterator[Path]:

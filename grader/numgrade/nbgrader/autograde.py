@@ -5,6 +5,7 @@ from submitted/ to sanitise it, then from autograded/ to run and score it. As th
 few of them out for our notebooks alone, and need not touch the instructor's lists.
 """
 
+import fnmatch
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -22,7 +23,7 @@ from numgrade.intake.finding_work import Found
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader.assignment import Assignment, open_assignment
 from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests, written_id
-from numgrade.nbgrader.gradebook import marked_cells, withhold
+from numgrade.nbgrader.gradebook import assignment_names, collected, marked_cells, withhold
 from numgrade.nbgrader.outputs import cell_outputs
 from numgrade.nbgrader.repair import fill_in_answers, repaired
 
@@ -49,6 +50,7 @@ class AutogradeExporter(NotebookExporter):
         # nbgrader's own warning shows once in a stock run. Grading resets Python's memory of having shown it.
         warnings.filterwarnings("ignore", r"Object of type <Submitted\w+> not in session")
         try:
+            self._add_work_without_a_notebook()
             convert_notebooks()
         finally:
             self._opened.close()
@@ -60,7 +62,6 @@ class AutogradeExporter(NotebookExporter):
         names = resources["nbgrader"]
         if self._submission != self._submitted(names):
             self._submission, self._found = self._submitted(names), None
-            self._withhold_renamed(names)
         marked = self._our_notebooks(names["assignment"]).get(names["notebook"])
         if marked is None:
             return super().from_filename(filename, resources, **options)
@@ -78,7 +79,8 @@ class AutogradeExporter(NotebookExporter):
             raise
         self._preprocessors = [p for p in self._preprocessors if type(p) not in _REPLACED]
         resources["metadata"] = {"name": names["notebook"], "path": str(Path(filename).parent)}
-        text, resources = self.from_notebook_node(repaired(Path(filename), marked, catalog), resources)
+        notebook = repaired(self._stand_in_for(Path(filename), marked, names), marked, catalog)
+        text, resources = self.from_notebook_node(notebook, resources)
         return text.encode(errors="replace").decode(), resources  # JSON can hold lone surrogates.
 
     def _grade_before_saving(self) -> None:
@@ -126,16 +128,28 @@ class AutogradeExporter(NotebookExporter):
             self._found = self._assignment(names["assignment"]).find(names["student"], self._submission)
         return self._found
 
-    def _withhold_renamed(self, names: dict[str, str]) -> None:
-        """nbgrader has just given 0 for each notebook that is not there under its own name."""
-        for notebook, marked in self._our_notebooks(names["assignment"]).items():
-            if (self._submission / f"{notebook}.ipynb").exists():
-                continue
-            found = self._work(names)
-            for exercise in filter(None, map(exercise_of, marked)):
-                if exercise in found.works or exercise in found.problems or found.stray:
-                    reason = f"{notebook}.ipynb is missing, but another file may hold the work."
-                    self._withhold(names, notebook, exercise, reason)
+    def _add_work_without_a_notebook(self) -> None:
+        """nbgrader gives 0 for a notebook that is not there under its name, though another file has the work."""
+        layout, due = self._layout, self.parent.assignments  # type: ignore[union-attr]
+        for assignment in fnmatch.filter(assignment_names(layout.db_url), layout.assignment_id):
+            folders = collected(layout, assignment)
+            for name, marked in self._our_notebooks(assignment).items():
+                for student in fnmatch.filter(folders, layout.student_id):
+                    file = folders[student] / f"{name}.ipynb"
+                    if not file.exists() and fnmatch.fnmatch(name, layout.notebook_id):
+                        found = self._assignment(assignment).find(student, file.parent)
+                        if any(
+                            e in found.works or found.reason(e)
+                            for e in filter(None, map(exercise_of, marked))
+                        ):
+                            due.setdefault(str(file.parent), []).append(str(file))
+
+    def _stand_in_for(self, file: Path, marked: list[NotebookNode], names: dict[str, str]) -> Path:
+        """A notebook that was renamed is still the one to show."""
+        works = (
+            [] if file.exists() else map(self._work(names).works.get, filter(None, map(exercise_of, marked)))
+        )
+        return next((file.parent / work.file for work in works if work), file)
 
     def _withhold(self, names: dict[str, str], notebook: str, exercise: str, reason: str) -> None:
         withhold(names["db_url"], names["assignment"], notebook, names["student"], exercise)

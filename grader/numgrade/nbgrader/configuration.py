@@ -16,6 +16,9 @@ _OURS = {
     "GenerateAssignment": "numgrade.nbgrader.release.ReleaseExporter",
     "Autograde": "numgrade.nbgrader.autograde.AutogradeExporter",
 }
+_FEEDBACK = {
+    "GenerateFeedback": "numgrade.nbgrader.feedback.FeedbackExporter"
+}  # Unless the course has its own.
 
 
 def read_configuration(course_dir: Path) -> Config:
@@ -27,24 +30,25 @@ def read_configuration(course_dir: Path) -> Config:
 
 
 def lines_to_add(course: Course, course_dir: Path, config: Config) -> str:
-    """Nothing, if an earlier run added them."""
+    """Those that no earlier run has added."""
     chosen = {app: config[app].get("exporter_class") for app in _OURS}
-    if chosen == _OURS:
-        return ""
+    lacking = {app: ours for app, ours in (_OURS | _FEEDBACK).items() if "exporter_class" not in config[app]}
     for app, exporter in chosen.items():
         if exporter not in (None, _OURS[app]):
             raise UsageError(f"{FILE} sets {app}.exporter_class, which numgrade needs. Remove that setting.")
+    if not lacking:
+        return ""
     is_new = not any((course_dir / name).exists() for name in (FILE, "gradebook.db"))
     return render(
         environment(course.root, {}),
         "nbgrader/config.py.j2",
-        exporters=_OURS,
+        exporters=lacking,
         # nbgrader cannot release an assignment without one.
         course_id=repr(course_dir.resolve().name)
         if is_new and "course_id" not in config.CourseDirectory
         else "",
         # Our lines cannot see a plugin that another file chose, and so would replace it.
-        export="plugin_class" not in _shared_configuration().ExportApp,
+        export=chosen != _OURS and "plugin_class" not in _shared_configuration().ExportApp,
     )
 
 

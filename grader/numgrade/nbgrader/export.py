@@ -1,13 +1,19 @@
 """Our part in `nbgrader export`, which would otherwise write 0.0 for work that has no score yet."""
 
 import tempfile
+from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
-from nbgrader.api import Grade, Gradebook, GradeCell, SubmittedAssignment
+from nbgrader.api import Assignment, Grade, Gradebook, GradeCell, SubmittedNotebook
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import CsvExportPlugin, ExportPlugin
 from traitlets import Type
 
 from numgrade.nbgrader.cells import WRITTEN, grade_id
+from numgrade.nbgrader.gradebook import collected, is_ours, late_penalty
+
+Unscored = tuple[Assignment, str, datetime | None]  # With the student's id, and when they handed in.
 
 
 class NumgradeExport(ExportPlugin):
@@ -17,9 +23,14 @@ class NumgradeExport(ExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         plugin = self.plugin_class(parent=self.parent)
-        unscored = _unscored(gradebook, plugin)
-        for submission in unscored:
-            self.log.warning("%s needs a manual grade in %s.", submission.student.id, submission.name)
+        unscored = list(_unscored(gradebook, plugin, self.parent.coursedir))
+        for assignment, student, _ in unscored:
+            self.log.warning("%s needs a manual grade in %s.", student, assignment.name)
+        for notebook in (
+            gradebook.db.query(SubmittedNotebook).join(Grade).filter(Grade.manual_score.isnot(None))
+        ):
+            notebook.late_submission_penalty = late_penalty(notebook, self.config)
+        gradebook.db.commit()
         if not unscored:
             plugin.export(gradebook)
         elif self.plugin_class is CsvExportPlugin:
@@ -31,7 +42,8 @@ class NumgradeExport(ExportPlugin):
             )
 
 
-def _unscored(gradebook: Gradebook, plugin: ExportPlugin) -> list[SubmittedAssignment]:
+def _unscored(gradebook: Gradebook, plugin: ExportPlugin, layout: CourseDirectory) -> Iterator[Unscored]:
+    """Work with a cell of ours that has no score, and work that was handed in and never autograded."""
     grades = (
         gradebook.db.query(Grade)
         .join(GradeCell, GradeCell.id == Grade.cell_id)
@@ -41,17 +53,20 @@ def _unscored(gradebook: Gradebook, plugin: ExportPlugin) -> list[SubmittedAssig
             Grade.manual_score.is_(None),
         )
     )
-    return [
-        submission
-        for submission in dict.fromkeys(grade.assignment for grade in grades)
-        if (not plugin.assignment or submission.name in map(str, plugin.assignment))
-        and (not plugin.student or submission.student.id in map(str, plugin.student))
-    ]
+    found = [(s.assignment, s.student.id, s.timestamp) for s in dict.fromkeys(g.assignment for g in grades)]
+    for assignment in gradebook.assignments:
+        if any(map(is_ours, assignment.notebooks)):
+            seen = {submission.student_id for submission in assignment.submissions}
+            found += [
+                (assignment, student, None) for student in collected(layout, assignment.name).keys() - seen
+            ]
+    for assignment, student, timestamp in found:
+        is_wanted = not plugin.assignment or assignment.name in map(str, plugin.assignment)
+        if is_wanted and (not plugin.student or student in map(str, plugin.student)):
+            yield assignment, student, timestamp
 
 
-def _export_with_blanks(
-    gradebook: Gradebook, plugin: CsvExportPlugin, unscored: list[SubmittedAssignment]
-) -> None:
+def _export_with_blanks(gradebook: Gradebook, plugin: CsvExportPlugin, unscored: list[Unscored]) -> None:
     destination = Path(plugin.to or "grades.csv")
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder, destination.name)
@@ -60,7 +75,7 @@ def _export_with_blanks(
         rows = draft.read_text(encoding="locale").split("\n")
     # nbgrader quotes nothing, so a comma in a name shifts the middle fields. The outer ones are safe.
     starts = tuple(
-        f"{s.name},{s.assignment.duedate or ''},{s.timestamp or ''},{s.student.id}," for s in unscored
+        f"{a.name},{a.duedate or ''},{timestamp or ''},{student}," for a, student, timestamp in unscored
     )
     destination.write_text(
         "\n".join(_blank(r) if r.startswith(starts) else r for r in rows), encoding="locale"

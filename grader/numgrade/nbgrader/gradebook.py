@@ -1,12 +1,23 @@
 """What nbgrader's gradebook knows of our notebooks. Unlike a submission, it is out of students' reach."""
 
+import glob
+import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from nbgrader.api import Gradebook, Notebook
+from nbgrader.api import Grade, Gradebook, Notebook, SubmittedNotebook
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import AssignLatePenalties
+from traitlets.config import Config
 
 from numgrade.nbgrader.cells import exercise_named, grade_id
+
+
+def assignment_names(db_url: str) -> list[str]:
+    with Gradebook(db_url) as gradebook:
+        return [assignment.name for assignment in gradebook.assignments]
 
 
 def marked_cells(db_url: str, assignment: str) -> dict[str, list[NotebookNode]]:
@@ -15,8 +26,36 @@ def marked_cells(db_url: str, assignment: str) -> dict[str, list[NotebookNode]]:
         return {
             notebook.name: list(_cells(notebook))
             for notebook in gradebook.find_assignment(assignment).notebooks
-            if any(exercise_named(cell.name) for cell in notebook.grade_cells)
+            if is_ours(notebook)
         }
+
+
+def is_ours(notebook: Notebook) -> bool:
+    return any(exercise_named(cell.name) for cell in notebook.grade_cells)
+
+
+def is_unscored(grade: Grade) -> bool:
+    """nbgrader itself counts such a cell as 0."""
+    return grade.auto_score is None and grade.manual_score is None
+
+
+def late_penalty(notebook: SubmittedNotebook, config: Config) -> float | None:
+    """On the score as it is now. nbgrader works it out only in `autograde`, before any mark by hand."""
+    late = notebook.assignment.total_seconds_late
+    by_hand = any(grade.manual_score is not None or grade.extra_credit for grade in notebook.grades)
+    if not (late > 0 and by_hand and is_ours(notebook.notebook)):
+        return notebook.late_submission_penalty
+    rule = AssignLatePenalties(config=config)
+    rule.init_plugin()
+    penalty = rule.plugin_inst.late_submission_penalty(notebook.student.id, notebook.score, late)
+    return None if penalty is None else min(max(penalty, 0), notebook.score)
+
+
+def collected(layout: CourseDirectory, assignment: str) -> dict[str, Path]:
+    """The folder of each student who has handed in, whether or not nbgrader has looked at it."""
+    pattern = layout.format_path(layout.submitted_directory, "(?P<student>.*)", assignment, escape=True)
+    folders = glob.glob(layout.format_path(layout.submitted_directory, "*", assignment))  # noqa: PTH207
+    return {found["student"]: Path(folder) for folder in folders if (found := re.fullmatch(pattern, folder))}
 
 
 def withhold(db_url: str, assignment: str, notebook: str, student: str, exercise: str) -> None:

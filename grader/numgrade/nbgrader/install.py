@@ -14,6 +14,7 @@ from numgrade.course.kit import selfcheck_zip
 from numgrade.course.ledger import Ledger
 from numgrade.course.model import Course, Exercise, is_course
 from numgrade.course.paths import BUNDLED
+from numgrade.course.settings import new_seed
 from numgrade.grading.plan import make_plan
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader import configuration
@@ -72,7 +73,10 @@ def install(
         course_dir.mkdir(parents=True, exist_ok=True)
         with (course_dir / configuration.FILE).open("ab") as stream:
             stream.write(("\n\n" if stream.tell() else "").encode() + added.encode())
-    settings[assignment] = Settings(None if course.root == BUNDLED else str(course.root), lang, confined)
+    seed = settings[assignment].seed if assignment in settings else new_seed()
+    settings[assignment] = Settings(
+        None if course.root == BUNDLED else str(course.root), lang, confined, seed
+    )
     write_settings(root, settings)
     ledger.write({listed(file): content for file, content in files.items()})
     return kept

@@ -23,8 +23,8 @@ _WITHOUT_CHECKS = {
     "missing": say("No work on this exercise was found. If you handed some in, tell your instructor."),
 }
 _WITHHELD = say(
-    "A withheld check found no fault, but its points count only together with a check that did not pass. "
-    "Fix the causes below first."
+    "Some checks build on others: how you compute an answer can be judged only once the rest is right. "
+    "Mend the causes below, and these checks can earn their points too."
 )
 
 
@@ -62,5 +62,7 @@ def _explanation(grade: Grade, scale: float, catalog: Catalog) -> Iterator[str |
 def _check_line(check: CheckResult, scale: float, catalog: Catalog) -> str:
     worth = round(check.points * scale, 2)
     earned = worth if check.outcome == "passed" else 0
-    remark = f" ({say('Withheld').render(catalog)})" if check.outcome == "withheld" else ""
+    remark = (
+        f" ({say('Builds on a check that failed').render(catalog)})" if check.outcome == "withheld" else ""
+    )
     return f"{_SIGNS[check.outcome]} {f'{earned:g} / {worth:g}':>9}  {check.title.render(catalog)}{remark}"

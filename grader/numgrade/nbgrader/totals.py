@@ -10,11 +10,13 @@ from sqlalchemy import create_engine, make_url
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session, selectinload
 from sqlalchemy.pool import NullPool
+from traitlets.config import Config
 
 from numgrade.lms.export import Total
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person
 from numgrade.nbgrader.configuration import read_configuration
+from numgrade.nbgrader.gradebook import collected, is_unscored, late_penalty
 
 
 def read_totals(course: Path, wanted: str | None, notebooks: Sequence[str]) -> tuple[str, list[Total]]:
@@ -64,13 +66,10 @@ def _totals(
     )
     scores = {
         submission.student_id: _score(
-            [n for n in submission.notebooks if n.notebook_id in counted], len(counted)
+            [n for n in submission.notebooks if n.notebook_id in counted], len(counted), layout.config
         )
         for submission in submissions
     }
-    # Work that was collected and never autograded is open too.
-    submitted = Path(layout.root, layout.submitted_directory)
-    collected = [folder.name for folder in submitted.glob("*") if (folder / assignment.name).is_dir()]
     students = {student.id: student for student in session.query(Student)}
     return [
         Total(
@@ -79,16 +78,18 @@ def _totals(
             scores.get(name),
             sum(counted.values()),
         )
-        for name in sorted({*scores, *collected})
+        for name in sorted(
+            {*scores, *collected(layout, assignment.name)}
+        )  # What was never autograded is open.
     ]
 
 
-def _score(notebooks: list[SubmittedNotebook], expected: int) -> float | None:
-    """With hand marks, extra credit and the late penalty. nbgrader itself counts a cell with no score as 0."""
+def _score(notebooks: list[SubmittedNotebook], expected: int, config: Config) -> float | None:
+    """With hand marks, extra credit and the late penalty."""
     grades: list[Grade] = [grade for notebook in notebooks for grade in notebook.grades]
-    if len(notebooks) < expected or any(g.auto_score is None and g.manual_score is None for g in grades):
+    if len(notebooks) < expected or any(map(is_unscored, grades)):
         return None
-    penalty = sum(notebook.late_submission_penalty or 0 for notebook in notebooks)
+    penalty = sum(late_penalty(notebook, config) or 0 for notebook in notebooks)
     return max(0.0, sum(grade.score for grade in grades) - penalty)
 
 
