@@ -30,6 +30,7 @@ verify: .venv/.installed
 	$(BIN)/numgrade verify --seeds 2
 
 benchmark: .venv/.installed
+	$(BIN)/python -m compileall -q grader  # As pip does for an installed package.
 	$(BIN)/python benchmarks/run.py
 
 .venv/.installed: pyproject.toml

@@ -60,11 +60,13 @@ def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | Non
     return None
 
 
-def notes_on(program: Program, limits: Limits, findings: Sequence[Finding]) -> tuple[Note, ...]:
-    """The statements that were passed over, less those that a finding points to."""
+def notes_on(examination: Examination, findings: Sequence[Finding]) -> tuple[Note, ...]:
+    """The statements that were passed over at no cost: no finding points to them, and no answer needed them."""
+    program, limits, variables = examination.program, examination.limits, examination.interface.variables
     reported = {place for finding in findings for place in (finding.place, *finding.trace)}
+    behind = {id(s) for f in findings if f.function in variables for _, s in program.behind(f.function)}
     notes = []
-    for failed in program.passed_over[:_MOST_NOTES]:
+    for failed in [each for each in program.passed_over if id(each.statement) not in behind][:_MOST_NOTES]:
         happened = _what_happened(failed.failure, limits)
         places = set(map(program.place, (failed.line, *failed.failure.frames[:1])))
         if (place := program.place(failed.line)) and not places & reported - {None}:

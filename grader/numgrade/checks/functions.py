@@ -13,7 +13,7 @@ from numgrade.checks.showing import show_call
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import say
-from numgrade.model.work import Interface
+from numgrade.model.work import MORE, Interface
 from numgrade.runtime.arguments import copied, mapped
 from numgrade.runtime.codec import Handle, plain
 from numgrade.runtime.interpreter import Request
@@ -107,16 +107,16 @@ class Function:
             if name not in kwargs:
                 break
             args += (kwargs.pop(name),)
+        takes = self.parameters
+        if takes is not None and MORE not in takes and (unknown := kwargs.keys() - takes):
+            raise TypeError(f"{self.name} takes ({', '.join(takes)}), and no {min(unknown)}")
         if self._owner:
             return Request("", self._owner._handle, args, kwargs, **options)
         return Request(self.name, None, args, kwargs, **options)
 
     def _send(self, request: Request) -> Outcome:
-        count = len(request.args)
-        names = (
-            *(self.parameters or ())[:count],
-            *map(str, range(len(self.parameters or ()) + 1, count + 1)),
-        )
+        named = [name for name in self.parameters or () if name != MORE]
+        names = [named[i] if i < len(named) else str(i + 1) for i in range(len(request.args))]
         wrap = _wrapper(self.examination, root_of(self.name), None)
         return self.examination.call(
             self.name, request, wrap, lambda: self._text(request), (*names, *request.kwargs)
@@ -300,7 +300,7 @@ class Submission:
 
     def __init__(self, examination: Examination) -> None:
         self._examination, interface = examination, examination.interface
-        makers = {name: methods.get("__init__", ()) for name, methods in interface.classes.items()}
+        makers = {name: methods.get("__init__", (MORE,)) for name, methods in interface.classes.items()}
         for name, parameters in (interface.functions | makers).items():
             setattr(self, name, Function(name, parameters, examination))
 
@@ -334,5 +334,5 @@ def _trusted(function: Callable) -> Function:
     """It runs in this process, and is given the case by keyword."""
     name = getattr(function, "__name__", "function")
     return Function(
-        name, (), Examination(Program(TrustedSession({name: function})), Interface({name: ()}), Limits())
+        name, (MORE,), Examination(Program(TrustedSession({name: function})), Interface({name: ()}), Limits())
     )

@@ -41,7 +41,7 @@ def judge(plan: Plan, program: Program) -> Grade:
         for c, standing in zip(plan.checks, standings(verdicts))
     )
     score = round(float(sum(check.points for check in checks if check.outcome == "passed")), 6)
-    notes = notes_on(program, plan.limits, findings)
+    notes = notes_on(student, findings)
     return Grade("graded", score, plan.max_score, checks, tuple(findings), notes, unreached=unreached)
 
 

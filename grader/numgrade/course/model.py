@@ -17,6 +17,7 @@ from numgrade.course.templates import environment, render
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Catalog
+from numgrade.model.work import MORE
 from numgrade.runtime.statements import bound_by, is_placeholder
 
 # What a handout holds or imports, beside the standard library.
@@ -182,6 +183,7 @@ def _signatures(body: list[ast.stmt], skip: int = 0) -> dict[str, tuple[str, ...
         if isinstance(node, ast.FunctionDef):
             static = "staticmethod" in map(ast.unparse, node.decorator_list)
             names = tuple(a.arg for a in node.args.posonlyargs + node.args.args)
+            names += (MORE,) * bool(node.args.vararg or node.args.kwonlyargs or node.args.kwarg)
             signatures[node.name] = names if static else names[skip:]
     return signatures
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+MORE = "*"  # Ends the parameters of a function that takes others too, by keyword or in any number.
+
 
 @dataclass(frozen=True)
 class Cell:

@@ -29,7 +29,14 @@ def pytest_configure(config: Any) -> None:
 
     if lacking := _lacking(Path(__file__).parents[2], "python -m pip"):
         raise pytest.UsageError(lacking)
-    importlib.import_module("numgrade.selfcheck.plugin").pytest_configure(config)
+    # pytest would rewrite all of Hypothesis's asserts, which takes longer than the checks do.
+    finders = list(sys.meta_path)
+    sys.meta_path[:] = [finder for finder in finders if not type(finder).__module__.startswith("_pytest")]
+    try:
+        plugin = importlib.import_module("numgrade.selfcheck.plugin")
+    finally:
+        sys.meta_path[:] = finders + [finder for finder in sys.meta_path if finder not in finders]
+    plugin.pytest_configure(config)
 
 
 def check_notebook(archive: str, name: str, namespace: dict[str, Any], strict: bool = False) -> None:
