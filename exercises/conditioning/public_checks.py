@@ -75,7 +75,9 @@ def singular_ridge(rng):
 def extreme_ridge(rng):
     """Penalties too small to hide the weakest direction, and tiny and huge data."""
     hard = [{"A": A, "lam": 1e-18} for A in ill_conditioned(rng)]
-    tall, square, wide = (strategies.rescaled({"A": A, "lam": 0.3}, A=1, lam=2) for A in matrices(rng)[:3])
+    tall, square, wide = (
+        strategies.rescaled({"A": A / 100, "lam": 3e-5}, A=1, lam=2) for A in matrices(rng)[:3]
+    )
     faint = {"A": np.diag([rng.uniform(1, 4), 1e-13]), "lam": 1e-28}
     usual = [*hard[:3], faint, *strategies.near_twins(square[0], "lam", "A"), wide[0], tall[1]]
     return usual, hard[3:] + tall + square + wide

@@ -125,7 +125,8 @@ def leak_cases(rng):
     outlier, far, shared = curve_case(rng, [1], n_train=30), curve_case(rng, [3]), curve_case(rng, [2])
     outlier["y_train"][4], shared["t_test"][:3] = 300, shared["t_train"][:3]
     far["t_test"][0], far["y_test"][1:3] = 12, [-20, 20]  # Other points set the range that it leaves.
-    return usual, [outlier, far, shared, curve_case(rng, [3], n_train=4)]
+    far["y_train"] += (3 * far["t_train"] ** 3).round(2)
+    return usual, [shared, far, outlier, curve_case(rng, [3], n_train=4)]
 
 
 def assert_values(function, reference, pool, **options):
@@ -164,7 +165,7 @@ def assert_keeps_digits(poly_fit, problems):
 def assert_only_scores_test_points(submission, reference, cases):
     error_curves, (usual, tails) = submission.error_curves, cases
     suspects = probes.suspect_cases(error_curves, reference.error_curves, tails, most=2)
-    for case in itertools.chain(following(error_curves, usual, first=1), suspects):
+    for case in itertools.chain(suspects, following(error_curves, usual, first=1)):
         train_mse, test_mse = (probes.array_from(error_curves, case, (1,), part=[i]) for i in (0, 1))
         if train_mse == test_mse:  # One error returned twice is a slip, and nothing was learned from it.
             assert_curves(submission, reference, ([case], []))

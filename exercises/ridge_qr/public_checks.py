@@ -48,9 +48,9 @@ def penalised(rng):
 
 
 def scaled(rng):
-    """Tiny and huge data. The calls in a row differ so little that a rounded key takes them for one."""
+    """Huge data, and tiny ones that lie below even ε. The calls in a row differ so little that a rounded key takes them for one."""
     tall, square, wide = (
-        strategies.rescaled(case_of(rng, A, lam), A=1, b=1, lam=2)
+        strategies.rescaled(case_of(rng, A / 100, lam / 1e4), A=1, b=1, lam=2)
         for A, lam in zip(matrices(rng), [20.0, 0.0, 2.5])
     )
     return [*strategies.near_twins(tall[0], "b", "lam", "A"), square[0], wide[0], tall[1]], square[1:] + wide[

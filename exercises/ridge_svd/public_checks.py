@@ -53,7 +53,8 @@ def shaped(rng):
 def listed(rng):
     """Every kind of list, then tiny and huge data. A rounded key takes the calls in a row for one."""
     tall, wide = (strategies.easy_system(rng, m, n) for m, n in [(5, 3), (2, 4)])
-    tiny, huge = strategies.rescaled({**tall, "lams": LISTS[0]}, A=1, b=1, lams=2)
+    small = {**tall, "A": tall["A"] / 100, "lams": LISTS[0] / 1e4}  # So that the tiny ones lie below even ε.
+    tiny, huge = strategies.rescaled(small, A=1, b=1, lams=2)
     twins = strategies.near_twins(tiny, "b", "lams", "A")
     usual = [{**tall, "lams": lams} for lams in LISTS[1:3] + LISTS[-1:]] + [{**wide, "lams": LISTS[1]}]
     rare = [{**system, "lams": lams} for system in (tall, wide) for lams in [*LISTS, np.array([1e-9, 1e6])]]

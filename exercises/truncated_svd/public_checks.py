@@ -37,6 +37,7 @@ def shaped(rng):
     special = with_b(rng, strategies.special_matrices(rng), 0.235)
     del special[2:4]  # A triangular matrix may have a singular value anywhere.
     usual = [*cases[:6], case_of(rng, 3, 5, [0.04, 0.01, 0.001], 0.1), whole[0], *lacking]
+    usual.append(diagonal(rng, [8, 4, 0], 0.1))  # Above, only chance makes a singular value exactly 0.
     return usual, cases[6:] + special + whole[1:]
 
 
@@ -87,7 +88,7 @@ def truncated_sweeps(rng):
     rare = [(m, n, 1e8) for m, n in [(4, 4), (4, 9), (6, 40), (130, 6), (130, 4), (24, 12)]]
     problems = []
     for m, n, kappa in usual + rare:
-        values = np.r_[np.geomspace(1, 1 / kappa, 4), 0.01 / kappa][: min(m, n)]
+        values = np.r_[np.geomspace(1, 1 / kappa, 4), np.full(min(m, n) - 4, 0.01 / kappa)]
         A, _, V = strategies.with_singular_values(rng, m, n, values)
         x = V[:, :4] @ rng.uniform(0.5, 1.5, 4)
         problems.append(probes.Problem({"A": A, "b": A @ x, "rtol": 0.1 / kappa}, x, kappa))
