@@ -48,7 +48,7 @@ def penalised(rng):
 
 
 def scaled(rng):
-    """Huge data, and tiny ones that lie below even ε. The calls in a row differ so little that a rounded key takes them for one."""
+    """Huge data, and tiny ones that lie below even ε. A rounded key takes the calls in a row for one."""
     tall, square, wide = (
         strategies.rescaled(case_of(rng, A / 100, lam / 1e4), A=1, b=1, lam=2)
         for A, lam in zip(matrices(rng), [20.0, 0.0, 2.5])

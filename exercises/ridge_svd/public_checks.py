@@ -97,7 +97,9 @@ def assert_own_solver(ridge_path, cases):
 
 def assert_one_svd(ridge_path, cases):
     for case in following(ridge_path, cases, first=1):
-        probes.assert_at_most(ridge_path, case, SVD, calls=1)
+        failure = ridge_path.attempt(case).failure
+        if not failure or failure.kind != "raised":  # The other checks charge for an exception.
+            probes.assert_at_most(ridge_path, case, SVD, calls=1)
 
 
 def assert_keeps_digits(submission, reference, problems):
