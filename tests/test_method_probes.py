@@ -84,6 +84,19 @@ def cholesky_qr_twice(A, b):
     return np.linalg.solve(R, Q.T @ b)
 
 
+def semi_normal_and_refined(A, b):
+    R, x = np.linalg.qr(A, "r"), np.zeros(6)
+    for _ in range(3):
+        x += scipy.linalg.cho_solve((R, False), A.T @ (b - A @ x))
+    return x
+
+
+def compared_with_semi_normal(A, b):
+    Q, R = np.linalg.qr(A)
+    print(scipy.linalg.cho_solve((R, False), A.T @ b))
+    return np.linalg.solve(R, Q.T @ b)
+
+
 def in_a_dict(A, b):
     return {"method": "normal", "x": inline(A, b)}
 
@@ -143,6 +156,7 @@ def diagonal_in_the_singular_basis(A, b):
         one_block,
         rotated,
         cholesky_qr_twice,
+        semi_normal_and_refined,
         in_a_dict,
         beside_a_nan,
     ],
@@ -160,6 +174,7 @@ def test_a_gram_matrix_is_found_however_it_is_spelled(solver):
         only_for_scale,
         scaled_by_its_eigenvalue,
         only_chooses_a_method,
+        compared_with_semi_normal,
         diagonal_in_the_singular_basis,
     ],
 )

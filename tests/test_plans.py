@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import cloudpickle
+import numpy as np
 import pytest
 
 from numgrade.checks.drawing import SeededProvider
@@ -55,8 +56,11 @@ def test_the_smallest_failing_case_is_reported(grade_with):
         "ridge_qr", "def ridge_qr(A, b, lam, right=ridge_qr):\n    return 2 * right(A, b, lam)"
     )
     (finding,) = grade.findings
-    assert finding.example.call == "ridge_qr(np.array([[-4.0]]), np.array([6.0]), 0.0)"
-    assert (finding.example.expected, finding.example.got, finding.near_miss) == ("[-1.5]", "[-3]", None)
+    A, b, lam = eval(finding.example.call, {"np": np, "ridge_qr": lambda *arguments: arguments})
+    (expected,), (got,) = eval(finding.example.expected), eval(finding.example.got)
+    assert A.shape == (4, 1)  # The checks' first cases with more columns fail too.
+    assert (expected, got) == pytest.approx(np.array([1, 2]) * (b @ A) / (np.sum(A**2) + lam))
+    assert finding.near_miss is None
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import inspect
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from sys import gettrace, modules, settrace
@@ -114,6 +114,18 @@ class Watcher:
             values = [*frame.f_locals.values(), *(args if type(args) is tuple else ())]
             if line := self._own_line(frame):
                 self._look_at(values, line, passed_to=name)
+                if name == "scipy.linalg.cho_solve":
+                    self._look_at_factor(frame.f_locals, line, name)
+
+    def _look_at_factor(self, variables: Any, line: Line, solver: str) -> None:
+        """cho_solve solves with RᵀR, which nobody has to form: the semi-normal equations."""
+        with suppress(KeyError, TypeError, ValueError):  # scipy itself objects to what is no factor.
+            factor, lower = variables["c_and_lower"]
+            R = np.triu(np.transpose(factor) if lower else factor)
+            if name := self._recogniser.name_of(R.T @ R):
+                self._seen.setdefault((line, name), Sighting(line, name, solver))
+                if self._is_target(line, name):  # A copy, since the factor may have a rightful use too.
+                    variables["c_and_lower"] = spoiled_copy(np.asarray(factor), self._watch.dose), lower
 
     def _look_at(self, values: Iterable[Any], line: Line, passed_to: str = "") -> None:
         for value in values:
