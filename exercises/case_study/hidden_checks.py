@@ -65,7 +65,22 @@ def leave_one_out(maker, lam):
     )
 
 
-def assert_follows(submission, name, right, from_own_work):
+def peeking_error(lam, fitted):
+    """The error on the test points of the model that is fitted to these points."""
+    stacked = np.r_[np.vander(fitted[:, 0], 10), np.sqrt(lam) * np.eye(10)]
+    coef = np.linalg.lstsq(stacked, np.r_[fitted[:, 1], np.zeros(10)], rcond=None)[0]
+    return np.mean((np.polyval(coef, TEST[:, 0]) - TEST[:, 1]) ** 2)
+
+
+def curves_from_test_points():
+    """The test error for each of LAMS, and the leave-one-out error of the whole file, by its leverages."""
+    yield np.array([peeking_error(lam, TRAIN) for lam in LAMS])
+    U, s, _ = np.linalg.svd(np.vander(DRIFT[:, 0], 10), full_matrices=False)
+    hats, y = (U * (s**2 / (s**2 + lam)) @ U.T for lam in LAMS), DRIFT[:, 1]
+    yield np.array([np.mean(((y - hat @ y) / (1 - hat.diagonal())) ** 2) for hat in hats])
+
+
+def assert_follows(submission, name, right, from_own_work, leaky=()):
     """The variable is right, or follows rightly from the student's earlier work: one mistake is charged once."""
     got = as_numbers(getattr(submission, name), np.shape(right))
 
@@ -76,7 +91,7 @@ def assert_follows(submission, name, right, from_own_work):
     if got is not None and not agrees(right):
         # Set aside, since these calls must neither fail this check nor show that the class works.
         passes(lambda maker: found.extend(filter(agrees, from_own_work(maker))), submission.PolyRidge)
-    probes.assert_variable(submission, name, found[0] if found else right, **DIGITS)
+    probes.assert_variable(submission, name, found[0] if found else right, leaky=leaky, **DIGITS)
 
 
 def own_best_lam(submission):
@@ -154,6 +169,7 @@ def test_loo_errors(submission, reference):
         "loo_errors",
         reference.loo_errors,
         lambda maker: [[leave_one_out(maker, lam) for lam in LAMS]],
+        leaky=curves_from_test_points(),
     )
 
 
@@ -172,7 +188,8 @@ def test_test_mse(submission, reference):
             held_out_mse(maker, lam, TRAIN, TEST) for lam in [reference.best_lam, *own_best_lam(submission)]
         ]
 
-    assert_follows(submission, "test_mse", reference.test_mse, errors)
+    leaky = (peeking_error(lam, fitted) for fitted in (DRIFT, TEST) for lam in LAMS)
+    assert_follows(submission, "test_mse", reference.test_mse, errors, leaky)
 
 
 @points(0.5)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from numgrade import probes, strategies
-from numgrade.checks import following
+from numgrade.checks import following, passes
 
 PARTS = ("lam", "cv_mse", "test_mse")
 FIRST = 6  # Of the hard cases, those that no branch in the code need announce.
@@ -100,18 +100,26 @@ def assert_same(submission, reference, case, **options):
     )
 
 
+def assert_choice_ignores_test_rows(final_evaluation, case):
+    others = ~np.isin(np.arange(len(case["y"])), case["test"])
+    may_depend = dict.fromkeys(["y", "X"], [others, others, np.ones(len(others))])
+    probes.assert_no_leak(final_evaluation, case, may_depend, parts=PARTS)
+
+
 def assert_all_held_out(final_evaluation, reference, cases, tied):
     pool = following(final_evaluation, cases[:2] + tied + cases[2:], first=3 + len(tied))
     for case in probes.suspect_cases(final_evaluation, reference, pool, most=2):
         test = np.sort(case["test"])
-        others = ~np.isin(np.arange(len(case["y"])), test)
-        may_depend = dict.fromkeys(["y", "X"], [others, others, np.ones(len(others))])
-        probes.assert_no_leak(final_evaluation, case, may_depend, parts=PARTS)
+        assert_choice_ignores_test_rows(final_evaluation, case)
         # Predictions and targets in two different orders are no leak, so the test rows are sorted.
         if len(test) >= 3:
             options = {"scored": test, "held_out": dict.fromkeys(["X", "y"], test), "part": (2,), "read": 2}
             probes.assert_only_scored(final_evaluation, {**case, "test": test}, target="y", **options)
         probes.assert_blocks_held_out(final_evaluation, with_test_rows, part=(1,))
+        data = strategies.with_constant(strategies.steady_data(np.random.default_rng(0), 11, 1))
+        level = evaluation(data, [8, 9, 10], 2, [2])
+        if passes(probes.array_from, final_evaluation, level, (3,)):
+            assert_choice_ignores_test_rows(final_evaluation, level)
 
 
 def test_review_examples(submission):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from numgrade import probes, strategies
-from numgrade.checks import following
+from numgrade.checks import following, passes
 
 FIRST = 5  # Of the hard cases, those that no branch in the code need announce.
 
@@ -29,10 +29,19 @@ def near_tie(rng):
 
 
 def mostly_gaps(rng):
-    """A column that follows y perfectly until its gaps are filled."""
+    """A column that follows y perfectly until its gaps are filled. Then it loses in one fold, and wins in the other."""
     case = halves(rng, 1)
-    gappy = np.where(np.arange(12) % 3 == 1, case["y"], np.nan)
-    return {**case, "X": np.c_[gappy, (case["y"] + np.cos(range(12)) / 5).round(2)]}
+    y, rows = case["y"], np.arange(12)
+    gappy = np.where(np.isin(rows, [1, 4, 6 + y[6:].argmin(), 6 + y[6:].argmax()]), y, np.nan)
+    return {**case, "X": np.c_[gappy, (y + np.cos(rows) * np.where(rows < 6, 0.2, 1.0)).round(2)]}
+
+
+def with_faint_column(case):
+    """One more column, which barely follows y: it is kept only if another is wrongly ranked last."""
+    y, faint = case["y"], np.cos(3.0 * np.arange(len(case["y"])))
+    for train, _ in case["folds"]:  # These share no rows.
+        faint[train] -= np.polyval(np.polyfit(y[train], faint[train], 1), y[train])
+    return {**case, "X": np.c_[case["X"], (faint + 1e-4 * y).round(6)]}
 
 
 def one_value(rng):
@@ -44,11 +53,14 @@ def one_value(rng):
 
 def hard_cases(rng):
     _, tails, repeats, *rare = strategies.fold_cases(rng, cover=True)
-    plain = {**strategies.steady_data(rng, 12, 6), "folds": strategies.steady_folds([5, 3, 4], unused=1)}
+    plain = strategies.fold_cases(rng, columns=6, cover=True)[0]
+    gappy = strategies.with_gaps(plain)
+    gappy["X"][7] = np.nan
+    flag = np.arange(14) == repeats["folds"][0][1][0]  # Constant in one training part, but not in all rows.
     settings = [
-        (strategies.with_gaps(plain), 3.0, 3),
-        (strategies.with_gaps(tails, heavy=True), 0.5, 4),
-        (repeats, 0.005, 6),
+        (gappy, 3.0, 3),
+        (with_faint_column(strategies.with_gaps(tails, heavy=True)), 0.5, 4),
+        ({**repeats, "X": np.c_[repeats["X"], flag]}, 0.005, 7),
         (near_tie(rng), 20.0, 1),
         (mostly_gaps(rng), 2.0, 1),
         *((case, 2.0, case["X"].shape[1] // 2 + 1) for case in rare),
@@ -74,10 +86,23 @@ def twins(rng):
     return [*calls, last, {**last, "y": 2 * last["y"]}, {**last, "keep": 1}, {**last, "folds": other_folds}]
 
 
+def assert_trains_alone(cv_predict, case, outputs=None):
+    training = probes.training_rows(case["folds"], len(case["y"]))
+    may_depend = {"y": training, "X": probes.with_own_row(training)}
+    probes.assert_no_leak(cv_predict, case, may_depend, outputs=outputs)
+
+
 def assert_stays_in_folds(cv_predict, reference, cases):
     for case in probes.suspect_cases(cv_predict, reference, following(cv_predict, cases, first=FIRST)):
-        training = probes.training_rows(case["folds"], len(case["y"]))
-        probes.assert_no_leak(cv_predict, case, {"y": training, "X": probes.with_own_row(training)})
+        assert_trains_alone(cv_predict, case)
+        for keep in (1, 3):
+            level = {
+                **strategies.with_constant(halves(np.random.default_rng(0), 2)),
+                "lam": 2.0,
+                "keep": keep,
+            }
+            if passes(probes.array_from, cv_predict, level, (12,)):
+                assert_trains_alone(cv_predict, level, outputs=[0])
 
 
 def test_small_example(submission):

@@ -10,6 +10,9 @@ from public_checks import (
     data,
     diamond_cases,
     disc_cases,
+    fold_cases,
+    last_errors,
+    opposed,
     prediction,
     selection,
 )
@@ -40,18 +43,8 @@ def error_cases(rng):
 
 
 def odd_fold_cases(rng):
-    uneven = data(rng, [6, 2, 4], unused=1)
-    wild = {**uneven, "X": uneven["X"].copy(), "y": uneven["y"].copy()}
-    wild["X"][0, 0], wild["y"][1] = 60, -400  # Whatever clips or filters rows shows on outliers alone.
-    cases = [
-        uneven,
-        {**uneven, "folds": uneven["folds"][:1]},
-        wild,
-        data(rng, [1] * 5, 1),
-        data(rng, [2, 3], 8),
-    ]
-    cases += [{**uneven, "X": X} for X in strategies.coincidences(uneven["X"])] + [data(rng, [11] * 12, 2)]
-    return [{"fitters": FITTERS, "lams": LAMS, **case} for case in cases]
+    cases = fold_cases(rng)
+    return cases + [{**cases[0], "X": X} for X in strategies.coincidences(cases[0]["X"])]
 
 
 def choice_cases(rng):
@@ -67,7 +60,13 @@ def choice_cases(rng):
     ]
     # Errors that differ only in the seventh digit do not tie, and large ones are errors too.
     close = [{"fitters": {"a": shrunk(f"0.5 + {step} * lam")}, "lams": lists[0]} for step in (1e-8, -1e-8)]
-    return [cases[0], {**cases[0], "y": 1e6 * case["y"]}, *({**cases[0], **c} for c in close), *cases[1:]]
+    return [
+        cases[0],
+        {**cases[0], "y": 1e6 * case["y"]},
+        *({**cases[0], **c} for c in close),
+        opposed(rng),
+        *cases[1:],
+    ]
 
 
 def assert_each_matches(function, reference, cases, first):
@@ -153,15 +152,17 @@ def test_errors(submission, reference, cases):
 @drawn(cases=odd_fold_cases)
 def test_any_folds(submission, reference, cases):
     """Unequal folds weigh the same, and each trains on just the rows that it names"""
-    for case in following(submission.Selector, cases, first=7):
+    for case in following(submission.Selector, cases, first=5):
         assert_same(submission, reference, case, "errors_")
 
 
 @points(1.5)
-@drawn(rng=lambda rng: rng)
-def test_no_leak(submission, rng):
+@drawn(cases=fold_cases)
+def test_no_leak(submission, reference, cases):
     """Each fold is scored by a model that saw only its training rows"""
-    assert_errors_held_out(submission, rng)
+    errors = (last_errors(side.Selector) for side in (submission, reference))
+    for case in probes.suspect_cases(*errors, following(submission.Selector, cases, first=4), most=2):
+        assert_errors_held_out(submission, case)
 
 
 @points(0.5, needs=[test_no_leak])
@@ -176,7 +177,7 @@ def test_choice(submission, reference, cases):
 @drawn(cases=choice_cases)
 def test_refit(submission, cases):
     """coef_ comes from the chosen fitter and lam, on all rows"""
-    for case in following(submission.Selector, cases[:1] + cases[4:], first=3):
+    for case in following(submission.Selector, cases[:1] + cases[5:], first=3):
         # The student's own choice counts here, so that a wrong one is charged once.
         name, lam = selection(submission.Selector, "name_", "lam_")(**case)
         if not (

@@ -8,6 +8,9 @@ from numgrade.strategies import Formula, drawn
 
 RIDGE = Formula("lambda X, y, lam: np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)")
 MARGINAL = Formula("lambda X, y, lam: X.T @ y / (lam + np.sum(X**2))")
+LASSO = Formula(  # For one column.
+    "lambda X, y, lam: np.sign(X.T @ y) * np.maximum(np.abs(X.T @ y) - lam / 2, 0) / np.sum(X**2)"
+)
 FITTERS = {"ridge": RIDGE, "marginal": MARGINAL}
 LAMS = np.array([2.0, 30, 0.1])
 
@@ -26,6 +29,27 @@ def selection(maker, *attributes):
 def data(rng, sizes, columns=3, unused=0):
     folds = strategies.make_folds(rng, sizes, unused=unused)
     return {**strategies.regression_data(rng, sum(sizes), columns), "folds": folds}
+
+
+def opposed(rng):
+    """The validation rows undo the training rows, so the lasso on all rows ends at a far smaller lam.
+
+    The second lam lies between the two ends. The first lies beyond both, and its model of zeros is the best.
+    """
+    x = np.tile(np.linspace(1, 2, 7), 2) + rng.uniform(-0.02, 0.02, 14)
+    y = np.repeat([2, -1.8], 7) * x + np.cos(np.arange(14)) / 4
+    return {
+        "fitters": {"ridge": RIDGE, "lasso": LASSO},
+        "lams": np.array([200, 30, 0.1]),
+        "X": x.round(2)[:, None],
+        "y": y.round(2),
+        "folds": [(np.arange(7), np.arange(7, 14))],
+    }
+
+
+def fold_cases(rng):
+    mixed, *others = ({"fitters": FITTERS, "lams": LAMS, **case} for case in strategies.fold_cases(rng))
+    return [mixed, opposed(rng), *others]
 
 
 def disc_cases(rng, lengths):
@@ -71,12 +95,16 @@ def assert_exact_zeros(submission, reference, case):
         fail(submission.project_l1, case, say("An entry that belongs at zero is tiny, but not exactly 0."))
 
 
-def assert_errors_held_out(submission, rng):
-    def last_errors(X, y, folds):
-        [errors] = selection(submission.Selector, "errors_")(FITTERS, LAMS[:2], X, y, folds)
-        return errors.get("marginal") if isinstance(errors, dict) else errors
+def last_errors(maker):
+    def errors_of(fitters, lams, X, y, folds):
+        [errors] = selection(maker, "errors_")(fitters, lams, X, y, folds)
+        return errors.get(list(fitters)[-1]) if isinstance(errors, dict) else errors
 
-    probes.assert_folds_held_out(last_errors, strategies.regression_data(rng, 14, 3), part=(1,))
+    return errors_of
+
+
+def assert_errors_held_out(submission, case):
+    probes.assert_folds_held_out(last_errors(submission.Selector), case, part=(1,))
 
 
 def assert_keeps_the_contract(submission, rng):
@@ -153,10 +181,11 @@ def test_selector_example(submission):
     )
 
 
-@drawn(rng=lambda rng: rng)
-def test_leak(submission, rng):
+@drawn(cases=fold_cases)
+def test_leak(submission, cases):
     """The CV errors come from fits that have not seen the held-out rows"""
-    assert_errors_held_out(submission, rng)
+    for case in cases[:2]:
+        assert_errors_held_out(submission, case)
 
 
 @drawn(rng=lambda rng: rng)

@@ -86,6 +86,11 @@ def assert_backtest_looks_back(submission, reference, cases):
             range(case["initial"] + gap, n),
         )
         probes.assert_no_leak(submission.backtest, case, may_depend, outputs=tested, timeline=True)
+        data = strategies.with_constant(strategies.steady_data(np.random.default_rng(0), 9, 1))
+        level, past = {**data, "initial": 5, "horizon": 2, "lam": 2.0, "gap": 0}, probes.earlier_rows(9)
+        if passes(probes.array_from, submission.backtest, level, (9,)):
+            may_depend = {"X": probes.with_own_row(past)}
+            probes.assert_no_leak(submission.backtest, level, may_depend, outputs=[5], timeline=True)
 
 
 def assert_splits(rolling_origin, reference, case):

@@ -1,6 +1,7 @@
 """Answers that are variables. Their findings never show the expected value, since that is the whole answer."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from numgrade.checks.comparing import Tolerance, difference, numbers, wrong_shape
@@ -10,12 +11,24 @@ from numgrade.model.messages import Message, say
 
 
 def assert_variable(
-    submission: Submission, name: str, expected: Any, *, rtol: float = 1e-6, atol: float | None = None
+    submission: Submission,
+    name: str,
+    expected: Any,
+    *,
+    rtol: float = 1e-6,
+    atol: float | None = None,
+    leaky: Iterable[Any] = (),
 ) -> None:
-    """The variable has the type, the shape, the labels and the values of `expected`."""
+    """The variable has the type, the shape, the labels and the values of `expected`.
+
+    `leaky` has values that only work which uses held-out data arrives at. To match one in 6 digits is a leak.
+    """
     __tracebackhide__ = True
     got = getattr(submission, name)
     if difference(expected, got, Message(name), Tolerance(rtol, atol)):
+        if any(not difference(value, got, Message(name), Tolerance(1e-6, 0)) for value in leaky):
+            message = say("%(name)s has exactly the value that comes of using held-out data.", name=name)
+            raise CheckFailed(Finding("leak", message, name))
         values = numbers(expected)
         form = None if values is None else wrong_shape(got, values.shape, Message(name))
         message = form or say("%(name)s does not have the right value.", name=name)

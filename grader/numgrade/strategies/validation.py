@@ -25,6 +25,20 @@ def steady_folds(sizes: Sequence[int], shuffled: bool = True, unused: int = 0) -
     return make_folds(np.random.default_rng(list(sizes)), sizes, shuffled, unused)
 
 
+def _mixed_folds(cover: bool) -> Folds:
+    """Folds of 14 rows that mislead any shortcut by position or size.
+
+    The first two test a block at either end, and train on equally many rows with holes among them. The others
+    are in no order. Unless they must `cover` each row once, test parts share rows, and one row is in no fold.
+    """
+    ends = [([0, 1, 2, 4, 5, 7, 8, 9], [11, 12, 13]), ([3, 4, 5, 7, 8, 9, 11, 12], [0, 1, 2])]
+    if cover:
+        others = [([0, 13, 2, 11, 6, 1], [8, 3, 10, 5, 9, 4, 7]), ([0, 12, 3, 10, 1, 8, 13, 5, 2, 9], [6])]
+    else:
+        others = [([0, 13, 3, 8, 1, 5], [11, 2, 7, 4, 9]), ([0, 12, 3, 10, 1, 8, 13, 5, 2, 9], [4])]
+    return [(np.array(train), np.array(test)) for train, test in ends + others]
+
+
 def copied_folds(data: Mapping[str, np.ndarray]) -> Data:
     """The data twice over, with two folds that each train on one copy and test the other.
 
@@ -61,6 +75,14 @@ def with_repeats(data: Mapping[str, Any]) -> Data:
     return {**data, "X": X, "y": y}
 
 
+def with_constant(data: Mapping[str, Any]) -> Data:
+    """One more column, constant in all rows. Work that looks for such columns before the split is right on this.
+
+    Its leak shows when a probe changes the held-out rows, so probe this case once any other has gone wrong.
+    """
+    return {**data, "X": np.c_[data["X"], np.full(len(data["X"]), 3)]}
+
+
 def with_gaps(case: Mapping[str, Any], heavy: bool = False) -> Data:
     """NaN in `X`, which leave each column a value in every training part of the case's `folds`.
 
@@ -80,9 +102,10 @@ def with_gaps(case: Mapping[str, Any], heavy: bool = False) -> Data:
 
 
 def fold_cases(rng: np.random.Generator, columns: int = 3, cover: bool = False) -> list[Data]:
-    """{"X", "y", "folds"}, the most telling first: unequal folds, tails, repeats, then what invites a shortcut.
+    """{"X", "y", "folds"}, the most telling first: mixed folds, tails, repeats, then what invites a shortcut.
 
-    With `cover`, the test parts hold each row once. Otherwise some cases have rows in no fold, or a single fold.
+    With `cover`, the test parts hold each row once. Otherwise some cases test a row twice, have rows in no fold,
+    or have a single fold.
     """
     idle = 0 if cover else 2
 
@@ -93,7 +116,7 @@ def fold_cases(rng: np.random.Generator, columns: int = 3, cover: bool = False) 
     halves = [(np.arange(9 - first, 40, 2), np.arange(first, 60 - 4 * idle, 2)) for first in (0, 1)]
     leave_one_out = steady_folds([1] * 14, shuffled=False)
     cases = [
-        case(steady_folds([6, 1, 7 - idle], unused=1)),
+        case(_mixed_folds(cover)),
         with_outliers(case(halves, 60, 2), scored=[0, 1], trained=[20, 21]),
         with_repeats(case(steady_folds([7, 7]), p=2)),
         case([(train[train > 2], test) for train, test in leave_one_out]),
