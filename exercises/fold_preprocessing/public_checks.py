@@ -33,7 +33,7 @@ def mostly_gaps(rng):
     case = halves(rng, 1)
     y, rows = case["y"], np.arange(12)
     gappy = np.where(np.isin(rows, [1, 4, 6 + y[6:].argmin(), 6 + y[6:].argmax()]), y, np.nan)
-    return {**case, "X": np.c_[gappy, (y + np.cos(rows) * np.where(rows < 6, 0.2, 1.0)).round(2)]}
+    return {**case, "X": np.c_[gappy, (y + np.cos(rows) * np.where(rows < 6, 0.2, 1.2)).round(2)]}
 
 
 def with_faint_column(case):
@@ -42,6 +42,14 @@ def with_faint_column(case):
     for train, _ in case["folds"]:  # These share no rows.
         faint[train] -= np.polyval(np.polyfit(y[train], faint[train], 1), y[train])
     return {**case, "X": np.c_[case["X"], (faint + 1e-4 * y).round(6)]}
+
+
+def with_lone_values(case):
+    """Two more columns that are constant in a training part, but not in all rows: a flag, and one known once."""
+    lone = [train[0] for train, _ in case["folds"]]  # Two folds, which share no rows.
+    added = np.tile([0, np.nan], (len(case["y"]), 1))
+    added[lone] = [[1, 2], [0, 5]]
+    return {**case, "X": np.c_[case["X"], added]}
 
 
 def one_value(rng):
@@ -56,11 +64,10 @@ def hard_cases(rng):
     plain = strategies.fold_cases(rng, columns=6, cover=True)[0]
     gappy = strategies.with_gaps(plain)
     gappy["X"][7] = np.nan
-    flag = np.arange(14) == repeats["folds"][0][1][0]  # Constant in one training part, but not in all rows.
     settings = [
         (gappy, 3.0, 3),
         (with_faint_column(strategies.with_gaps(tails, heavy=True)), 0.5, 4),
-        ({**repeats, "X": np.c_[repeats["X"], flag]}, 0.005, 7),
+        (with_lone_values(repeats), 0.005, 8),
         (near_tie(rng), 20.0, 1),
         (mostly_gaps(rng), 2.0, 1),
         *((case, 2.0, case["X"].shape[1] // 2 + 1) for case in rare),

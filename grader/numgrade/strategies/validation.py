@@ -86,15 +86,17 @@ def with_constant(data: Mapping[str, Any]) -> Data:
 def with_gaps(case: Mapping[str, Any], heavy: bool = False) -> Data:
     """NaN in `X`, which leave each column a value in every training part of the case's `folds`.
 
-    Each column gets one or two. If `heavy`, there are two more columns instead: one known in only two rows of
+    Each column gets one or two. If `heavy`, there are two more columns instead: one known in only three rows of
     each training part, and one known in just the training rows.
     """
     X, folds = case["X"].copy(), case["folds"]
     rows = np.arange(len(X))
     if heavy:
-        sparse = np.isin(rows, [train[:2] for train, _ in folds])
+        sparse = np.isin(rows, [train[:3] for train, _ in folds])
         trained = np.isin(rows, np.concatenate([train for train, _ in folds]))
-        added = np.c_[np.where(sparse, rows, np.nan), np.where(trained, np.cos(rows).round(2), np.nan)]
+        added = np.c_[
+            np.where(sparse, rows**2 % 11, np.nan), np.where(trained, np.cos(rows).round(2), np.nan)
+        ]
         return {**case, "X": np.c_[X, added]}
     for column in range(X.shape[1]):
         X[np.array([3, -1]) * column % len(X), column] = np.nan
