@@ -1,5 +1,7 @@
 """Answers that are classes, variables, tables and random draws."""
 
+import textwrap
+
 import pytest
 
 from numgrade.course.kit import selfcheck_zip
@@ -232,3 +234,22 @@ def test_randomness(homework):
         "np.random.default_rng(0).choice(x, 6)": 0,
     }
     assert {drawn: grade(f"def resample(x): return {drawn}").score for drawn in scores} == scores
+
+
+@pytest.mark.parametrize(
+    "form", ["{guard}\n{body}", "def main():\n    global means, total, choice\n{body}\n{guard}\n    main()"]
+)
+def test_variables_may_be_computed_by_the_main_program(grade_variables, form):
+    source = form.format(guard='if __name__ == "__main__":', body=textwrap.indent(VARIABLES, "    "))
+    assert grade_variables(source).score == 7
+
+
+def test_a_variable_without_a_value_is_not_told_about_functions(grade_variables):
+    (finding,) = grade_variables(VARIABLES + "total = ...").findings
+    assert "function" not in str(finding.why) and "Assign your answer" in str(finding.hint)
+
+
+def test_failing_work_is_told_that_its_copy_of_a_file_was_not_used(grade_variables):
+    assert not grade_variables(VARIABLES, edited=("data.csv",)).findings
+    first = grade_variables(VARIABLES.replace('"y"', '"z"'), edited=("data.csv",)).findings[0]
+    assert "Your copy of data.csv" in str(first.details[-1])

@@ -7,6 +7,8 @@ import random
 import shlex
 import shutil
 import stat
+import subprocess
+import sys
 import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +18,8 @@ from bs4 import BeautifulSoup
 from typer.testing import CliRunner
 
 from numgrade.cli import app
+from numgrade.course.handout import write_handout
+from numgrade.course.model import load_course
 from numgrade.grading import dispatch, fingerprints, worker
 from numgrade.marks.book import read_marks
 from numgrade.model.errors import UsageError
@@ -547,3 +551,94 @@ def test_any_order_of_downloads_regrades_decisions_and_kills_gives_the_same_mark
     for student in book.students:
         shown = "Awaiting" if student.total() is None else f"double {student.total():g} / 10"
         assert shown in page(student.page)
+
+
+def test_a_regrade_counts_what_its_preview_graded():
+    grade("class", {"ada/double.py": RIGHT, "bo/double.py": HALF})
+    write_double(negative=9)
+    regrade("--preview")
+    assert "2 works graded, 0 unchanged" in regrade().stdout
+    assert "0 works graded, 2 unchanged" in regrade().stdout
+
+
+def test_canvas_s_test_student_is_not_absent_and_a_zero_says_why():
+    grade("a.zip", {"ada_1_11_double.py": RIGHT})
+    Path("r.csv").write_text('Student,ID,HW (5)\nPoints Possible,,10\nAda,1,\nBo,2,\n"Student, Test",9,\n')
+    numgrade("assignment out --roster r.csv")
+    assert "(those in no download get a zero)" in numgrade("assignment out --zero-absent").stdout
+    assert sorted(scores().values()) == [0, 10]
+
+
+def test_checked_scores_show_before_marking_and_a_comment_outlives_an_override():
+    write_double(more='[written.why]\nquestion = "Why?"\npoints = 2\n')
+    grade("class", {"ada/double.py": RIGHT + 'why = "So."\n', "bo/double.py": WRONG})
+    report = page("index.html")
+    assert "needs attention: 0" in report and "Mean: 50%" in report and "10 + written, to mark" in report
+    table = Path("out/answers.csv")
+    table.write_bytes(table.read_bytes().replace(b"So.,2,,", b"So.,2,1,Thin"))
+    numgrade("adjust out --from out/answers.csv")
+    numgrade("adjust out ada --score 9 --reason Talked")
+    assert "Why? 1 / 2 Thin" in page("feedback/ada.html") and scores()["ada"] == 9
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        '"One\nlast."',
+        '"One\nk = 3\n\nit\'s last."',
+        '"One"\n"last."',
+        '"One"\nwhy += "last."',
+        '"""One\nlast.',
+    ],
+)
+def test_the_marker_sees_every_line_of_an_answer(typed):
+    write_double(more='[written.why]\nquestion = "Why?"\npoints = 2\n')
+    grade("class", {"ada/double.py": f"{RIGHT}why = {typed}\nprint(77)\n"})
+    table = Path("out/answers.csv").read_text(encoding="utf-8")
+    assert "One" in table and "last." in table and "print" not in table
+
+
+def test_only_an_edited_copy_of_a_supplied_file_is_mentioned():
+    download("course/exercises/double/files", {"two.txt": "2\n", "aid.py": "K = 2\n"})
+    code = 'import aid\nopen("two.txt").close()\n' + WRONG
+    copies = {"ada/two.txt": "3\n", "bo/two.txt": "2\r\n", "cy/aid.py": "K = 3\n"}
+    grade("class", copies | {f"{name}/double.py": code for name in ("ada", "bo", "cy")})
+    assert "Your copy of two.txt" in page("feedback/ada.html") and "Your copy of aid.py" in page(
+        "feedback/cy.html"
+    )
+    assert "Your copy" not in page("feedback/bo.html")
+
+
+def test_variables_that_only_main_sets_are_found_and_pass_the_self_check():
+    write_exercise("sum_up", "total = 3\n")
+    folder = Path("course/exercises/sum_up")
+    (folder / "stub.py.j2").write_text("total = ...\n")
+    check = 'from numgrade.checks import points\n@points(1)\ndef test_it(submission):\n    "It"\n'
+    check += "    assert submission.total > 0\n"
+    (folder / "hidden_checks.py").write_text(check)
+    (folder / "public_checks.py").write_text(check)
+    script = 'def main():\n    global total\n    total = 3\nif __name__ == "__main__":\n    main()\n'
+    grade("class", {"ada/sum_up.py": script})
+    assert scores("sum_up") == {"ada": 1}
+    write_handout(load_course(Path("course")).exercises(["sum_up"]), Path("handout"), "en", "py")
+    Path("handout/sum_up/sum_up.py").write_text(script)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest"], cwd="handout/sum_up", capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(("possible", "tries"), [(True, [True]), (False, [True, False])])
+def test_the_demo_runs_unconfined_only_where_it_cannot_confine(monkeypatch, possible, tries):
+    tried = []
+
+    def refuse(job):
+        tried.append(job.confined)
+        if job.confined:
+            raise UsageError("Refused.")
+
+    monkeypatch.setattr("numgrade.cli.grading._grade", refuse)
+    monkeypatch.setattr("numgrade.sandbox.selftest.can_confine", lambda: possible)
+    with suppress(UsageError):
+        numgrade("demo")
+    assert tried == tries

@@ -16,6 +16,7 @@ _HINTS = {
     "limit": say("Look for a loop whose condition never changes, or an array far larger than the data."),
     "mutates-input": say("Slices and np.asarray share memory with the argument. Work on a copy."),
 }
+_NO_VALUE = say("%(name)s has no value yet.")
 
 
 def causes(verdicts: Sequence[Verdict], hints: Mapping[str, str]) -> tuple[list[Finding], dict[str, int]]:
@@ -76,4 +77,6 @@ def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
     hint = hints.get(f"{name}.{code}") or hints.get(f"{root_of(name)}.{code}") or hints.get(code)
     if code == "error" and not finding.example and not hint:  # A statement failed: there is no call to paste.
         return replace(finding, hint=say("Correct the marked line, then run all your code from the top."))
+    if finding.message.text == _NO_VALUE.text and not hint:
+        return replace(finding, hint=say("Assign your answer to this very name, outside any function."))
     return replace(finding, hint=Message(hint) if hint else _HINTS.get(code))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.checks.labels import aligned
+from numgrade.checks.labels import aligned, comparable
 from numgrade.checks.showing import show_value
 from numgrade.model.messages import Message, say
 from numgrade.runtime.codec import Handle, is_pandas, plain
@@ -107,17 +107,15 @@ def _table_difference(expected: Any, got: Any, subject: Message, tolerance: Tole
     if isinstance(matched, Message):
         return matched
     expected, got = matched
-    if got.shape != expected.shape:
-        return difference(plain(expected), plain(got), subject, tolerance)
     tables = [table.to_frame() if table.ndim == 1 else table for table in (expected, got)]
     wrong = np.zeros(tables[0].shape, bool)
     for j in range(wrong.shape[1]):
-        right, theirs = (plain(table.iloc[:, j]) for table in tables)
-        values = numbers(right), numbers(theirs)
-        if values[0] is not None and values[1] is not None:
-            wrong[:, j] = ~tolerance.accepts(values[0], values[1])
+        columns = [table.iloc[:, j] for table in tables]
+        right, theirs = (numbers(plain(column)) for column in columns)
+        if right is not None and theirs is not None and right.ndim == theirs.ndim == 1:
+            wrong[:, j] = ~tolerance.accepts(right, theirs)
         else:
-            wrong[:, j] = [str(a) != str(b) for a, b in zip(right, theirs)]
+            wrong[:, j] = [a != b and str(a) != str(b) for a, b in zip(*map(comparable, columns))]
     if not wrong.any():
         return None
     rows = []
@@ -125,8 +123,8 @@ def _table_difference(expected: Any, got: Any, subject: Message, tolerance: Tole
         label = repr(tables[0].index.tolist()[i]) + (
             f", {expected.columns[j]!r}" if expected.ndim == 2 else ""
         )
-        right, theirs = (show_value(plain(table.iat[i, j])) for table in tables)
-        rows.append(f"[{label}]: {theirs} ≠ {right}")
+        wanted, found = (show_value(plain(table.iat[i, j])) for table in tables)
+        rows.append(f"[{label}]: {found} ≠ {wanted}")
     return say(
         "%(subject)s differs in %(count)s of its rows (yours ≠ expected): %(rows)s",
         subject=subject,

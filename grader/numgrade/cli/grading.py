@@ -1,5 +1,6 @@
 """The commands that grade a class."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,6 +27,7 @@ def demo(
     """Hand out and grade a small sample class."""
     from numgrade.cli.demo import prepare_demo
     from numgrade.grading.job import Job
+    from numgrade.model.errors import UsageError
     from numgrade.sandbox.selftest import can_confine
 
     loaded = load(course)
@@ -33,7 +35,13 @@ def demo(
     submissions = prepare_demo(loaded, folder, language)
     print(f"Wrote a handout to {folder / 'handout'} and a sample class to {submissions}.")
     jobs = min(worker_count(None), 2)
-    _grade(Job(loaded, submissions, folder, lang=language, jobs=jobs, confined=can_confine()))
+    job = partial(Job, loaded, submissions, folder, lang=language, jobs=jobs)
+    try:
+        _grade(job(confined=True))
+    except UsageError:
+        if can_confine():  # Asked only now, since it starts a server of its own.
+            raise
+        _grade(job(confined=False))
 
 
 @app.command()

@@ -29,7 +29,7 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         ):
             problem = "the reference itself runs into a limit. Raise the [limits]."
             raise CourseError.at(f"exercises/{plan.name}/exercise.toml", 1, problem)
-        return grade
+        return _with_edited_files(grade, work)
     except CourseError as error:
         return needs_attention(
             plan.max_score, say("A check could not judge this work: %(error)s", error=error)
@@ -52,13 +52,24 @@ def our_failure(error: BaseException) -> Message:
 def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     statements = statements_of(work)
     sources = [statement.text for _, statement in statements] + list(work.modules.values())
-    # A notebook is always the main program; a file's `if __name__ == "__main__"` part is not for us.
-    module_name = "__main__" if any(cell.number for cell in work.cells) else plan.name
+    module_name = "__main__" if work.runs_as_main(plan.interface) else plan.name
     uploads = work.data | {name: source.encode(errors="replace") for name, source in work.modules.items()}
     with RemoteSession(
         sandbox.server(needs_full(sources)), module_name, plan.limits, uploads, plan.files
     ) as session:
         return judge(plan, load_program(work, statements, session, plan.interface, plan.limits))
+
+
+def _with_edited_files(grade: Grade, work: Work) -> Grade:
+    """Code that worked at home may fail here for this reason alone."""
+    if not (work.edited and grade.findings):
+        return grade
+    told = say(
+        "Your copy of %(files)s differs from the course's. Grading used the course's, so make any change in your code.",
+        files=", ".join(work.edited),
+    )
+    first, *others = grade.findings
+    return replace(grade, findings=(replace(first, details=(*first.details, told)), *others))
 
 
 def _ran_out(grade: Grade) -> bool:

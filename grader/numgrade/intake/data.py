@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from numgrade.intake.contents import File
@@ -29,6 +30,24 @@ def data_files(version: Version, files: Sequence[File]) -> dict[str, File]:
         if path not in handed_out(version.exercise).supplied:
             placed.setdefault(path, file)
     return placed
+
+
+def edited_supplies(version: Version, files: Sequence[File]) -> tuple[str, ...]:
+    """The course's files that the code names, and of which the copy beside it is another."""
+    folder = version.source.path[: version.source.path.rfind("/") + 1]
+    beside = [file for file in files if file.path.startswith(folder) and not file.set_aside]
+    beside.sort(key=lambda file: (file.age, len(file.path)))
+    edited = []
+    for path, ours in version.exercise.supplied.items() if len(beside) > 1 else ():
+        name = PurePosixPath(path)
+        copy = next((file for file in beside if name.name in _spellings(file)), None)
+        if copy and name.stem in version.source.code:
+            with suppress(Unreadable), ours.open("rb") as original:
+                theirs = copy.entry.read(version.exercise.limits.file_mib)
+                # Only their line endings may differ, which at most doubles the size.
+                if theirs.splitlines() != original.read(2 * len(theirs) + 3).splitlines():
+                    edited.append(path)
+    return tuple(edited)
 
 
 def read_data(version: Version, files: dict[str, File]) -> dict[str, bytes]:
@@ -74,9 +93,13 @@ def _moved(files: list[File], strings: set[PurePosixPath]) -> Iterator[tuple[str
         ):
             wanted.setdefault(string.name, []).append(str(string))
     for file in files:
-        name = PurePosixPath(file.name)
-        for spelling in (file.name, without_copy_marks(name.stem) + name.suffix):
+        for spelling in _spellings(file):
             yield from ((path, file) for path in wanted.get(spelling, ()))
+
+
+def _spellings(file: File) -> tuple[str, str]:
+    name = PurePosixPath(file.name)
+    return file.name, without_copy_marks(name.stem) + name.suffix
 
 
 def _is_needed(version: Version, name: str) -> bool:

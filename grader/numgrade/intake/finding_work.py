@@ -8,7 +8,7 @@ from numgrade.course.model import Exercise
 from numgrade.intake.astray import Sighting, astray, sightings
 from numgrade.intake.choosing import LIKE_WORK, Batch, batches, choose
 from numgrade.intake.contents import File, list_files
-from numgrade.intake.data import data_files, read_data
+from numgrade.intake.data import data_files, edited_supplies, read_data
 from numgrade.intake.entries import Unreadable
 from numgrade.intake.names import Kind
 from numgrade.intake.readings import Reading, could_not_read, read_files
@@ -86,7 +86,8 @@ class _Search:
             if len(written) < len(exercise.written):
                 notes = [note for note in _notes(exercise, other) if note.file not in files.values()]
                 written = answers(exercise, source, notes) | written
-        return Work(source.path, source.cells, modules, data, written), stamp
+        edited = edited_supplies(version, self.files)
+        return Work(source.path, source.cells, modules, data, written, edited), stamp
 
 
 def find_work(upload: Upload, exercises: Sequence[Exercise]) -> Found:

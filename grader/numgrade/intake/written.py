@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from numgrade.course.model import Exercise
 from numgrade.intake.entries import digest
@@ -34,8 +34,13 @@ def given_answers(exercise: Exercise, part: str, source: Source) -> list[str]:
     """Those where they were asked for: in the marked cell, or in the variable."""
     texts = [cell.text for cell in _marked(exercise, part, source)]
     if part in source.code:
-        assigned = [_string(statement) for statement in source.statements if _assigns(statement, part)]
-        texts += [text for text in assigned if text.strip()][-1:]
+        assigned: list[str] = []
+        for i, statement in enumerate(source.statements):
+            if _assigns(statement, part) and _string(statement).strip():
+                pieces = [statement, *_run_on(statement, source.statements[i + 1 :], exercise)]
+                text = "\n".join(map(_string, pieces))
+                assigned = [*assigned, text] if isinstance(statement.node, ast.AugAssign) else [text]
+        texts.append("\n".join(assigned))
     return list(filter(None, map(handed_out(exercise).without_placeholder, texts)))
 
 
@@ -64,9 +69,22 @@ def _assigns(statement: Statement, part: str) -> bool:
     return assigning and part in statement.binds
 
 
+def _run_on(first: Statement, later: Sequence[Statement], exercise: Exercise) -> list[Statement]:
+    """The further lines of an answer, which Python takes for statements of their own."""
+    asked = {*exercise.names, *exercise.written}
+    rest = list(takewhile(lambda s: not (s.binds & asked or s.is_definition or s.is_import), later))
+    if first.node is None:  # Its quotes were left open, and a line in between may happen to be Python.
+        return rest[: max((i for i, s in enumerate(rest, 1) if s.node is None or _is_remark(s)), default=0)]
+    pairs = zip((first, *rest), rest)
+    touching = takewhile(
+        lambda p: _is_remark(p[1]) and p[1].line == p[0].line + p[0].text.count("\n") + 1, pairs
+    )
+    return [s for _, s in touching if not isinstance(getattr(s.node, "value", None), ast.Name)]
+
+
 def _string(statement: Statement) -> str:
     """As it was typed, where it is no plain string: the quotes may be missing."""
-    if isinstance(statement.node, ast.Assign | ast.AnnAssign) and isinstance(
+    if isinstance(statement.node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr) and isinstance(
         statement.node.value, ast.Constant
     ):
         value = statement.node.value.value

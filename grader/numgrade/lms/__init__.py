@@ -21,7 +21,8 @@ LAYOUTS: tuple[Layout, ...] = (
 def read_roster(file: Path) -> list[Person]:
     """The students in a gradebook, or in Canvas's list of groups."""
     sheet = read_sheet(file)
-    return canvas.group_members(sheet) or list(recognise(sheet).people.values())
+    people = canvas.group_members(sheet) or recognise(sheet).people.values()
+    return [person for person in people if not canvas.is_test_student(person)]
 
 
 def recognise(sheet: Sheet) -> Gradebook:

@@ -100,6 +100,11 @@ def _feedback_name(row: Person, attempts: Sequence[tuple[Person, Stamp]]) -> str
     return f"student_{person.lms_id}_{stamp.attachment}_feedback{PurePosixPath(stamp.file).suffix}"
 
 
+def is_test_student(person: Person) -> bool:
+    """The account behind Student View, which has a row like anyone else."""
+    return person.system == "canvas" and person.name in ("Student, Test", "Test Student")
+
+
 def group_members(sheet: Sheet) -> list[Person]:
     """From the CSV file of a group set. The gradebook does not say who is in which group."""
     columns, logins = sheet.find("name", "canvas user id", "group name"), sheet.find("user id", "login id")

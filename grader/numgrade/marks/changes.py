@@ -59,6 +59,8 @@ def _causes(old: Mark, new: Mark, store: Store) -> Iterator[str]:
         yield f"{new.file} counts now" if new.file else "no work counts now"
     elif old.decisions != new.decisions or old.written != new.written:
         yield "a decision"
+    elif not new.attempt and (old.score is None) != (new.score is None):
+        yield f"those in no download get {'no score' if new.score is None else 'a zero'}"
     if old.checked and new.checked and old.checked != new.checked:
         yield from _checks(store, old.checked.verdict, new.checked.verdict)
         if old.checked.seed != new.checked.seed:

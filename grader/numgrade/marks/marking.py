@@ -62,6 +62,10 @@ class Mark:
         return any(decision.score is not None for decision in self.decisions)
 
     @property
+    def awaits_marking(self) -> bool:
+        return self.reason == AWAITS_MARKING
+
+    @property
     def file(self) -> str:
         return self.attempt.file if self.attempt else ""
 
@@ -208,7 +212,9 @@ def _by_ruling(result: Mark, ruling: Decision, sheet: Sheet) -> Mark:
         notice = say(
             "Your score stands, but the exercise is now worth %(points)s.", points=f"{sheet.max_score:g}"
         )
-    return replace(result, status="graded", score=ruling.score, reason=None, notice=notice, written=())
+    # The student still reads what the marker wrote, but nothing waits for a mark any more.
+    marked = tuple(part for part in result.written if part.score is not None and part.answer != NOTHING)
+    return replace(result, status="graded", score=ruling.score, reason=None, notice=notice, written=marked)
 
 
 def days_late(time: str, deadline: str) -> int:

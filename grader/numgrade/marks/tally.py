@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from numgrade.marks.book import Student
-from numgrade.marks.marking import AWAITS_MARKING, Mark
+from numgrade.marks.marking import Mark
 from numgrade.model.findings import CODES, Finding, Place
 from numgrade.model.grades import Result
 from numgrade.model.messages import Message
@@ -61,6 +61,8 @@ class ExerciseTally:
     order: int
     statuses: Counter[str] = field(default_factory=Counter)
     scores: Distribution = field(default_factory=Distribution)  # Of graded work alone.
+    unmarked: int = 0
+    checked: Distribution = field(default_factory=Distribution)  # Without the written parts.
     checks: dict[str, CheckTally] = field(default_factory=dict)
 
 
@@ -116,9 +118,13 @@ class Tally:
         if name not in self._exercises:
             self._exercises[name] = ExerciseTally(name, result.title, result.order)
         exercise = self._exercises[name]
-        exercise.statuses[row.marks[name].status] += 1
-        if grade.reason == AWAITS_MARKING:
+        mark = row.marks[name]
+        exercise.statuses[mark.status] += 1
+        if grade.checks and mark.checked and mark.checked.points is not None:
+            exercise.checked.add(mark.checked.points, mark.checked.max_score)
+        if mark.awaits_marking:
             self.unmarked += 1
+            exercise.unmarked += 1
         elif grade.reason:
             self.attention.setdefault(str(grade.reason), (grade.reason, []))[1].append((row, name))
         elif grade.status == "graded" and grade.score is not None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from numgrade.course.model import Course, is_course, load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.grading.job import Job, Progress
-from numgrade.grading.records import FORMAT
+from numgrade.grading.records import FORMAT, Records
 from numgrade.grading.store import Store, claim
 from numgrade.marks.book import Book, make_book
 from numgrade.marks.changes import Change, changes, changes_csv
@@ -62,7 +62,9 @@ def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summ
         fixed = before.policy.exercises or ()
         done = run(job, store, before.records, fixed, download, cluster or local, progress)
         after = make_book(done.records, read_decisions(job.out))
-        summary = Summary(after, changes(before, after, store), graded=done.graded, unchanged=done.unchanged)
+        works = done.graded + done.unchanged
+        graded = min(works, max(done.graded, _graded_anew(before.records, done.records)))
+        summary = Summary(after, changes(before, after, store), graded=graded, unchanged=works - graded)
         if job.preview:
             return summary
         if summary.changes:  # First, since after the next line nothing tells what the marks were.
@@ -71,6 +73,17 @@ def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summ
         set_aside = publish(store, after, job.course, local.submit if local.slots > 1 else None, before)
         store.forget_other_verdicts(done.records)
         return replace(summary, set_aside=set_aside)
+
+
+def _graded_anew(before: Records, after: Records) -> int:
+    """With the verdicts that a preview had made: they are reused, but new to the marks."""
+    return sum(
+        not score.verdict or score.verdict != old.scores[work].verdict
+        for name, sheet in after.sheets.items()
+        if (old := before.sheets.get(name)) and old.fingerprint != sheet.fingerprint
+        for work, score in sheet.scores.items()
+        if work in old.scores
+    )
 
 
 def adjust(

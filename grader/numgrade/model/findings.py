@@ -9,8 +9,8 @@ from numgrade.model.messages import Message, say
 
 # Why each kind of finding matters. The order is that of the feedback: most basic first.
 WHY = {
-    "missing": say("There is nothing to check until the function is written."),
-    "error": say("A function that stops with an error returns nothing that could earn points."),
+    "missing": say("There is nothing to check until this part is written."),
+    "error": say("Code that stops with an error gives nothing that could earn points."),
     "limit": say("The checks use small data, so a right solution stays far below every limit."),
     "forbidden-call": say("The exercise asks you to build what this routine does for you."),
     "normal-equations": say(

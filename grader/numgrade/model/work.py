@@ -26,10 +26,15 @@ class Work:
     modules: dict[str, str] = field(default_factory=dict)
     data: dict[str, bytes] = field(default_factory=dict)  # The other uploaded files that its code may read.
     written: dict[str, str] = field(default_factory=dict)  # The answers that a person marks, by part.
+    edited: tuple[str, ...] = ()  # Supplied files of which they handed in another version, which is not used.
 
     @classmethod
     def from_source(cls, file: str, source: str) -> "Work":
         return cls(file, (Cell(source, source),))
+
+    def runs_as_main(self, interface: "Interface") -> bool:
+        """A script's `if __name__ == "__main__"` part is for us only where it may compute an answer."""
+        return bool(interface.variables) or any(cell.number for cell in self.cells)
 
 
 @dataclass(frozen=True)

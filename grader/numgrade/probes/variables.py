@@ -4,10 +4,12 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from numgrade.checks.comparing import Tolerance, difference, numbers, wrong_shape
+from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, wrong_shape, wrong_type
 from numgrade.checks.functions import Submission
+from numgrade.checks.labels import aligned
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, say
+from numgrade.runtime.codec import is_pandas
 
 
 def assert_variable(
@@ -29,10 +31,18 @@ def assert_variable(
         if any(not difference(value, got, Message(name), Tolerance(1e-6, 0)) for value in leaky):
             message = say("%(name)s has exactly the value that comes of using held-out data.", name=name)
             raise CheckFailed(Finding("leak", message, name))
-        values = numbers(expected)
-        form = None if values is None else wrong_shape(got, values.shape, Message(name))
+        form = _wrong_form(expected, got, Message(name))
         message = form or say("%(name)s does not have the right value.", name=name)
         raise CheckFailed(Finding("wrong-result", message, name))
+
+
+def _wrong_form(expected: Any, got: Any, subject: Message) -> Message | None:
+    if is_pandas(expected) and is_pandas(got):
+        return problem if isinstance(problem := aligned(expected, got, subject), Message) else None
+    if is_pandas(expected) and not is_sequence(got):
+        return wrong_type(subject, got, Message(f"pandas.{type(expected).__name__}"))
+    values = numbers(expected)
+    return None if values is None else wrong_shape(got, values.shape, subject)
 
 
 def assert_is_choice(submission: Submission, name: str, letters: str) -> None:

@@ -81,7 +81,9 @@ class _Exercise(pytest.File):
         selected = {item.name for item in self.session.items if item.parent is self}
         plan = bundle.plan(tuple(check for check in self._checks if check.name in selected))
         work = self._read(file)
-        module = sys.modules[bundle.name] = ModuleType(bundle.name)
+        module = sys.modules[bundle.name] = ModuleType(
+            "__main__" if work.runs_as_main(plan.interface) else bundle.name
+        )
         module.__file__ = str(file)
         expose_lapack()
         try:
