@@ -60,13 +60,7 @@ def choice_cases(rng):
     ]
     # Errors that differ only in the seventh digit do not tie, and large ones are errors too.
     close = [{"fitters": {"a": shrunk(f"0.5 + {step} * lam")}, "lams": lists[0]} for step in (1e-8, -1e-8)]
-    return [
-        cases[0],
-        {**cases[0], "y": 1e6 * case["y"]},
-        *({**cases[0], **c} for c in close),
-        opposed(rng),
-        *cases[1:],
-    ]
+    return [cases[0], {**cases[0], "y": 1e6 * case["y"]}, *({**cases[0], **c} for c in close), *cases[1:]]
 
 
 def assert_each_matches(function, reference, cases, first):
@@ -166,10 +160,10 @@ def test_no_leak(submission, reference, cases):
 
 
 @points(0.5, needs=[test_no_leak])
-@drawn(cases=choice_cases)
-def test_choice(submission, reference, cases):
+@drawn(cases=choice_cases, zeros_win=opposed)
+def test_choice(submission, reference, cases, zeros_win):
     """name_ and lam_ are those with the least error"""
-    for case in following(submission.Selector, cases, first=7):
+    for case in following(submission.Selector, [*cases[:6], zeros_win, *cases[6:]], first=7):
         assert_same(submission, reference, case, "name_", "lam_")
 
 
@@ -177,7 +171,7 @@ def test_choice(submission, reference, cases):
 @drawn(cases=choice_cases)
 def test_refit(submission, cases):
     """coef_ comes from the chosen fitter and lam, on all rows"""
-    for case in following(submission.Selector, cases[:1] + cases[5:], first=3):
+    for case in following(submission.Selector, cases[:1] + cases[4:], first=3):
         # The student's own choice counts here, so that a wrong one is charged once.
         name, lam = selection(submission.Selector, "name_", "lam_")(**case)
         if not (
