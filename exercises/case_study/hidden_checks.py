@@ -73,11 +73,13 @@ def peeking_error(lam, fitted):
 
 
 def curves_from_test_points():
-    """The test error for each of LAMS, and the leave-one-out error of the whole file, by its leverages."""
+    """The test error for each of LAMS; then leave-one-out on the whole file, scored on all or a part of it."""
     yield np.array([peeking_error(lam, TRAIN) for lam in LAMS])
     U, s, _ = np.linalg.svd(np.vander(DRIFT[:, 0], 10), full_matrices=False)
     hats, y = (U * (s**2 / (s**2 + lam)) @ U.T for lam in LAMS), DRIFT[:, 1]
-    yield np.array([np.mean(((y - hat @ y) / (1 - hat.diagonal())) ** 2) for hat in hats])
+    squares = np.array([((y - hat @ y) / (1 - hat.diagonal())) ** 2 for hat in hats])
+    for scored in (slice(None), DRIFT[:, 2] == 0, DRIFT[:, 2] == 1):
+        yield squares[:, scored].mean(axis=1)
 
 
 def assert_follows(submission, name, right, from_own_work, leaky=()):

@@ -78,7 +78,8 @@ def extreme_ridge(rng):
     tall, square, wide = (
         strategies.rescaled({"A": A / 100, "lam": 3e-5}, A=1, lam=2) for A in matrices(rng)[:3]
     )
-    faint = {"A": np.diag([rng.uniform(1, 4), 1e-13]), "lam": 1e-28}
+    # Below any cut-off for the rank, yet computed exactly, since the matrix is diagonal.
+    faint = {"A": np.diag([rng.uniform(1, 4), 1e-18]), "lam": 1e-38}
     usual = [*hard[:3], faint, *strategies.near_twins(square[0], "lam", "A"), wide[0], tall[1]]
     return usual, hard[3:] + tall + square + wide
 
