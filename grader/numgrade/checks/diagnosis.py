@@ -52,6 +52,10 @@ def _compared(known: KnownAnswers, failing: Request, student: Examination) -> di
 
     first = [i for i, asked in enumerate(questions) if alike(asked.args, failing.args, 1e-12)][:1]
     sample = list(dict.fromkeys([*first, *range(0, len(questions), -(-len(questions) // _SAMPLE))]))
+    names = student.interface.functions[failing.name]
+    if not known.traits:
+        known.traits += [list(_traits(question, names)) for question in questions]
+    traits = known.traits
     suspects = [mistake for mistake in known.sources if mistake]
     for asked, i in enumerate(dict.fromkeys([*sample, *range(len(questions))])):
         if len(suspects) < (1 if asked < len(sample) else 2):
@@ -64,14 +68,14 @@ def _compared(known: KnownAnswers, failing: Request, student: Examination) -> di
     def is_wrong(i: int) -> bool:
         return not _same(known.answer("", i), got(i), 1e-3)
 
-    if len(suspects) == 1 and any(
-        not _same(known.answer("", i), got(i)) and not got(i).failure for i in sample
+    if (
+        len(suspects) == 1
+        and any(not _same(known.answer("", i), got(i)) and not got(i).failure for i in sample)
+        and all(_same(known.answer(suspects[0], i), got(i)) for i in _other_kinds(traits, sample))
     ):
         return {"near_miss": Message(suspects[0])}
     if not first or not is_wrong(first[0]):
         return {}
-    names = student.interface.functions[failing.name]
-    traits = [list(_traits(question, names)) for question in questions]
     shared = []
     for trait in traits[first[0]]:
         having = [i for i in range(len(questions)) if trait in traits[i]]
@@ -84,6 +88,15 @@ def _compared(known: KnownAnswers, failing: Request, student: Examination) -> di
     return {
         "details": [say("Of the cases that were compared, it is wrong only when %(trait)s.", trait=shared[0])]
     }
+
+
+def _other_kinds(traits: list[list[Message]], sample: list[int]) -> Iterator[int]:
+    """One question for each trait that the sample lacks, such as being wide."""
+    met = [trait for i in sample for trait in traits[i]]
+    for i, its in enumerate(traits):
+        if any(trait not in met for trait in its):
+            met += its
+            yield i
 
 
 def _same(known: Outcome, got: Outcome, rtol: float = 1e-5) -> bool:

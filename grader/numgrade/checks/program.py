@@ -134,12 +134,7 @@ def _experiment_is_idle(statements: list[Statement]) -> bool:
     others = [s for s in statements if "experiment" not in s.binds and not _is_about(s, {"experiment"})]
     if any("experiment" in s.text and "experiment" in s.reads for s in others):
         return False
-    if any(
-        isinstance(node, ast.Global)
-        for s in experiments
-        if s.node and "global" in s.text
-        for node in ast.walk(s.node)
-    ):
+    if any(s.declares for s in experiments):
         return False
     data = {name for s in others if not s.is_definition and not s.is_import for name in s.binds}
     touched = {name for s in experiments if data for name in data & s.reads}

@@ -11,6 +11,7 @@ from typing import Any
 
 from numgrade.checks.mistakes import authors_mistake
 from numgrade.model.limits import MIB
+from numgrade.model.messages import Message
 from numgrade.runtime.arguments import copied, mapped
 from numgrade.runtime.codec import encode, nowhere
 from numgrade.runtime.formula import Formula
@@ -100,6 +101,7 @@ class KnownAnswers:
     answers: dict[tuple[str, int], Outcome] = field(
         default_factory=dict
     )  # A handout has these, and no sources.
+    traits: list[list[Message]] = field(default_factory=list)  # Of each question, once they are needed.
     _sessions: dict[str, Session] = field(default_factory=dict)
 
     def answer(self, mistake: str, question: int) -> Outcome:

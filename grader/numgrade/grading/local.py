@@ -1,5 +1,6 @@
 """Workers on this machine."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,7 @@ from typing import Any, Self
 
 from numgrade.checks.plan import Plan
 from numgrade.grading import worker
+from numgrade.model.limits import YOUNG_OBJECTS
 
 
 def available_cores() -> int:
@@ -71,6 +73,7 @@ def _done_here(function: Callable[..., Any], *args: Any) -> Future:
 
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    gc.set_threshold(YOUNG_OBJECTS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 

@@ -1,5 +1,6 @@
 """Making an exercise's plan, and finding every mistake of its author's that shows without a student."""
 
+import io
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -43,9 +44,10 @@ def _require_marks(checks: Iterable[Check]) -> None:
 
 def _require_portable(plan: Plan) -> None:
     parts: list[tuple[Callable, object]] = [(plan.reference[name], ()) for name in plan.interface.functions]
+    pickler = cloudpickle.Pickler(io.BytesIO())  # One for all, so that shared helpers are tried once.
     for function, cases in parts + [(check.function, check.cases[:1]) for check in plan.checks]:
         try:
-            cloudpickle.dumps((function, cases))
+            pickler.dump((function, cases))
         except Exception as error:
             cure = "Let its fixtures and globals be data or functions."
             raise mistake_in(function, f"cannot be sent to a worker ({error}). {cure}") from None

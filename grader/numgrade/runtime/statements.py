@@ -43,7 +43,7 @@ class Statement:
         local = {node.arg for node in nodes if isinstance(node, ast.arg)}
         if self.is_definition:
             local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
-            local -= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+            local -= self.declares
         return {name.id for name in names if isinstance(name.ctx, ast.Load)} - local
 
     @cached_property
@@ -57,6 +57,12 @@ class Statement:
                 owners.add(node.value)
         return {owner.id for owner in owners if isinstance(owner, ast.Name)}
 
+    @cached_property
+    def declares(self) -> set[str]:
+        """The globals that a call of what it defines may set."""
+        nodes = ast.walk(self.node) if self.node and "global" in self.text else ()
+        return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
     @property
     def is_definition(self) -> bool:
         return isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
@@ -69,8 +75,14 @@ class Statement:
 def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> list[int]:
     """The positions of the statements that give these globals their values, directly or through others."""
     givers: dict[str, list[int]] = {}
+    setters: dict[
+        str, set[str]
+    ] = {}  # What calling each function sets with `global`, itself or through others.
     for i, statement in enumerate(statements):
-        for name in statement.binds:
+        sets = statement.declares.union(*(set_ for name, set_ in setters.items() if name in statement.reads))
+        if sets and statement.is_definition:
+            setters |= dict.fromkeys(statement.binds, sets)
+        for name in statement.binds if statement.is_definition else statement.binds | sets:
             replaces = statement.is_definition and name in givers and name not in statement.reads
             givers[name] = [i] if replaces else [*givers.get(name, []), i]
         for name in statement.changes & givers.keys() - statement.binds:

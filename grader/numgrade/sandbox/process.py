@@ -16,7 +16,8 @@ from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.wire import HEADER, BadReply, Question, decode_reply, framed
 
-_LOOK_EVERY = 0.025  # Seconds. Most submissions are done before the first look.
+_LOOK_EVERY = 0.025  # Seconds, while one request is under way. Most are done before the first look.
+_LOOK_BETWEEN = 0.25  # Seconds, however short the requests are.
 
 
 class Lost(Exception):
@@ -39,7 +40,7 @@ class Child:
         self._pid, self._channel = server.start_child(module_name, limits, uploads, supplied)
         self._channel.settimeout(_LOOK_EVERY)
         self._buffer = bytearray()
-        self._next_look = time.monotonic() + _LOOK_EVERY
+        self._looked = time.monotonic()
         self._ended = False
         self.last_seconds = 0.0  # Charged for the latest request.
         try:
@@ -58,6 +59,7 @@ class Child:
 
     def ask(self, request: tuple | None, seconds: float, answer: CallBack) -> Outcome:
         self._allowed, self._started = seconds, time.monotonic()
+        self._next_look = min(self._started + _LOOK_EVERY, self._looked + _LOOK_BETWEEN)
         self._first_look: float | None = None
         self._asleep = self.last_seconds = 0.0
         try:
@@ -111,7 +113,8 @@ class Child:
 
     def _look(self) -> None:
         """Enforce the limits. Time spent waiting for a free core is not charged, so load changes no grade."""
-        self._next_look = time.monotonic() + _LOOK_EVERY
+        self._looked = time.monotonic()
+        self._next_look = self._looked + _LOOK_EVERY
         process, limits = psutil.Process(self._pid), self._limits
         with process.oneshot():
             if process.status() == psutil.STATUS_ZOMBIE:
