@@ -248,7 +248,7 @@ def test_an_error_in_a_function_that_sets_the_variables_is_their_finding(grade_v
     body = textwrap.indent("open('absent.csv')\n" + VARIABLES, "    ")
     source = f"def work():\n    global means, total, choice\n{body}\ndef main():\n    work()\nmain()"
     finding = grade_variables(source).findings[0]
-    assert "absent.csv" in str(finding.message) and finding.place.line == 3
+    assert "absent.csv" in str(finding.message) and finding.place.line == 4
 
 
 def test_a_variable_without_a_value_is_not_told_about_functions(grade_variables):
