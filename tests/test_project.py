@@ -42,4 +42,5 @@ def test_links_lead_somewhere(page):
 def test_the_framework_knows_no_exercise_by_name():
     trees = [ast.parse(file.read_text(encoding="utf-8")) for file in PACKAGE.rglob("*.py")]
     literals = {node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)}
-    assert not literals & set(load_course(BUNDLED).names)
+    words = {word for text in literals if isinstance(text, str) for word in re.findall(r"\w+", text)}
+    assert not words & set(load_course(BUNDLED).names)

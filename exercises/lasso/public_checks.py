@@ -70,9 +70,11 @@ def degenerate(rng):
         {**mild, "y": -mild["y"]},
         {**mild, "y": -mild["y"], "lam": 2.97},
         {**mild, "y": -mild["y"], "lam": 2.97, "X": ones[:, ::-1].copy()},
+        plain,
+        {**plain, "X": X * [1, 0, 1]},
     ]
-    rare = [planted(rng, X[:, :1], np.zeros(1), 3.0), plain]
-    return usual, [*rare, planted(rng, SIGNS[:, 1:4] / 8**0.5, sparse(rng, 3), 3.0)]
+    rare = planted(rng, X[:, :1], np.zeros(1), 3.0)
+    return usual, [rare, planted(rng, SIGNS[:, 1:4] / 8**0.5, sparse(rng, 3), 3.0)]
 
 
 def correlated(rng):

@@ -1,6 +1,7 @@
 """Does a class keep the contract of an estimator? Its values are not compared with anyone's but its own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from numgrade.checks.comparing import Tolerance, difference
@@ -42,10 +43,10 @@ def assert_estimator(
 
     with maker.examination.experiment():
         alone = fit(made(), second)
-        fresh = attributes_of(alone), answer(alone, other)
+        fresh = _attributes(alone), answer(alone, other)
     with maker.examination.experiment():
         model = fit(made(), first)
-        learned, said = attributes_of(model), answer(model, one)
+        learned, said = _attributes(model), answer(model, one)
         answer(model, one[: (len(one) + 1) // 2])
         if _differs((learned, said), model, answer(model, one)):
             fail(method, say("%(name)s.%(method)s changes the object.", name=maker.name, method=method))
@@ -60,9 +61,20 @@ def assert_estimator(
             fail("fit", say("A second fit of %(name)s still depends on the first.", name=maker.name))
 
 
+def _attributes(model: Instance) -> dict[str, Any]:
+    """With what it has learned into its class, where all objects see it."""
+    found = attributes_of(model)
+    for name in model._get("__dir__")():
+        if isinstance(name, str) and name.endswith("_") and name[0] != "_" and name not in found:
+            with suppress(CheckFailed):  # A property may have no value for this model.
+                if not isinstance(value := getattr(model, name), Instance):
+                    found[name] = plain(value)
+    return found
+
+
 def _differs(before: tuple[dict[str, Any], Any], model: Instance, said: Any) -> bool:
     """What is learned ends in an underscore, by scikit-learn's custom. A count or a timer need not agree."""
-    now = attributes_of(model)
+    now = _attributes(model)
     learned = [
         name for name in before[0] if name.endswith("_") and not isinstance(before[0][name], int | float)
     ]

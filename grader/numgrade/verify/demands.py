@@ -52,7 +52,6 @@ def misjudged(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
 def _misjudged(solution: Solution, grade: Grade) -> Iterator[str]:
     codes = {finding.code for finding in grade.findings}
     said = " ".join(f"[{finding.code}] {finding.message}" for finding in grade.findings)
-    named = {finding.near_miss.text for finding in grade.findings if finding.near_miss}
     if grade.reason:
         yield f"it could not be graded. {grade.reason}"
     elif not solution.finding:
@@ -64,8 +63,14 @@ def _misjudged(solution: Solution, grade: Grade) -> Iterator[str]:
         yield f"it should get {solution.finding}. Correct FINDING or the check. It got: {said}"
     elif accused := codes & ACCUSATIONS - {solution.finding}:
         yield f"it is falsely accused of {min(accused)}. Correct FINDING or the check."
-    elif solution.near_miss and solution.near_miss not in named:
-        yield "its NEAR_MISS is never shown. Add a case, compared with the reference, that tells it from the others."
+
+
+def unnamed(grades: Mapping[Solution, Grade]) -> Iterator[str]:
+    cure = "Add a case, compared with the reference, that tells it from the others."
+    for solution, grade in grades.items():
+        named = {finding.near_miss.text for finding in grade.findings if finding.near_miss}
+        if solution.near_miss and solution.near_miss not in named and not any(_misjudged(solution, grade)):
+            yield f"{solution.file}:1: its NEAR_MISS is never shown. {cure}"
 
 
 def unsteady(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:

@@ -51,9 +51,7 @@ def _audit(course: Course, exercise: Exercise, seeds: int, workers: LocalWorkers
 
 def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorkers, terms: Terms) -> Audit:
     plan = make_plan(exercise, course.seed)
-    public = replace(
-        bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED), explains=False
-    )
+    public = _unexplained(replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED)))
     rehearse(exercise, public)
     solutions = [Solution(exercise.reference, plan.source), *known_solutions(exercise)]
     sources = [solution.source for solution in solutions]
@@ -61,7 +59,7 @@ def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorker
 
     # What no seed changes goes out with the first seeds.
     orders = {
-        "idle": (plan, list(idle.values())),
+        "idle": (_unexplained(plan), list(idle.values())),
         "public": (public, sources),
         "stub": (public, [render_module(exercise, "en")]),
         **{f"letters {name}": (public, others) for name, others in letters.items()},
@@ -69,7 +67,8 @@ def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorker
     seeds, waiting = range(course.seed, course.seed + count), []
     for start in range(0, count, _SEEDS_AT_ONCE):
         for seed in seeds[start : start + _SEEDS_AT_ONCE]:
-            orders[f"seed {seed}"] = plan if seed == course.seed else make_plan(exercise, seed), sources
+            its_plan = plan if seed == course.seed else _unexplained(make_plan(exercise, seed))
+            orders[f"seed {seed}"] = its_plan, sources
         waiting.append(start_grading(orders, workers, terms))
         orders = {}
     found_here = [*demands.unrepeatable(exercise, plan, course.seed), *leaked_secrets(exercise, course.seed)]
@@ -79,6 +78,7 @@ def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorker
     demands.write_pages(course, exercise, by_seed[course.seed])
     problems = [
         *demands.misjudged(by_seed),
+        *demands.unnamed(by_seed[course.seed]),
         *demands.unsteady(by_seed),
         *demands.never_failed(plan, grades[f"seed {course.seed}"]),
         *demands.unearned(exercise, plan, dict(zip(idle, grades["idle"]))),
@@ -87,3 +87,8 @@ def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorker
         *found_here,
     ]
     return Audit(problems, count * len(solutions))
+
+
+def _unexplained(plan: Plan) -> Plan:
+    """Scores and causes stay the same, without the search for lines, examples and near misses."""
+    return replace(plan, explains=False)

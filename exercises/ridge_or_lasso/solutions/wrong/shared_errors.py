@@ -13,10 +13,9 @@ class Selector:
         self.lams = lams
 
     def fit(self, X, y, folds):
-        self.errors_ |= {
-            name: np.array([cv_error(fitter, X, y, folds, lam) for lam in self.lams])
-            for name, fitter in self.fitters.items()
-        }
+        self.errors_.clear()
+        for name, fitter in self.fitters.items():
+            self.errors_[name] = np.array([cv_error(fitter, X, y, folds, lam) for lam in self.lams])
         self.name_, self.lam_ = best_choice(self.errors_, self.lams)
         self.coef_ = self.fitters[self.name_](X, y, self.lam_)
         return self
