@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Course, Exercise
 from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
 from numgrade.course.solutions import Solution, known_solutions
