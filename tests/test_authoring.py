@@ -179,7 +179,7 @@ def test_a_homework_is_set_handed_out_and_graded_from_the_manual(tmp_path):
 
 
 def test_the_pipeline_test_passes_and_finds_a_leak(tmp_path):
-    text = page("api.md")
+    text = page("api.md").partition("## Fixtures")[0]
     done = follow(text, tmp_path)
     assert done.returncode == 0 and "1 passed" in done.stdout, done.stdout
     leaky = text.replace(

@@ -34,9 +34,14 @@ def test_the_self_check_names_the_normal_equations_and_leaks(bundled, plan_of, s
         plan = dataclasses.replace(plan_of(name), checks=public)
         for solution in known_solutions(exercise):
             if solution.finding in ACCUSATIONS:
-                grade = grade_work(plan, Work.from_source("a.py", solution.source), shared_sandbox)
+                work = Work.from_source("a.py", solution.source)
+                grade = grade_work(plan, work, shared_sandbox)
                 if solution.finding not in [finding.code for finding in grade.findings]:
-                    missed.append(f"{name}/{solution.name}")
+                    hidden = grade_work(plan_of(name), work, shared_sandbox).findings
+                    accused = {finding.function for finding in hidden if finding.code == solution.finding}
+                    # A variable's value is the whole answer, so the self-check says nothing of it.
+                    if not accused <= set(exercise.variables):
+                        missed.append(f"{name}/{solution.name}")
     assert missed == []
 
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -45,7 +46,9 @@ def slow_class(tmp_path_factory, write_class, source_of, run_numgrade):
 def start_grading(folder, out, *options):
     """Returns once the run has stored some results."""
     command = [sys.executable, "-m", "numgrade", "grade", folder, "--out", out, *options]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # Tests that a shell runs in the background inherit a deaf ear to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=listen)
     while len(list(out.glob(".numgrade/verdicts/[!.]*"))) < 2:
         assert process.poll() is None
         time.sleep(0.01)

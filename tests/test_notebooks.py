@@ -1,6 +1,7 @@
 """Every notebook, in every language, from top to bottom in a real kernel with the reference filled in."""
 
 import os
+import shutil
 
 import pytest
 from jupyter_client.manager import start_new_kernel
@@ -64,15 +65,17 @@ bare_kernel = pytest.fixture(start_kernel, scope="module", name="bare_kernel")
 
 
 def run_notebook(kernel, exercise, lang, folder, skip=()):
+    for name, file in exercise.supplied.items():
+        shutil.copy(file, folder / name)
     run(kernel, RESET.format(folder=str(folder)))
     run(kernel, "%reset -f")
     outputs = {}
     for cell in render_notebook(exercise, lang).cells:
         if cell.id == "how-to-check":
-            # Only the graded functions count as filled in: an experiment may not lean on a helper of ours.
+            # Only the graded names count as filled in: an experiment may not lean on a helper of ours.
             reference = exercise.reference.read_text(encoding="utf-8")
             run(kernel, f"solved = {{}}\nexec({reference!r}, solved)")
-            run(kernel, f"globals().update({{name: solved[name] for name in {list(exercise.functions)}}})")
+            run(kernel, f"globals().update({{name: solved[name] for name in {list(exercise.names)}}})")
         if cell.cell_type == "code" and cell.id not in skip:
             outputs[cell.id] = run(kernel, cell.source.replace("globals())", "globals(), strict=True)"))
     assert any("image/png" in output.get("data", {}) for output in outputs["experiment"])
