@@ -9,7 +9,7 @@ import numpy as np
 from numgrade.checks.labels import aligned, comparable
 from numgrade.checks.showing import show_value
 from numgrade.model.messages import Message, say
-from numgrade.runtime.codec import Handle, is_pandas, plain
+from numgrade.runtime.codec import Handle, is_pandas, offers, plain
 from numgrade.runtime.session import Proxy
 
 
@@ -59,7 +59,7 @@ def difference(
     """The first way in which `got` differs. `parts` names the items of a tuple."""
     if is_pandas(expected) and is_pandas(got):
         return _table_difference(expected, got, subject, tolerance)
-    if hasattr(type(expected), "to_numpy"):
+    if offers(expected, "to_numpy"):
         expected = plain(expected)
     if is_pandas(got):
         got = plain(got)

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from numgrade.checks.program import Program
 from numgrade.checks.reference import key_of
@@ -24,8 +23,7 @@ def root_of(name: str) -> str:
     return name.partition(".")[0]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     name: str
     request: Request
     role: Role
@@ -117,7 +115,7 @@ class Examination:
         self, name: str, request: Request, wrap: Wrap, text: Callable[[], str], parameters: tuple[str, ...]
     ) -> Outcome:
         if self._watch or self.stand_ins:
-            request = replace(request, watch=self._watch, stand_ins=self.stand_ins.get(root_of(name), {}))
+            request = request._replace(watch=self._watch, stand_ins=self.stand_ins.get(root_of(name), {}))
         return self._logged(name, request, self.program.session.call(request, wrap), text, parameters)
 
     def _logged(
@@ -131,6 +129,6 @@ class Examination:
         is_object = isinstance(outcome.value, Proxy)
         # Making an object shows nothing yet, and keeping every value would take memory without limit.
         role = "experiment" if is_object and self._role == "value" else self._role
-        kept = Outcome(**{**vars(outcome), "value": outcome.value if is_object else type(outcome.value)})
+        kept = outcome._replace(value=outcome.value if is_object else type(outcome.value))
         self.log.append(Entry(name, request, role, kept, text, parameters))
         return outcome

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any
 
 from numgrade.checks.examination import Entry, Examination, root_of
@@ -48,7 +47,7 @@ class Function:
         __tracebackhide__ = True
         request = self._request(args, kwargs)
         if not self._owner:  # A method draws on from where its object's making left off.
-            request = replace(request, chance=self.examination.next_chance(request))
+            request = request._replace(chance=self.examination.next_chance(request))
         return self._returned(request, self._send(request)).value
 
     def value(self, case: Case, chance: int = 0) -> Any:
@@ -79,7 +78,7 @@ class Function:
             seen = [
                 sighting for entry in self.examination.log[began:] for sighting in entry.outcome.sightings
             ]
-        return replace(outcome, value=value, sightings=tuple(seen))
+        return outcome._replace(value=value, sightings=tuple(seen))
 
     @property
     def entries(self) -> list[Entry]:

@@ -5,7 +5,7 @@ import pickle
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from numgrade.checks.mistakes import authors_mistake
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message
 from numgrade.runtime.arguments import copied, mapped
-from numgrade.runtime.codec import encode, nowhere
+from numgrade.runtime.codec import encode, is_numeric_array, nowhere
 from numgrade.runtime.formula import Formula
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import LimitReached, Outcome
@@ -32,6 +32,8 @@ def key_of(request: Request) -> Hashable:
     held: list[object] = []
 
     def without(value: Any) -> Any:
+        if is_numeric_array(value):  # Its own way of being pickled takes ten times as long.
+            return value.dtype.str, value.shape, value.tobytes()
         return held.append(value) if callable(value) and not isinstance(value, Formula) else value
 
     data = pickle.dumps(mapped((request.args, request.kwargs), without))
@@ -54,7 +56,7 @@ class Answers:
         key = key_of(request), request.chance
         if key not in self._known:
             if len(self.asked) < _MOST_ANSWERS:
-                self.asked[key] = replace(request, args=copied(request.args))
+                self.asked[key] = request._replace(args=copied(request.args))
             value = self._answer(request)
             if not is_data(value):  # Such as a model, which the check goes on to fit.
                 return Outcome(value)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.model.messages import printable
-from numgrade.runtime.codec import is_pandas
+from numgrade.runtime.codec import is_pandas, offers
 
 _LONGEST_VALUE = 1200
 
@@ -27,7 +27,9 @@ def show_value(value: Any) -> str:
 
 
 def _literal(value: Any) -> str:
-    if hasattr(type(value), "columns"):
+    if isinstance(value, float):
+        return repr(float(value)).replace("nan", "np.nan").replace("inf", "np.inf")
+    if offers(value, "columns"):
         return f"pd.DataFrame({_literal(value.to_dict('list'))}, index={_literal(value.index.tolist())})"
     if is_pandas(value):
         return f"pd.Series({_literal(value.tolist())}, index={_literal(value.index.tolist())})"
@@ -51,8 +53,6 @@ def _literal(value: Any) -> str:
         return f"iter({_literal(list(copy.copy(value)))})"
     if isinstance(value, np.generic):
         return _literal(value.item())
-    if isinstance(value, float) and not np.isfinite(value):
-        return str(value).replace("nan", "np.nan").replace("inf", "np.inf")
     return getattr(value, "__name__", None) or repr(value)
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ _MOST_ITEMS = 500_000
 _DEEPEST = 20
 _DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
 _SCALARS = frozenset({type(None), bool, float})
+_COMMON = _SCALARS | {int, str, list, tuple, dict, np.ndarray, np.float64, np.int64, FunctionType, ModuleType}
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,18 @@ def nowhere(value: object) -> Handle:
     return Handle(0, type(value).__name__)
 
 
+def offers(value: object, attribute: str) -> bool:
+    """Whether its class has `attribute`, which a library's tables have. Asking in vain is slow."""
+    return type(value) not in _COMMON and hasattr(type(value), attribute)
+
+
 def is_pandas(value: object) -> bool:
-    return hasattr(type(value), "iloc")
+    return offers(value, "iloc")
+
+
+def is_numeric_array(value: Any) -> bool:
+    """One whose bytes say all that it holds."""
+    return type(value) is np.ndarray and value.dtype.kind in "biufc"
 
 
 def plain(value: object) -> Any:
@@ -61,6 +73,10 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
         if kind is np.ndarray and value.ndim and _DTYPE.fullmatch(value.dtype.str):
             order: Any = "F" if value.flags.fnc else "C"
             return {"array": [value.dtype.str, list(value.shape), order, value.tobytes(order)]}
+        if (kind is list or kind is tuple) and depth < _DEEPEST:
+            return sequence(value, depth)
+        if isinstance(value, float):
+            return float(value)
         if isinstance(value, str):
             return str.encode(value, errors="replace").decode()
         if isinstance(value, numbers.Integral):
@@ -78,10 +94,13 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
                 return {"set": sorted((tree(item, depth) for item in value), key=repr)}
             # A sparse matrix and an ensemble of models can be iterated, but are no lists.
             if isinstance(value, Iterable) and not hasattr(kind, "toarray") and not hasattr(kind, "fit"):
-                items = [tree(item, depth) for item in value]
-                return {"tuple": items} if isinstance(value, tuple) else items
+                return sequence(value, depth)
         handle = value if kind is Handle else keep(value)
         return {"handle": [handle.number, handle.type_name]}
+
+    def sequence(value: Iterable, depth: int) -> Any:
+        items = [tree(item, depth) for item in value]
+        return {"tuple": items} if isinstance(value, tuple) else items
 
     return tree(value, 0)
 

@@ -18,6 +18,8 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.runtime.codec import offers
+
 Ratios = tuple[tuple[int, int, int, int, float], ...]
 
 _CORNER = 7  # Only the top left corner is read, so a Gram matrix with a column appended matches too.
@@ -123,9 +125,9 @@ def _as_matrix(value: Any) -> np.ndarray | None:
         if len(rows) < 2 or not isinstance(rows[0], list | tuple | np.ndarray) or len(rows[0]) < 2:
             return None
         return np.array([row[:_CORNER] for row in rows]) if isinstance(rows[0][1], numbers.Real) else None
-    if hasattr(type(value), "columns"):  # A DataFrame.
+    if offers(value, "columns"):  # A DataFrame.
         value = value.to_numpy()
-    elif hasattr(type(value), "toarray"):  # A sparse matrix.
+    elif offers(value, "toarray"):  # A sparse matrix.
         value = value.toarray()
     if isinstance(value, np.ndarray) and value.ndim in (2, 3) and min(value.shape[-2:]) >= 2:
         return np.asarray(value if value.ndim == 2 else value[0])

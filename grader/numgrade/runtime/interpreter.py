@@ -5,11 +5,11 @@ import inspect
 import io
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from numgrade.model.messages import printable
 from numgrade.runtime.arguments import alike, copy_of, mapped
@@ -34,16 +34,15 @@ class Callback:
     labels: bool = False  # Whether it is given pandas objects as they are, and not as arrays.
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     name: str  # A global; or an attribute of `owner`, where "" is the owner itself.
     owner: Handle | None = None
     args: tuple = ()
-    kwargs: dict[str, Any] = field(default_factory=dict)
+    kwargs: Mapping[str, Any] = {}
     watch: Watch | None = None
     chance: int | None = None  # Seeds `random` and `numpy.random` first.
     labels: bool = True  # Whether a pandas result keeps them.
-    stand_ins: dict[str, Any] = field(default_factory=dict)  # They replace these globals during the call.
+    stand_ins: Mapping[str, Any] = {}  # They replace these globals during the call.
 
 
 class Interpreter:
@@ -168,7 +167,7 @@ class Interpreter:
         return callback
 
     @contextmanager
-    def _standing_in(self, stand_ins: dict[str, Any]) -> Iterator[None]:
+    def _standing_in(self, stand_ins: Mapping[str, Any]) -> Iterator[None]:
         theirs = {name: self._namespace.get(name, ...) for name in stand_ins}
         self._namespace.update(mapped(stand_ins, self._received))
         try:
@@ -190,10 +189,10 @@ class Interpreter:
             outcome = Outcome(failure=_failure_of(error))
         finally:
             sys.stdin, sys.stdout, sys.stderr = streams
-        return replace(outcome, printed=tail.text) if tail.kept else outcome
+        return outcome._replace(printed=tail.text) if tail.kept else outcome
 
 
-class _Tail(io.BytesIO):
+class _Tail(io.RawIOBase):
     """Counts what is printed, and keeps the end of it."""
 
     def __init__(self, room: float) -> None:
@@ -202,6 +201,9 @@ class _Tail(io.BytesIO):
     @property
     def text(self) -> str:
         return printable(self.kept.decode(errors="replace"))
+
+    def writable(self) -> bool:
+        return True
 
     def fileno(self) -> int:
         return 1

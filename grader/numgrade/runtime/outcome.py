@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Line = tuple[str, int]  # A file's name and a line in it.
 
@@ -43,8 +43,7 @@ class Watch:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     value: Any = None  # Data, with handles for what is not.
     failure: Failure | None = None
     changed: tuple[int, ...] = ()  # The arguments that the call altered: by position, then the keywords.

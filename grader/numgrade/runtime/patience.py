@@ -39,7 +39,7 @@ class Patience:
             if name:
                 self._slowest[name] = max(self._slowest.get(name, 0), seconds)
         elif failure.kind == "limit" and name and name in self._ran_out and failure.text == "cpu_seconds":
-            return replace(outcome, failure=replace(failure, text="cut_short"))
+            return outcome._replace(failure=replace(failure, text="cut_short"))
         # Watching slows right code and meddling can make it loop, which must not count against it.
         elif failure.kind == "limit" and not _is_watched(asked):
             self._ran_out.add(name)

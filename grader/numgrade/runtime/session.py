@@ -5,7 +5,6 @@ Here the student's code runs in this process. The sandbox overrides `_ask` alone
 
 import builtins
 from collections.abc import Callable
-from dataclasses import replace
 from types import CodeType
 from typing import Any, Literal, Protocol
 
@@ -58,7 +57,7 @@ class Session:
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
         args, kwargs = mapped((request.args, request.kwargs), self._sent)
         stand_ins = {name: self._callback(f, labels=True) for name, f in request.stand_ins.items()}
-        sent = Request(**{**vars(request), "args": args, "kwargs": kwargs, "stand_ins": stand_ins})
+        sent = request._replace(args=args, kwargs=kwargs, stand_ins=stand_ins)
         return self._exchange("call", sent, wrap)
 
     def reset(self, forget: bool = False) -> None:
@@ -88,7 +87,7 @@ class Session:
         resets, self._resets = self._resets, []
         outcome = self._ask(verb, request, resets)
         try:
-            return Outcome(**{**vars(outcome), "value": decode(outcome.value, found)})
+            return outcome._replace(value=decode(outcome.value, found))
         except ValueError:
             return Outcome(failure=Failure("crashed", "it wrote to the grader's connection"))
 
@@ -120,7 +119,7 @@ class TrustedSession(Session):
     """For a function that is probed under plain pytest: its arguments and its randomness stay its own."""
 
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
-        return super().call(replace(request, chance=None), wrap)
+        return super().call(request._replace(chance=None), wrap)
 
     def _sent(self, value: Any) -> Any:
         return super()._sent(value) if isinstance(value, Proxy) else value

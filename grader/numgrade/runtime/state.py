@@ -107,7 +107,7 @@ class Snapshot:
             saved = {name: namespace.get(name, _ABSENT) for name in names}
             self._steps.append(functools.partial(_rebind, namespace, saved))
             yield from saved.values()
-        self._steps.append(functools.partial(_unload, names - sys.modules.keys()))
+        self._steps.append(functools.partial(_unload, [name for name in names if name not in sys.modules]))
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -150,7 +150,7 @@ def _restore_class(kind: type, saved: dict[str, Any]) -> None:
             setattr(kind, name, value)
 
 
-def _unload(names: set[str]) -> None:
+def _unload(names: list[str]) -> None:
     """A module of the student's that a call imported is imported afresh by the next."""
     for name in names:
         if name in sys.modules and _is_own_module(sys.modules[name]):

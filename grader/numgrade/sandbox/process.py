@@ -1,6 +1,5 @@
 """The grader's end of one child: a request goes out, and the child is watched until its reply is in."""
 
-import pickle
 import select
 import signal
 import time
@@ -14,7 +13,7 @@ from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.interpreter import CallBack
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
-from numgrade.sandbox.wire import HEADER, BadReply, Question, decode_reply, framed
+from numgrade.sandbox.wire import HEADER, BadReply, Question, decode_reply, encode_request, framed
 
 _LOOK_EVERY = 0.025  # Seconds, while one request is under way. Most are done before the first look.
 _LOOK_BETWEEN = 0.25  # Seconds, however short the requests are.
@@ -75,7 +74,7 @@ class Child:
             raise Lost(Failure("crashed", _how(self.end()))) from None
 
     def _send(self, message: object) -> None:
-        unsent = memoryview(framed(pickle.dumps(message, pickle.HIGHEST_PROTOCOL)))
+        unsent = memoryview(framed(encode_request(message)))
         while unsent:
             try:
                 unsent = unsent[self._channel.send(unsent) :]

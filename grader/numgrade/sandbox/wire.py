@@ -1,11 +1,16 @@
 """The messages between grader and child. The child trusts the grader's pickles; the grader reads only data."""
 
+import copyreg
+import io
+import pickle
 import struct
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+import numpy as np
 
+from numgrade.runtime.codec import is_numeric_array
 from numgrade.runtime.outcome import Outcome
 
 HEADER = struct.Struct("<I")  # Each message begins with its length.
@@ -33,6 +38,21 @@ _DECODERS: dict[bytes, msgspec.msgpack.Decoder] = {
 
 def framed(payload: bytes) -> bytes:
     return HEADER.pack(len(payload)) + payload
+
+
+def encode_request(request: object) -> bytes:
+    pickler = pickle.Pickler(pickled := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = copyreg.dispatch_table | {np.ndarray: _as_buffer}
+    pickler.dump(request)
+    return pickled.getvalue()
+
+
+def _as_buffer(array: np.ndarray) -> Any:
+    """For small arrays, numpy's own way takes several times as long at both ends."""
+    if not is_numeric_array(array):
+        return array.__reduce__()
+    order: Any = "F" if array.flags.fnc else "C"
+    return np.ndarray, (array.shape, array.dtype.str, bytearray(array.tobytes(order)), 0, None, order)
 
 
 def encode_reply(reply: Outcome | Question) -> bytes:

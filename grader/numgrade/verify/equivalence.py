@@ -93,7 +93,7 @@ class _Subject:
             for step in script:
                 if step.request.owner and step.request.owner not in handles:
                     break  # What should have been an object is data, which shows in the values.
-                request = replace(step.request, owner=handles.get(step.request.owner))
+                request = step.request._replace(owner=handles.get(step.request.owner))
                 outcome = session.call(request) if step.calls else session.get(request)
                 if failure := outcome.failure:
                     lines = [

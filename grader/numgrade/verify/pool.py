@@ -83,14 +83,14 @@ def _scripts(entries: Sequence[Entry], exercise: Exercise) -> list[Script]:
             continue
         calls = not request.name if request.owner else request.name not in exercise.variables
         made = value._handle if isinstance(value, Proxy) else None
-        script.append(Step(entry.name, replace(request, watch=None), calls, made))
+        script.append(Step(entry.name, request._replace(watch=None), calls, made))
         if made:
             script_of[made] = script
     return [tuple(script[:_MOST_STEPS]) for script in scripts if script]
 
 
 def _with(step: Step, args: tuple) -> Step:
-    return replace(step, request=replace(step.request, args=args))
+    return replace(step, request=step.request._replace(args=args))
 
 
 def _size(script: Script) -> int:
