@@ -5,6 +5,7 @@ import pytest
 
 from numgrade import probes, strategies
 from numgrade.model.findings import CheckFailed
+from numgrade.probes.perturbing import trials
 
 CASES = strategies.fold_cases(np.random.default_rng(0))
 
@@ -141,3 +142,36 @@ def test_covering_folds_test_each_row_once_and_keep_values_to_train_on():
 def test_the_seed_changes_only_the_last_digits():
     one, other = (strategies.steady_data(np.random.default_rng(seed), 12, 3)["X"] for seed in (1, 2))
     assert 0 < np.abs(one - other).max() < 0.05
+
+
+def masks_of(n):
+    train = probes.training_rows(strategies.make_folds(np.random.default_rng(0), [n // 3] * 3), n)
+    in_sample = np.tile(np.arange(n) < 2 * n // 3, (n, 1))
+    return [train, probes.with_own_row(train), probes.with_own_row(probes.earlier_rows(n, 2)), in_sample]
+
+
+@pytest.mark.parametrize("n", [12, 150])
+def test_the_trials_try_every_forbidden_pair_and_no_other(n):
+    for allowed in masks_of(n):
+        for outputs in (np.arange(n), np.arange(n)[:5:-1]):
+            tried = np.zeros((len(outputs), n), bool)
+            for rows, tested in trials(allowed[outputs], outputs):
+                tried[np.ix_(tested, rows)] = True
+            assert (tried == ~allowed[outputs]).all()
+
+
+def test_long_folds_take_few_trials():
+    counts = [len(trials(allowed, np.arange(768))) for allowed in masks_of(768)]
+    assert counts == [3, 3 * 2 * 8, 768, 1]
+
+
+@pytest.mark.parametrize(("peeks", "code"), [(0, None), (1, "leak")])
+def test_one_row_that_peeks_at_one_other_is_found_among_many(peeks, code):
+    def predict(x):
+        out = x - np.repeat([x[100:].mean(), x[:100].mean()], 100)
+        out[37] += peeks * x[38]
+        return out
+
+    train = probes.training_rows([(range(100), range(100, 200)), (range(100, 200), range(100))], 200)
+    case = {"x": np.random.default_rng(0).normal(size=200)}
+    assert code_of(probes.assert_no_leak, predict, case, {"x": probes.with_own_row(train)}) == code

@@ -90,6 +90,8 @@ class _Recorder:
         test, name = pyfuncitem.obj, pyfuncitem.originalname
         given = pyfuncitem.funcargs
         fixtures = {key: given[key] for key in inspect.signature(test).parameters if key in given}
+        # Or a worker that is sent these cases would have to import this module, and pytest with it.
+        fixtures |= dict.fromkeys(fixtures.keys() & {"submission", "reference"})
         drawn = [draw_cases(test, fixtures, f"{seed} {pyfuncitem.name}") for seed in self.seeds]
         marks = getattr(test, "marks", Marks(0, ()))
         title = (inspect.getdoc(test) or "").partition("\n")[0]

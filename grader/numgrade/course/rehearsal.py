@@ -21,7 +21,7 @@ from numgrade.runtime.session import Session
 from numgrade.runtime.state import reseed
 
 
-def checks_of(exercise: Exercise, file_name: str, seed: str) -> tuple[Check, ...]:
+def checks_of(exercise: Exercise, file_name: str, seed: str, twice: bool = False) -> tuple[Check, ...]:
     """They may import the modules directly under `exercises/`, and the supplied ones."""
     from numgrade.checks.collecting import collect_checks  # Workers unpickle plans, and need no pytest.
 
@@ -29,7 +29,7 @@ def checks_of(exercise: Exercise, file_name: str, seed: str) -> tuple[Check, ...
     if not exercise.names and not file.exists():  # It has written parts alone.
         return ()
     with importing_from(exercise.folder.parent), beside(exercise.files):
-        return collect_checks(file, seed, twice=file_name == "hidden_checks.py")
+        return collect_checks(file, seed, twice)
 
 
 def bare_plan(exercise: Exercise) -> Plan:

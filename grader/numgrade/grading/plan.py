@@ -14,11 +14,11 @@ from numgrade.course.model import Exercise
 from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
 
 
-def make_plan(exercise: Exercise, seed: int) -> Plan:
+def make_plan(exercise: Exercise, seed: int, explains: bool = True) -> Plan:
     """Raises CourseError for a mistake in the course."""
-    checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))
+    checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=explains)
     _require_marks(checks)
-    plan = replace(bare_plan(exercise), checks=checks)
+    plan = replace(bare_plan(exercise), checks=checks, explains=explains)
     _require_portable(plan)
     _require_earnable(rehearse(exercise, plan))
     return plan

@@ -12,7 +12,7 @@ from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
 from numgrade.probes.locating import located, name_rows
-from numgrade.probes.perturbing import DIRECTIONS, Perturbation
+from numgrade.probes.perturbing import DIRECTIONS, Perturbation, trials
 from numgrade.probes.searching import Leak
 
 # Rounding moves a leak-free result by 1e-15 or so, and the faintest leaks that we know by 1e-3.
@@ -152,10 +152,8 @@ class _Influence:
         """An argument, rows of it, and the outputs that they move but must not."""
         __tracebackhide__ = True
         for name, mask in self._masks.items():
-            # Outputs that may depend on the same rows are tested in one call.
-            for allowed in {row.tobytes(): row for row in mask if not row.all()}.values():
-                rows = np.flatnonzero(~allowed)
-                hit = self.moved(name, rows) & (mask == allowed).all(axis=1)
+            for rows, tested in trials(mask, self._judged):
+                hit = self.moved(name, rows) & tested
                 if hit.any():
                     return name, rows, hit
         return None
@@ -215,10 +213,10 @@ class _Influence:
     def _fits_another_order(self, name: str, moved: np.ndarray) -> bool:
         """Whether the outputs could be dealt to the places so that none depends on what it must not."""
         __tracebackhide__ = True
-        fits = ~(moved @ ~self._masks[name].T)
+        fits = _fits(moved, self._masks[name])
         for other, mask in self._masks.items():
             if other != name and _can_deal(fits):
-                fits &= ~(self._moved_by_each_row(other) @ ~mask.T)
+                fits &= _fits(self._moved_by_each_row(other), mask)
         return _can_deal(fits)
 
     def _result(self, case: Case) -> Any:
@@ -247,6 +245,11 @@ def _is_sorted(result: Any) -> bool:
     values = numbers(result)
     steps = np.diff(values) if values is not None and values.ndim == 1 else np.zeros(0)
     return len(steps) >= 9 and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _fits(moved: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """By item and place, whether the place allows all that moved the item. BLAS multiplies no booleans."""
+    return np.asarray(moved.astype(np.float32) @ (~allowed).T.astype(np.float32) == 0)
 
 
 def _can_deal(fits: np.ndarray) -> bool:

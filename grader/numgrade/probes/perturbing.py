@@ -1,5 +1,6 @@
 """Changing some rows of an array, a list, a Series or a DataFrame, enough to move any statistic of them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,34 @@ import numpy as np
 _SHIFT = 10
 # One way moves a column's largest value, and only the other way its least.
 DIRECTIONS = (1, -1)
+# Up to this many, each trial changes all the rows that it may, as it takes to move a median.
+_FEW_TRIALS = 100
+
+Trial = tuple[np.ndarray, np.ndarray]  # Rows to change together, and a mask of the outputs that must stay.
+
+
+def trials(allowed: np.ndarray, outputs: np.ndarray) -> list[Trial]:
+    """For each output and each row that it must not depend on, some trial changes the one and tests the other."""
+    own = np.zeros_like(allowed)
+    whole = list(_trials(allowed, own))
+    if len(whole) <= _FEW_TRIALS or outputs.max() >= allowed.shape[1]:
+        return whole
+    own[np.arange(len(allowed)), outputs] = True
+    return min(whole, list(_trials(allowed, own & allowed)), key=len)
+
+
+def _trials(allowed: np.ndarray, own: np.ndarray) -> Iterator[Trial]:
+    """Outputs that may depend on the same rows, apart from their `own`, are tested together."""
+    groups: dict[bytes, list[int]] = {}
+    for output, rows in enumerate(allowed & ~own):
+        groups.setdefault(rows.tobytes(), []).append(output)
+    for group in groups.values():
+        # Any two differ in some binary digit, so each is tested while the other's own row changes.
+        digits = range((len(group) - 1).bit_length()) if own[group].any() else ()
+        halves = [[o for i, o in enumerate(group) if i >> d & 1 == bit] for d in digits for bit in (0, 1)]
+        for tested in halves or [group]:
+            if len(rows := np.flatnonzero(~allowed[tested].any(axis=0))):
+                yield rows, np.bincount(tested, minlength=len(allowed)) > 0
 
 
 class Perturbation:

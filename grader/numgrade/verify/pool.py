@@ -36,7 +36,7 @@ Script = tuple[Step, ...]
 
 def pool_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
     """The checks' own calls come first, since they are sure to keep the statement's promises."""
-    checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))
+    checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=True)
     plan = replace(bare_plan(exercise), checks=tuple(replace(c, cases=c.cases + c.shown) for c in checks))
     scripts = [
         script for verdict in rehearse(exercise, plan) for script in _scripts(verdict.entries, exercise)

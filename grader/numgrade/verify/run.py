@@ -68,7 +68,7 @@ def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorker
     seeds, waiting = range(course.seed, course.seed + count), []
     for start in range(0, count, _SEEDS_AT_ONCE):
         for seed in seeds[start : start + _SEEDS_AT_ONCE]:
-            its_plan = plan if seed == course.seed else _unexplained(make_plan(exercise, seed))
+            its_plan = plan if seed == course.seed else make_plan(exercise, seed, explains=False)
             orders[f"seed {seed}"] = its_plan, sources
         waiting.append(start_grading(orders, workers, terms))
         orders = {}
