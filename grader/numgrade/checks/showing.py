@@ -2,7 +2,7 @@
 
 import copy
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numgrade.runtime.codec import is_pandas, offers
 _LONGEST_VALUE = 1200
 
 
-def show_call(name: str, args: tuple, kwargs: dict[str, Any]) -> str:
+def show_call(name: str, args: tuple, kwargs: Mapping[str, Any]) -> str:
     parts = [*map(_literal, args), *(f"{key}={_literal(value)}" for key, value in kwargs.items())]
     short = f"{name}({', '.join(parts)})"
     if len(short) <= 80 and "\n" not in short:

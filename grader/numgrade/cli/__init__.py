@@ -1,6 +1,5 @@
 """The `numgrade` command. Each command imports what it needs itself, so that `--help` is instant."""
 
-import gc
 import os
 import sys
 from typing import Annotated
@@ -10,7 +9,7 @@ import typer
 from numgrade import __version__
 from numgrade.cli import authoring, deciding, gradescope, grading, nbgrader, sending, verifying
 from numgrade.model.errors import UsageError
-from numgrade.model.limits import YOUNG_OBJECTS
+from numgrade.model.garbage import collect_rarely
 
 app = typer.Typer(
     help="An autograder that judges how a numerical answer was computed.\n\n"
@@ -41,7 +40,7 @@ def options(
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are tiny; threads only cost time.
-    gc.set_threshold(YOUNG_OBJECTS)
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -1,6 +1,5 @@
 """Workers on this machine."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -12,7 +11,7 @@ from typing import Any, Self
 
 from numgrade.checks.plan import Plan
 from numgrade.grading import worker
-from numgrade.model.limits import YOUNG_OBJECTS
+from numgrade.model.garbage import collect_rarely
 
 
 def available_cores() -> int:
@@ -73,7 +72,7 @@ def _done_here(function: Callable[..., Any], *args: Any) -> Future:
 
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    gc.set_threshold(YOUNG_OBJECTS)
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 MIB = 2**20
-# Between two garbage collections in the grader. With Python's 700, importing and parsing set off hundreds.
-YOUNG_OBJECTS = 100_000
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from numgrade.sandbox.scratch import Scratch
 
 
 def main() -> None:
+    gc.disable()  # Importing makes little garbage.
     control = Connection(int(sys.argv[1]))
     with suppress(EOFError, ConnectionError), ExitStack() as leaving:
         scratch, hidden, full = control.recv()
@@ -46,6 +47,7 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
     with suppress(OSError):  # If memory runs out, the system should end a child and spare the grader.
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
     gc.freeze()  # Or the collector would copy every page into every child.
+    gc.enable()
     mapped = psutil.Process().memory_info().vms
     control.send(confinement.layers)
     while True:

@@ -3,7 +3,7 @@
 import base64
 import json
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -65,7 +65,7 @@ def read_bundle(archive: Path | IO[bytes], name: str) -> Bundle | None:
     )
 
 
-def encode_arguments(args: tuple, kwargs: dict[str, Any]) -> Any:
+def encode_arguments(args: tuple, kwargs: Mapping[str, Any]) -> Any:
     def spelled(value: Any) -> Any:
         return {_FORMULA: value.source} if isinstance(value, Formula) else copied(value)
 
