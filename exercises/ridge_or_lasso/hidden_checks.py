@@ -36,6 +36,11 @@ def inside_cases(rng):
     return cases + [{"v": np.array([0, v[0], 0]), "radius": share * abs(v[0])} for share in (1, 1.001)]
 
 
+def unequal_sizes(rng, n):
+    """Ties are charged by one check alone, so no seed may bring them here."""
+    return rng.permutation(np.linspace(2, 3.6, n) + rng.uniform(0, 0.3, n)).round(2)
+
+
 def error_cases(rng):
     case = {"fitters": FITTERS, "lams": LAMS, **data(rng, [4, 4, 4])}
     lists = [{**case, "lams": lams} for lams in strategies.awkward_lists(LAMS)]
@@ -90,7 +95,7 @@ def test_inside_the_disc(submission, cases):
 
 
 @points(0.5)
-@drawn(sizes=lambda rng: [rng.uniform(2, 4, n).round(2) for n in (2, 5)])
+@drawn(sizes=lambda rng: [unequal_sizes(rng, n) for n in (2, 5)])
 def test_face_of_the_diamond(submission, reference, sizes):
     """project_l1 takes the same amount from each entry"""
     cases = [{"v": v, "radius": round(v.sum() - 1.3, 2)} for v in sizes]

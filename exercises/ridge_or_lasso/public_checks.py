@@ -66,7 +66,8 @@ def diamond_cases(rng):
     vectors = [strategies.clear_of_zero(rng, n) for n in (4, 2, 1)]
     vectors += [np.array([1, -1, 0, 0.5, -0.5, 1]) * abs(vectors[0][0])]  # Ties, and a zero.
     # Here the entries drop out over several rounds, if the excess is shared among those that are left.
-    vectors += [rng.permutation(np.linspace(-4, 5, n) + rng.uniform(0, 0.05, n)).round(2) for n in (12, 70)]
+    long = [rng.permutation(np.linspace(-4, 5, n) + rng.uniform(0, 0.05, n)).round(2) for n in (12, 70)]
+    vectors += [(v + 0.001).round(3) for v in long]  # No two of either sign have the same size.
     cases = []
     for v in vectors:
         for share in (0.55, 0.97, 0.02):
