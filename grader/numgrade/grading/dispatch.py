@@ -44,6 +44,12 @@ class Dispatch:
         """None if no student code had to run."""
         return self._started() if self._started else None
 
+    @property
+    def has_room(self) -> bool:
+        """Whether `grade` would return at once."""
+        waiting = sum(not future.done() for future in self._pending)
+        return self._workers.slots > 1 and waiting < _QUEUED_PER_WORKER * self._workers.slots
+
     def plan(self, exercise: Exercise) -> Plan:
         if exercise.name not in self._plans:
             self._plans[exercise.name] = make_plan(exercise, self._seed)

@@ -141,7 +141,7 @@ class _Marking:
     def __init__(self, job: Job, store: Store, dispatch: Dispatch, seed: int) -> None:
         self._store, self._dispatch, self._seed, self._confined = store, dispatch, seed, job.confined
         self.due: list[tuple[Exercise, Sheet, str]] = []
-        self.unchanged = 0
+        self.unchanged = self._sent = 0
 
     def sheet(
         self, exercise: Exercise, works: list[str], standing: dict[str, Score], old: Sheet | None
@@ -162,15 +162,22 @@ class _Marking:
         written = {part: Question(Message(q.question), q.points) for part, q in exercise.written.items()}
         sheet = Sheet(Message(exercise.title), exercise.order, checked, written, fingerprint, scores)
         self.due += [(exercise, sheet, work) for work in due]
+        while self._sent < len(self.due) and self._dispatch.has_room:  # While we plan the next.
+            self._send_next()
         return sheet
 
     def finish(self, progress: Progress) -> None:
-        for done, (exercise, sheet, work) in enumerate(self.due):
-            progress(done, len(self.due))
-            self._dispatch.grade(exercise, self._store.work(work), partial(self._keep, sheet, work))
+        while self._sent < len(self.due):
+            progress(self._sent, len(self.due))
+            self._send_next()
         self._dispatch.finish()
         if self.due:
             progress(len(self.due), len(self.due))
+
+    def _send_next(self) -> None:
+        exercise, sheet, work = self.due[self._sent]
+        self._sent += 1
+        self._dispatch.grade(exercise, self._store.work(work), partial(self._keep, sheet, work))
 
     def _keep(self, sheet: Sheet, work: str, grade: Grade) -> None:
         # Our own failure may pass, so the next run tries again.
