@@ -25,7 +25,7 @@ print([check.cases for check in make_plan(load_course(BUNDLED).exercises(["ridge
 
 
 def digest(cases):
-    return hashlib.sha256(re.sub(r"<.*?>", "", str(cases)).encode()).hexdigest()  # Less the fixtures.
+    return hashlib.sha256(re.sub(r"<.*?>", "", str(cases)).encode()).hexdigest()  # Less any addresses.
 
 
 def cases(plan):
@@ -41,6 +41,13 @@ def test_the_seed_alone_decides_the_cases(bundled, plan_of, monkeypatch):
     assert cases(plan_of("ridge_qr")) == digest(elsewhere.strip()) == cases(make_plan(bundled["ridge_qr"], 0))
     for ours, other in zip(plan_of("ridge_qr").checks, make_plan(bundled["ridge_qr"], 1).checks):
         assert (digest(ours.cases) == digest(other.cases)) == (ours.name == "test_rejects_negative_lam")
+
+
+def test_a_worker_unpacks_a_plan_without_pytest(plan_of):
+    unpack = "import pickle, sys; pickle.load(sys.stdin.buffer); print('pytest' in sys.modules)"
+    sent = cloudpickle.dumps(plan_of("ridge_qr"))
+    done = subprocess.run([sys.executable, "-c", unpack], input=sent, capture_output=True, check=True)
+    assert done.stdout.strip() == b"False"
 
 
 def test_a_plan_travels_without_its_course(plan_of, source_of, shared_sandbox):

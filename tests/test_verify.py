@@ -145,6 +145,16 @@ def test_a_self_check_that_tells_the_right_letter_is_named(homework):
     assert "only the right answer to letter passes" in problem
 
 
+def test_near_misses_that_no_case_tells_apart_are_named(homework):
+    def doubling(name):
+        return f'{WRONG}NEAR_MISS = "{name}"\ndef size(x):\n    return 2 * root_mean_square(x)\n'
+
+    folder = "exercises/hw/solutions/wrong"
+    assert problems_of(homework({f"{folder}/twice.py": doubling("Twice.")})) == []
+    problems = problems_of(homework({f"{folder}/double.py": doubling("Double.")}))
+    assert ["NEAR_MISS is never shown" in problem for problem in problems] == [True, True]
+
+
 def test_a_score_that_depends_on_the_seed_is_named(homework):
     lucky = "@points(1)\n@settings(max_examples=1)\n@given(rng=strategies.generators())\n"
     lucky += 'def test_luck(submission, reference, rng):\n    """Luck"""\n'

@@ -68,7 +68,7 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
         if room < 0:
             raise LimitReached("reply_mib")
         kind, depth = type(value), depth + 1
-        if kind in _SCALARS:
+        if _is_scalar(value):
             return value
         if kind is np.ndarray and value.ndim and _DTYPE.fullmatch(value.dtype.str):
             order: Any = "F" if value.flags.fnc else "C"
@@ -110,7 +110,7 @@ def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, ex
 
     def value(tree: Any) -> Any:
         kind = type(tree)
-        if kind in _SCALARS or kind is str or (kind is int and abs(tree) < 2**63):
+        if _is_scalar(tree) or kind is str:
             return tree
         if kind is list:
             return [value(item) for item in tree]
@@ -130,6 +130,10 @@ def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, ex
         return value(tree)
     except (AttributeError, LookupError, OverflowError, RecursionError, TypeError) as error:
         raise ValueError("not plain data") from error
+
+
+def _is_scalar(value: Any) -> bool:
+    return type(value) in _SCALARS or (type(value) is int and abs(value) < 2**63)
 
 
 def _simpler_array(value: Any) -> Any:
