@@ -40,7 +40,7 @@ def test_the_self_check_names_the_normal_equations_and_leaks(bundled, plan_of, s
                     hidden = grade_work(plan_of(name), work, shared_sandbox).findings
                     accused = {finding.function for finding in hidden if finding.code == solution.finding}
                     # A variable's value is the whole answer, so the self-check says nothing of it.
-                    if not accused <= set(exercise.variables):
+                    if not accused or accused - set(exercise.variables):
                         missed.append(f"{name}/{solution.name}")
     assert missed == []
 

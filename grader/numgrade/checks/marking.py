@@ -54,15 +54,11 @@ def fail(
 
 def passes(probe: Callable[..., object], function: Function, *args: object) -> bool:
     """Whether `probe(function, *args)` passes. The running check neither fails nor earns anything by it."""
-    examination = function.examination
-    explains, examination.explains = examination.explains, False  # Nobody reads its finding.
     try:
-        with examination.aside():
+        with function.examination.aside():
             probe(function, *args)
     except CheckFailed:
         return False
-    finally:
-        examination.explains = explains
     return True
 
 

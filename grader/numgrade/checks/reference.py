@@ -32,8 +32,8 @@ def key_of(request: Request) -> Hashable:
     held: list[object] = []
 
     def without(value: Any) -> Any:
-        if is_numeric_array(value):  # Its own way of being pickled takes ten times as long.
-            return value.dtype.str, value.shape, value.tobytes()
+        if is_numeric_array(value):  # Its own way of being pickled is slow.
+            return value.dtype.str, value.shape, value.flags.fnc, value.tobytes()
         return held.append(value) if callable(value) and not isinstance(value, Formula) else value
 
     data = pickle.dumps(mapped((request.args, request.kwargs), without))

@@ -84,9 +84,7 @@ def change_between(plain: np.ndarray, now: np.ndarray, rows: int) -> Change | No
         return Change(plain.ravel(), now.ravel(), None)
     if plain.tobytes() == now.tobytes():
         return None
-    with np.errstate(all="ignore"):  # np.isclose would take several times as long.
-        differs = np.asarray(~(np.abs(plain / now - 1) <= _ROUNDING) & (plain != now))
-    differs &= (plain == plain) | (now == now)
+    differs = np.asarray(~np.isclose(plain, now, rtol=_ROUNDING, atol=0, equal_nan=True))
     if not differs.any():
         return None
     indices = differs.nonzero() if differs.ndim else ()

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.runtime.codec import offers
+
 # In place of a dose: flip the signs of one row and column, which keeps every norm and eigenvalue.
 MIRROR = -1.0
 
@@ -30,7 +32,7 @@ def _gram_factor(row: Any, column: Any, dose: float) -> Any:
 
 def spoiled_copy(value: Any, dose: float) -> Any:
     """An argument with its floating-point data changed. The caller's own arrays stay as they were."""
-    if hasattr(type(value), "to_numpy"):
+    if offers(value, "to_numpy"):
         value = value.to_numpy()
     if isinstance(value, np.ndarray):
         return (

@@ -48,7 +48,7 @@ def encode_request(request: object) -> bytes:
 
 
 def _as_buffer(array: np.ndarray) -> Any:
-    """For small arrays, numpy's own way takes several times as long at both ends."""
+    """For small arrays, numpy's own way is slower at both ends."""
     if not is_numeric_array(array):
         return array.__reduce__()
     order: Any = "F" if array.flags.fnc else "C"
