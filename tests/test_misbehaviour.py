@@ -62,7 +62,7 @@ def test_noise_is_noted_and_costs_nothing(grade, source_of, statement, note):
         (["time.sleep(1000)"], "limit", "did not finish"),
         (["return np.ones(10**9)"], "limit", "memory"),
         (["return np.ones(2 * 10**6)"], "limit", "far more data"),
-        (["return iter(float, 1)"], "limit", "far more data"),
+        (["return iter(int, 1)"], "limit", "far more data"),
         (["while True: print('x' * 1000)"], "limit", "printed more"),
         (["for i in range(9): open(str(i), 'w').write('x' * 10**6)", "time.sleep(9)"], "limit", "of files"),
         (
