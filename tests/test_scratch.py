@@ -3,6 +3,7 @@
 import errno
 import os
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -93,7 +94,7 @@ def test_no_room_for_the_uploads_is_our_fault(shared_sandbox, monkeypatch):
 
 def test_a_disk_that_fills_while_the_child_runs_is_our_fault(shared_sandbox, monkeypatch):
     server = shared_sandbox.server()
-    with server.start_child("work", Limits(), {}, None)[1]:
+    with closing(server.start_child("work", Limits(), {}, None)[1]):
         monkeypatch.setattr(
             os, "statvfs", lambda _: os.statvfs_result((4096, 4096, 99, 0, 0, 9, 9, 9, 0, 255))
         )

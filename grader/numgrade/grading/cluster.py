@@ -18,6 +18,8 @@ _WITHOUT_WORKERS_SECONDS = 60
 
 
 class ClusterWorkers:
+    can_plan = False  # They need not have the course.
+
     def __init__(self, address: str) -> None:
         try:
             import distributed

@@ -16,11 +16,15 @@ from numgrade.model.grades import Grade
 from numgrade.model.work import Work
 
 # Enough that no worker waits, and few enough that memory does not grow with the class.
-_QUEUED_PER_WORKER = 4
+_TASKS_PER_WORKER = 2
+_MOST_IN_A_TASK = 4  # Units. Each task carries its plan, which is far larger than a work.
+
+Unit = tuple[Work, Callable[[Grade], None]]  # With what to do with its grade.
 
 
 class Workers(Protocol):
     slots: int
+    can_plan: bool
 
     def start(self, terms: worker.Terms) -> Callable[[], dict[str, bool]]: ...
 
@@ -34,9 +38,10 @@ class Workers(Protocol):
 class Dispatch:
     def __init__(self, workers: Workers, terms: worker.Terms, seed: int) -> None:
         self._workers, self._terms, self._seed = workers, terms, seed
-        self._plans: dict[str, Plan] = {}
+        self._plans: dict[str, Plan | worker.Parcel] = {}
+        self._planning: dict[str, Future[worker.Parcel]] = {}
         self._shared: dict[str, Any] = {}
-        self._pending: dict[Future, tuple[Plan, Callable[[Grade], None]]] = {}
+        self._pending: dict[Future, tuple[float, list[Unit]]] = {}
         self._started: Callable[[], dict[str, bool]] | None = None
 
     @property
@@ -48,25 +53,39 @@ class Dispatch:
     def has_room(self) -> bool:
         """Whether `grade` would return at once."""
         waiting = sum(not future.done() for future in self._pending)
-        return self._workers.slots > 1 and waiting < _QUEUED_PER_WORKER * self._workers.slots
+        return self._workers.slots > 1 and waiting < _TASKS_PER_WORKER * self._workers.slots
 
-    def plan(self, exercise: Exercise) -> Plan:
+    def task_size(self, units_left: int) -> int:
+        """Smaller towards the end, so that the workers finish together."""
+        slots = self._workers.slots
+        return max(1, min(_MOST_IN_A_TASK, units_left // (8 * slots))) if slots > 1 else 1
+
+    def plan_ahead(self, exercise: Exercise) -> None:
+        """Returns at once, so that a worker makes the plan while we read on."""
+        if self._workers.can_plan and exercise.name not in self._planning:
+            future = self._workers.submit(worker.parcel_for, self._terms, exercise, self._seed)
+            self._planning[exercise.name] = future
+
+    def plan(self, exercise: Exercise) -> Plan | worker.Parcel:
+        """What a worker could not make is made here, so that a mistake in the course is raised here."""
         if exercise.name not in self._plans:
-            self._plans[exercise.name] = make_plan(exercise, self._seed)
+            ahead = self._planning.get(exercise.name)
+            made = ahead.result() if ahead and not ahead.exception() else None
+            self._plans[exercise.name] = made or make_plan(exercise, self._seed)
         return self._plans[exercise.name]
 
     def warm_up(self) -> None:
         """Returns at once, so that the workers start while we read and plan."""
         self._started = self._started or self._workers.start(self._terms)
 
-    def grade(self, exercise: Exercise, work: Work, then: Callable[[Grade], None]) -> None:
+    def grade(self, exercise: Exercise, units: list[Unit]) -> None:
         self.warm_up()
         plan = self.plan(exercise)
         if exercise.name not in self._shared:
-            self._shared[exercise.name] = self._workers.share(plan)
-        self._wait_until(_QUEUED_PER_WORKER * self._workers.slots - 1)
-        future = self._workers.submit(worker.grade_unit, self._terms, self._shared[exercise.name], work)
-        self._pending[future] = plan, then
+            self._shared[exercise.name] = self._workers.share(plan) if isinstance(plan, Plan) else plan
+        self._wait_until(_TASKS_PER_WORKER * self._workers.slots - 1)
+        task = [(self._shared[exercise.name], work) for work, _ in units]
+        self._pending[self._workers.submit(worker.grade_units, self._terms, task)] = plan.max_score, units
 
     def finish(self) -> None:
         self._wait_until(0)
@@ -77,19 +96,20 @@ class Dispatch:
             if not done or any(future.cancelled() for future in done):
                 self._workers.require_alive()
             for future in done:
-                plan, then = self._pending.pop(future)
-                then(_grade_from(future, plan))
+                max_score, units = self._pending.pop(future)
+                for i, (_, then) in enumerate(units):
+                    then(_grade_from(future, i, max_score))
 
 
-def _grade_from(future: Future[Grade], plan: Plan) -> Grade:
+def _grade_from(future: Future[list[Grade]], i: int, max_score: float) -> Grade:
     try:
-        grade = future.result()
+        grade = future.result()[i]
         _require_room(grade)
         return grade
     except UsageError:
         raise
     except Exception as error:
-        return needs_attention(plan.max_score, our_failure(error))
+        return needs_attention(max_score, our_failure(error))
 
 
 def _require_room(grade: Grade) -> None:

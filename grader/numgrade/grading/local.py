@@ -3,11 +3,15 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from functools import partial
+from multiprocessing.util import Finalize
 from typing import Any, Self
+
+import psutil
 
 from numgrade.checks.plan import Plan
 from numgrade.grading import worker
@@ -23,6 +27,7 @@ class LocalWorkers:
 
     def __init__(self, jobs: int) -> None:
         self.slots = jobs
+        self.can_plan = jobs > 1
         self._pool: ProcessPoolExecutor | None = None
 
     def start(self, terms: worker.Terms) -> Callable[[], dict[str, bool]]:
@@ -39,7 +44,7 @@ class LocalWorkers:
         if self.slots == 1:
             return _done_here(function, *args)
         if not self._pool:
-            self._pool = ProcessPoolExecutor(self.slots, multiprocessing.get_context("spawn"), _follow_parent)
+            self._pool = ProcessPoolExecutor(self.slots, multiprocessing.get_context(_start_method()), _follow_parent)
         try:
             return self._pool.submit(function, *args)
         except BrokenExecutor:  # A worker was killed, which costs only the units that were under way.
@@ -61,6 +66,11 @@ class LocalWorkers:
             self._pool.shutdown(cancel_futures=True)
 
 
+def _start_method() -> str:
+    """A fork need not import anything again. It is safe only on Linux, and while there is a single thread."""
+    return "fork" if sys.platform == "linux" and psutil.Process().num_threads() == 1 else "spawn"
+
+
 def _done_here(function: Callable[..., Any], *args: Any) -> Future:
     future: Future = Future()
     try:
@@ -73,6 +83,7 @@ def _done_here(function: Callable[..., Any], *args: Any) -> Future:
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     collect_rarely()
+    Finalize(None, worker.retire, exitpriority=0)  # A forked process ends without running `atexit`.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 

@@ -15,7 +15,7 @@ from numgrade.grading.attempts import assigned, attempts_in, identify, merged
 from numgrade.grading.dispatch import Dispatch, Workers
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.lookup import widest
-from numgrade.grading.records import Belonging, Question, Records, Score, Sheet, digest, unsought
+from numgrade.grading.records import Attempt, Belonging, Question, Records, Score, Sheet, digest, unsought
 from numgrade.grading.store import Store
 from numgrade.grading.worker import Terms
 from numgrade.intake.downloads import open_class
@@ -70,9 +70,7 @@ def run(
     dispatch = Dispatch(workers, terms, seed)
     listed: dict[str, Belonging] = {name: sheet.belongs for name, sheet in before.sheets.items()}
     if download:
-        if not before.attempts:
-            dispatch.warm_up()  # While we read.
-        records, listed = _take_in(download, job, store, before, fixed)
+        records, listed = _take_in(download, job, store, before, fixed, dispatch)
         exercises = download.exercises
     else:
         records, exercises = before, course.outline(job.names or fixed or list(listed))
@@ -103,10 +101,20 @@ def run(
 
 
 def _take_in(
-    download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str]
+    download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str], dispatch: Dispatch
 ) -> tuple[Records, dict[str, Belonging]]:
     source, described = identify(download.path)
-    read = [a for upload in download.uploads for a in attempts_in(upload, download.exercises, source, store)]
+    # In a new folder all work must be graded, so the workers get ready while we read.
+    wanted = fixed or job.names or job.course.names
+    expected = {e.name: e for e in download.exercises if e.name in wanted and not before.attempts}
+    if expected:
+        dispatch.warm_up()
+    read: list[Attempt] = []
+    for upload in download.uploads:
+        for attempt in attempts_in(upload, download.exercises, source, store):
+            read.append(attempt)
+            if attempt.work and attempt.exercise in expected:
+                dispatch.plan_ahead(expected[attempt.exercise])
     # An exercise of the assignment may be one that its author is rewriting just now.
     known = {attempt.person for attempt in before.attempts if attempt.source == source}
     rewritten = before.sheets.keys() - {exercise.name for exercise in download.exercises}
@@ -175,9 +183,11 @@ class _Marking:
             progress(len(self.due), len(self.due))
 
     def _send_next(self) -> None:
-        exercise, sheet, work = self.due[self._sent]
-        self._sent += 1
-        self._dispatch.grade(exercise, self._store.work(work), partial(self._keep, sheet, work))
+        exercise, sheet, _ = self.due[self._sent]
+        ahead = self.due[self._sent : self._sent + self._dispatch.task_size(len(self.due) - self._sent)]
+        works = [work for _, its_sheet, work in ahead if its_sheet is sheet]
+        self._sent += len(works)
+        self._dispatch.grade(exercise, [(self._store.work(w), partial(self._keep, sheet, w)) for w in works])
 
     def _keep(self, sheet: Sheet, work: str, grade: Grade) -> None:
         # Our own failure may pass, so the next run tries again.

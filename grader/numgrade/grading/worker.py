@@ -14,7 +14,9 @@ import cloudpickle
 
 from numgrade import __version__
 from numgrade.checks.plan import Plan
+from numgrade.course.model import Exercise
 from numgrade.grading.fingerprints import of_numgrade
+from numgrade.grading.plan import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.errors import GradingFault, UsageError
 from numgrade.model.files import write_whole
@@ -45,11 +47,12 @@ class Parcel:
 
     key: str
     plan: bytes
+    max_score: float
     files: dict[str, bytes]  # What the course supplies, for a worker that does not share our disk.
 
     @classmethod
     def of(cls, plan: Plan, files: dict[str, bytes]) -> "Parcel":
-        return cls(uuid.uuid4().hex, cloudpickle.dumps(plan), files)
+        return cls(uuid.uuid4().hex, cloudpickle.dumps(plan), plan.max_score, files)
 
 
 class _Bench:
@@ -64,6 +67,12 @@ class _Bench:
     @cached_property
     def protections(self) -> dict[str, bool]:
         return require_protections(self.sandbox)
+
+    def pack(self, plan: Plan) -> Parcel:
+        """It keeps the plan itself, in which the reference has already answered."""
+        parcel = Parcel.of(plan, {})
+        self._plans[parcel.key] = plan
+        return parcel
 
     def unpack(self, parcel: Parcel) -> Plan:
         if parcel.key not in self._plans:
@@ -114,6 +123,14 @@ def grade_unit(terms: Terms, parcel: Plan | Parcel, work: Work) -> Grade:
         sandbox = prepared_sandbox(terms)
         plan = parcel if isinstance(parcel, Plan) else _bench_for(terms).unpack(parcel)
         return grade_work(plan, work, sandbox)
+
+
+def grade_units(terms: Terms, units: list[tuple[Plan | Parcel, Work]]) -> list[Grade]:
+    return [grade_unit(terms, parcel, work) for parcel, work in units]
+
+
+def parcel_for(terms: Terms, exercise: Exercise, seed: int) -> Parcel:
+    return _bench_for(terms).pack(make_plan(exercise, seed))
 
 
 @atexit.register

@@ -1,11 +1,11 @@
 """The child's whole life: take on the limits, then run what the grader asks until it hangs up."""
 
 import builtins
+import io
 import marshal
 import os
 import pickle
 import resource
-import socket
 import sys
 import threading
 from contextlib import suppress
@@ -19,7 +19,7 @@ from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
-from numgrade.sandbox.wire import GATE, HEADER, Question, encode_reply, framed
+from numgrade.sandbox.wire import GATE, HEADER, Channel, Question, encode_reply, framed
 
 _OPEN_FILES = 64
 
@@ -55,14 +55,15 @@ def set_limits(limits: Limits, mapped_bytes: int) -> None:
             resource.setrlimit(name, (value, value))
 
 
-def serve(channel: socket.socket, module_name: str, limits: Limits) -> None:
-    incoming = channel.makefile("rb")
+def serve(channel: Channel, module_name: str, limits: Limits) -> None:
+    incoming, outgoing = io.BufferedReader(channel.incoming), io.BufferedWriter(channel.outgoing)
 
     def exchange(reply: Outcome | Question) -> Any:
         payload = encode_reply(reply)
         if len(payload) > limits.reply_mib * MIB:
             payload = encode_reply(Outcome(failure=Failure("limit", "reply_mib")))
-        channel.sendall(framed(payload))
+        outgoing.write(framed(payload))
+        outgoing.flush()
         (size,) = HEADER.unpack(incoming.read(HEADER.size))
         return pickle.loads(incoming.read(size))
 

@@ -5,9 +5,8 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection
-from multiprocessing.reduction import send_handle
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +14,7 @@ from numgrade.model.errors import GradingFault
 from numgrade.model.limits import Limits
 from numgrade.sandbox.confinement import Layers
 from numgrade.sandbox.scratch import Scratch
+from numgrade.sandbox.wire import Channel
 
 # All that a server, and so a student, learns of the instructor's environment.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -45,7 +45,7 @@ class Server:
                     stdout=subprocess.DEVNULL,
                     start_new_session=True,  # Ctrl-C is the grader's to handle.
                 )
-            self._control = Connection(ours.detach())
+            self._socket, self._control = ours, Connection(os.dup(ours.fileno()))
             self._control.send((self.scratch, hidden, full))
         self._layers: Layers | None = None
 
@@ -67,15 +67,15 @@ class Server:
 
     def start_child(
         self, module_name: str, limits: Limits, uploads: Mapping[str, bytes], supplied: Path | None
-    ) -> tuple[int, socket.socket]:
+    ) -> tuple[int, Channel]:
         """Its working folder holds the `uploads`, by relative path, and what is in the folder `supplied`."""
         layers = self.layers
         with _as_fault():
             self.scratch.fill(uploads, supplied, layers.user, layers.guard_files)
-            ours, theirs = socket.socketpair()
-            with theirs:
+            ours, theirs = Channel.pair()
+            with closing(theirs):
                 self._control.send((module_name, limits))
-                send_handle(self._control, theirs.fileno(), self._process.pid)
+                socket.send_fds(self._socket, [b"."], [end.fileno() for end in theirs])
                 return self._control.recv(), ours
 
     def end_child(self) -> int:
@@ -90,6 +90,7 @@ class Server:
 
     def close(self) -> None:
         self._control.close()
+        self._socket.close()
         if self._layers is None:  # It has had no child, and so has nothing to put back.
             self._process.kill()
         self._process.wait()

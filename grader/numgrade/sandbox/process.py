@@ -1,5 +1,6 @@
 """The grader's end of one child: a request goes out, and the child is watched until its reply is in."""
 
+import os
 import select
 import signal
 import time
@@ -17,6 +18,7 @@ from numgrade.sandbox.wire import HEADER, BadReply, Question, decode_reply, enco
 
 _LOOK_EVERY = 0.025  # Seconds, while one request is under way. Most are done before the first look.
 _LOOK_BETWEEN = 0.25  # Seconds, however short the requests are.
+_PIPE_BYTES = 65536
 
 
 class Lost(Exception):
@@ -37,7 +39,10 @@ class Child:
     ) -> None:
         self._server, self._limits = server, limits
         self._pid, self._channel = server.start_child(module_name, limits, uploads, supplied)
-        self._channel.settimeout(_LOOK_EVERY)
+        os.set_blocking(self._channel.outgoing.fileno(), False)
+        self._readable, self._writable = select.poll(), select.poll()
+        self._readable.register(self._channel.incoming, select.POLLIN)
+        self._writable.register(self._channel.outgoing, select.POLLOUT)
         self._buffer = bytearray()
         self._looked = time.monotonic()
         self._ended = False
@@ -70,37 +75,40 @@ class Child:
         except BadReply:
             self.end()
             raise Lost(Failure("crashed", "it wrote to the grader's connection")) from None
-        except (ConnectionError, EOFError):
+        except EOFError:
             raise Lost(Failure("crashed", _how(self.end()))) from None
 
     def _send(self, message: object) -> None:
         unsent = memoryview(framed(encode_request(message)))
-        while unsent:
-            try:
-                unsent = unsent[self._channel.send(unsent) :]
-            except TimeoutError:
-                self._look()
+        try:
+            while unsent := unsent[self._channel.outgoing.write(unsent) or 0 :]:
+                self._await(self._writable)
+        except BrokenPipeError:
+            self._await_exit()
 
     def _receive(self) -> bytes:
-        (size,) = HEADER.unpack(self._read(HEADER.size))
+        self._fill(HEADER.size)
+        (size,) = HEADER.unpack_from(self._buffer)
         if size > self._limits.reply_mib * MIB:
             raise BadReply
-        return self._read(size)
+        self._fill(end := HEADER.size + size)
+        payload = bytes(self._buffer[HEADER.size : end])
+        del self._buffer[:end]
+        return payload
 
-    def _read(self, size: int) -> bytes:
+    def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
-            if time.monotonic() >= self._next_look:
-                self._look()
-            try:
-                chunk = self._channel.recv(65536)
-            except TimeoutError:
-                continue
-            if not chunk:
+            self._await(self._readable)
+            if not (chunk := self._channel.incoming.read(_PIPE_BYTES)):
                 self._await_exit()
             self._buffer += chunk
-        taken = bytes(self._buffer[:size])
-        del self._buffer[:size]
-        return taken
+
+    def _await(self, ready: "select.poll") -> None:
+        while True:
+            if time.monotonic() >= self._next_look:
+                self._look()
+            if ready.poll(1000 * _LOOK_EVERY):
+                return
 
     def _await_exit(self) -> None:
         """The connection closes a moment before the exit status is known."""
@@ -122,10 +130,7 @@ class Child:
             cpu = sum(process.cpu_times()[:2]) + time.thread_time()
             self._first_look = self._first_look or cpu
             # A child that has written to us is asleep only because we have not answered yet.
-            if (
-                process.status() == psutil.STATUS_SLEEPING
-                and not select.select([self._channel], [], [], 0)[0]
-            ):
+            if process.status() == psutil.STATUS_SLEEPING and not self._readable.poll(0):
                 self._asleep += _LOOK_EVERY
             self.last_seconds = max(cpu - self._first_look, self._asleep)
             memory = process.memory_info()

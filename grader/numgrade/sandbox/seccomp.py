@@ -15,7 +15,7 @@ from numgrade.sandbox.confinement import prctl
 # Absent on purpose: sockets, exec, fork, kill, ptrace, chmod, chown, links, setting limits, shared memory.
 _HARMLESS = """
 read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate
-sendto recvfrom poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait
+poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait
 stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents64
 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 umask
 brk mmap mremap munmap mprotect madvise msync mbind membarrier

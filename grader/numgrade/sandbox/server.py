@@ -12,7 +12,6 @@ import sys
 import tempfile
 from contextlib import ExitStack, closing, suppress
 from multiprocessing.connection import Connection
-from multiprocessing.reduction import recv_handle
 from pathlib import Path
 
 import psutil
@@ -21,6 +20,7 @@ from numgrade.sandbox import child
 from numgrade.sandbox.confinement import Confinement
 from numgrade.sandbox.libraries import preload
 from numgrade.sandbox.scratch import Scratch
+from numgrade.sandbox.wire import Channel
 
 
 def main() -> None:
@@ -49,13 +49,15 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
     gc.freeze()  # Or the collector would copy every page into every child.
     gc.enable()
     mapped = psutil.Process().memory_info().vms
+    carrier = socket.socket(fileno=os.dup(control.fileno()))  # Only as a socket can it be sent pipes.
     control.send(confinement.layers)
     while True:
         module_name, limits = control.recv()
-        channel = socket.socket(fileno=recv_handle(control))
+        channel = Channel.of(*socket.recv_fds(carrier, 1, 2)[1])
         if (pid := os.fork()) == 0:
             try:
                 control.close()
+                carrier.close()
                 os.setsid()
                 os.chdir(work)
                 os.dup2(1, 2)  # The server's own errors go to the grader's terminal; the child's go nowhere.

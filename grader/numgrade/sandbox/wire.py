@@ -2,10 +2,11 @@
 
 import copyreg
 import io
+import os
 import pickle
 import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,6 +16,26 @@ from numgrade.runtime.outcome import Outcome
 
 HEADER = struct.Struct("<I")  # Each message begins with its length.
 GATE = 0  # The number of the callback that own_modules reports to.
+
+
+class Channel(NamedTuple):
+    """One side's ends of two pipes. A socket would also wake the sender when its message is read."""
+
+    incoming: io.FileIO
+    outgoing: io.FileIO
+
+    @classmethod
+    def of(cls, reading: int, writing: int) -> "Channel":
+        return cls(io.FileIO(reading), io.FileIO(writing, "w"))
+
+    @classmethod
+    def pair(cls) -> tuple["Channel", "Channel"]:
+        there, back = os.pipe(), os.pipe()
+        return cls.of(back[0], there[1]), cls.of(there[0], back[1])
+
+    def close(self) -> None:
+        for end in self:
+            end.close()
 
 
 class BadReply(Exception):

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from numgrade.checks.plan import Plan
 from numgrade.course.model import Course
 from numgrade.grading.local import LocalWorkers
-from numgrade.grading.worker import Parcel, Terms, grade_unit
+from numgrade.grading.worker import Parcel, Terms, grade_units
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
 from numgrade.sandbox.libraries import needs_full
@@ -46,14 +46,10 @@ def start_grading(
     # Loading scikit-learn costs a worker as much as fifty gradings, so one takes the few solutions that use it.
     batches = [rare, *(usual[start : start + _AT_ONCE] for start in range(0, len(usual), _AT_ONCE))]
     sizes = {name: len(sources) for name, (_, sources) in orders.items()}
-    futures = [workers.submit(_grade_all, [units[key] for key in batch], terms) for batch in batches]
+    futures = [workers.submit(grade_units, terms, [units[key] for key in batch]) for batch in batches]
 
     def grades() -> dict[str, list[Grade]]:
         found = {key: g for batch, future in zip(batches, futures) for key, g in zip(batch, future.result())}
         return {name: [found[name, j] for j in range(size)] for name, size in sizes.items()}
 
     return grades
-
-
-def _grade_all(units: list[tuple[Plan | Parcel, Work]], terms: Terms) -> list[Grade]:
-    return [grade_unit(terms, parcel, work) for parcel, work in units]
