@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Tolerance:
         return near if near.all() else near | (got == expected) | (np.isnan(got) & np.isnan(expected))
 
 
+@cache
 def result_of(name: str) -> Message:
     return say("The result of %(name)s", name=name)
 
@@ -57,6 +59,8 @@ def difference(
     only: str | None = None,
 ) -> Message | None:
     """The first way in which `got` differs. `parts` names the items of a tuple."""
+    if type(expected) is type(got) is np.ndarray and (wanted := numbers(expected)) is not None:
+        return _array_difference(wanted, got, subject, tolerance)
     if is_pandas(expected) and is_pandas(got):
         return _table_difference(expected, got, subject, tolerance)
     if offers(expected, "to_numpy"):
@@ -89,9 +93,7 @@ def difference(
         )
     wanted = None if isinstance(expected, tuple) else numbers(expected)
     if wanted is not None:
-        return wrong_shape(got, wanted.shape, subject) or _wrong_values(
-            wanted, numbers(got), subject, tolerance
-        )
+        return _array_difference(wanted, got, subject, tolerance)
     if problem := wrong_length(got, len(expected), subject):
         return problem
     for i, pair in enumerate(zip(expected, got)):
@@ -161,11 +163,11 @@ def wrong_length(got: Any, length: int, subject: Message) -> Message | None:
 
 def wrong_shape(got: Any, shape: tuple[int, ...], subject: Message) -> Message | None:
     array = numbers(got)
+    if array is not None and array.shape == shape:
+        return None
     wanted = say("an array of numbers with shape %(shape)s", shape=shape) if shape else say("a single number")
     if array is None:
         return wrong_type(subject, got, wanted)
-    if array.shape == shape:
-        return None
     if len(shape) == 1 and array.shape == (*shape, 1):
         return say(
             "%(subject)s is a column of shape %(got)s, where shape %(expected)s is asked.",
@@ -181,7 +183,14 @@ def wrong_shape(got: Any, shape: tuple[int, ...], subject: Message) -> Message |
     )
 
 
-def _wrong_values(expected: np.ndarray, got: Any, subject: Message, tolerance: Tolerance) -> Message | None:
+def _array_difference(
+    expected: np.ndarray, value: Any, subject: Message, tolerance: Tolerance
+) -> Message | None:
+    got = numbers(value)
+    if got is None or got.shape != expected.shape:
+        return wrong_shape(value, expected.shape, subject)
+    if expected.tobytes() == got.tobytes():
+        return None
     right = tolerance.accepts(expected, got)
     if right.all():
         return None

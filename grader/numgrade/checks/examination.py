@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from numgrade.checks.program import Program
 from numgrade.checks.reference import key_of
 from numgrade.model.limits import Limits
-from numgrade.model.work import Interface
+from numgrade.model.work import MORE, Interface
 from numgrade.runtime.codec import Handle
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Outcome, Watch
@@ -29,7 +29,14 @@ class Entry(NamedTuple):
     role: Role
     outcome: Outcome  # Its value is only a type, or the object that was made.
     text: Callable[[], str]  # The request as Python.
-    parameters: tuple[str, ...] = ()  # A name for each argument.
+    named: tuple[str, ...] = ()  # The stub's parameters.
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """A name for each argument."""
+        named = [name for name in self.named if name != MORE]
+        by_position = (named[i] if i < len(named) else str(i + 1) for i in range(len(self.request.args)))
+        return (*by_position, *self.request.kwargs)
 
     @property
     def meddled(self) -> bool:
@@ -129,6 +136,6 @@ class Examination:
         is_object = isinstance(outcome.value, Proxy)
         # Making an object shows nothing yet, and keeping every value would take memory without limit.
         role = "experiment" if is_object and self._role == "value" else self._role
-        kept = outcome._replace(value=outcome.value if is_object else type(outcome.value))
+        kept = outcome if is_object else Outcome(type(outcome.value), *outcome[1:])
         self.log.append(Entry(name, request, role, kept, text, parameters))
         return outcome

@@ -95,7 +95,7 @@ class Function:
         return self._send(self._request_for(case, chance=0, labels=False))
 
     def _request_for(self, case: Case, **options: Any) -> Request:
-        if self.parameters is None:
+        if self.parameters is None or tuple(case) == self.parameters:
             return self._request(tuple(case.values()), {}, **options)
         return self._request((), case, **options)
 
@@ -107,18 +107,16 @@ class Function:
                 break
             args += (kwargs.pop(name),)
         takes = self.parameters
-        if takes is not None and MORE not in takes and (unknown := kwargs.keys() - takes):
+        if kwargs and takes is not None and MORE not in takes and (unknown := kwargs.keys() - takes):
             raise TypeError(f"{self.name} takes ({', '.join(takes)}), and no {min(unknown)}")
         if self._owner:
             return Request("", self._owner._handle, args, kwargs, **options)
         return Request(self.name, None, args, kwargs, **options)
 
     def _send(self, request: Request) -> Outcome:
-        named = [name for name in self.parameters or () if name != MORE]
-        names = [named[i] if i < len(named) else str(i + 1) for i in range(len(request.args))]
         wrap = _wrapper(self.examination, root_of(self.name), None)
         return self.examination.call(
-            self.name, request, wrap, lambda: self._text(request), (*names, *request.kwargs)
+            self.name, request, wrap, lambda: self._text(request), self.parameters or ()
         )
 
     def _returned(self, request: Request, outcome: Outcome) -> Outcome:

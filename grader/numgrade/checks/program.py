@@ -5,13 +5,13 @@ import linecache
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import PurePath
 
 from numgrade.model.findings import Place
 from numgrade.model.limits import Limits
 from numgrade.model.messages import printable
 from numgrade.model.work import Cell, Interface, Work
-from numgrade.runtime.branches import mark_branches
 from numgrade.runtime.outcome import Failure, Line
 from numgrade.runtime.session import Caller, Session
 from numgrade.runtime.statements import (
@@ -27,6 +27,10 @@ _WIDEST = 200
 
 Located = tuple[str, Statement]  # With the name of its file.
 
+# A whole class hands in the handout's own cells. A long one's syntax tree is too large to keep.
+_split_again = lru_cache(64)(split_statements)
+_SHORT_CELL = 5000
+
 
 @dataclass(frozen=True)
 class PassedOver:
@@ -41,9 +45,8 @@ class Program:
     work: Work | None = None  # None for code that is loaded already, as in a running notebook.
     statements: list[Located] = field(default_factory=list)
     passed_over: list[PassedOver] = field(default_factory=list)
-    branches: list[Line] = field(default_factory=list)  # By the number of their mark.
+    branches: dict[int, Line] = field(default_factory=dict)  # By their mark.
     label: Callable[[str], str] = os.path.basename  # What to call a file that is not part of `work`.
-    _marks: dict[int, range] = field(default_factory=dict)  # By the id of their statement.
     _behind: dict[str, list[Located]] = field(default_factory=dict)
 
     def behind(self, name: str) -> list[Located]:
@@ -58,7 +61,7 @@ class Program:
         if self.work is None or self.work.modules:
             return None
         behind = self.behind(name) if self.branches else []
-        return {mark for _, statement in behind for mark in self._marks.get(id(statement), ())}
+        return {mark for _, statement in behind for mark in statement.marks}
 
     def place(self, at: Line) -> Place | None:
         filename, line = at
@@ -93,10 +96,7 @@ def load_program(
     for filename, statement in statements:
         line, failure = statement.error_line, _syntax_error(statement.error)
         if statement.node:
-            if statement.is_definition and ("if" in statement.text or "except" in statement.text):
-                first = len(program.branches)
-                program.branches += [(filename, line) for line in mark_branches(statement.node, first)]
-                program._marks[id(statement)] = range(first, len(program.branches))
+            program.branches |= {mark: (filename, at) for mark, at in statement.marks.items()}
             try:
                 code = compile_statement(statement.node, filename, flags)
             except (SyntaxError, RecursionError) as error:  # Such as `return` outside a function.
@@ -116,7 +116,7 @@ def statements_of(work: Work) -> list[Located]:
     found = [
         (_filename(work, cell), statement)
         for cell in work.cells
-        for whole in split_statements(cell.code)
+        for whole in (_split_again if len(cell.code) < _SHORT_CELL else split_statements)(cell.code)
         for statement in _separate_imports(whole)
     ]
     statements = [statement for _, statement in found]

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from numgrade.checks.mistakes import authors_mistake
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message
 from numgrade.runtime.arguments import copied, mapped
-from numgrade.runtime.codec import encode, is_numeric_array, nowhere
+from numgrade.runtime.codec import encode, nowhere, raw_parts
 from numgrade.runtime.formula import Formula
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import LimitReached, Outcome
@@ -32,8 +34,8 @@ def key_of(request: Request) -> Hashable:
     held: list[object] = []
 
     def without(value: Any) -> Any:
-        if is_numeric_array(value):  # Its own way of being pickled is slow.
-            return value.dtype.str, value.shape, value.flags.fnc, value.tobytes()
+        if type(value) is np.ndarray:  # Its own way of being pickled is slow.
+            return raw_parts(value) or value
         return held.append(value) if callable(value) and not isinstance(value, Formula) else value
 
     data = pickle.dumps(mapped((request.args, request.kwargs), without))

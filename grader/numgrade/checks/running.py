@@ -84,6 +84,8 @@ def _run_case(check: Check, case: dict[str, Any], fixtures: dict[str, Any]) -> b
 
 def _own(value: Any) -> Any:
     """A copy, since the next student must meet the same arrays and the same state of a random generator."""
+    if type(value) is np.ndarray:
+        return value.copy("K")
     is_frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
     return value if is_frozen else copy_of(value)
 

@@ -44,7 +44,9 @@ class LocalWorkers:
         if self.slots == 1:
             return _done_here(function, *args)
         if not self._pool:
-            self._pool = ProcessPoolExecutor(self.slots, multiprocessing.get_context(_start_method()), _follow_parent)
+            self._pool = ProcessPoolExecutor(
+                self.slots, multiprocessing.get_context(_start_method()), _follow_parent
+            )
         try:
             return self._pool.submit(function, *args)
         except BrokenExecutor:  # A worker was killed, which costs only the units that were under way.

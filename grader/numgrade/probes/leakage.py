@@ -85,9 +85,9 @@ def assert_no_leak(
         raise ValueError("may_depend allows everything, so no leak could be found")
     function = as_function(function, case)
     labels = [parts[i] if parts else str(i) for i in judged.tolist()]
+    influence = _Influence(function, case, masks, count, judged)
     for direction in DIRECTIONS:
-        influence = _Influence(function, case, masks, count, judged, direction)
-        if hit := influence.forbidden():
+        if hit := influence.forbidden(direction):
             influence.assert_repeatable()
             raise influence.verdict(*hit, labels, bool(parts), timeline)
 
@@ -118,7 +118,7 @@ def leak_found(function: Function, leak: Leak, caption: Message, data: dict[str,
 
 
 class _Influence:
-    """Which outputs move when rows of the arguments are shifted in one direction."""
+    """Which outputs move when rows of the arguments are shifted."""
 
     def __init__(
         self,
@@ -127,12 +127,12 @@ class _Influence:
         masks: dict[str, np.ndarray],
         count: int,
         judged: np.ndarray,
-        direction: int,
     ) -> None:
         __tracebackhide__ = True
         self._function, self._case, self._masks = function, case, masks
         self._count, self._judged = count, judged
-        self._perturbations = {name: Perturbation(case[name], direction) for name in masks}
+        self._trials = {name: trials(mask, judged) for name, mask in masks.items()}
+        self._perturbations: dict[str, Perturbation] = {}  # In the latest direction.
         self._before = self._result(case)
 
     def assert_repeatable(self) -> None:
@@ -148,11 +148,12 @@ class _Influence:
         __tracebackhide__ = True
         return self._differs(self._result({**self._case, name: self._perturbations[name].on(rows)}))
 
-    def forbidden(self) -> tuple[str, np.ndarray, np.ndarray] | None:
+    def forbidden(self, direction: int) -> tuple[str, np.ndarray, np.ndarray] | None:
         """An argument, rows of it, and the outputs that they move but must not."""
         __tracebackhide__ = True
-        for name, mask in self._masks.items():
-            for rows, tested in trials(mask, self._judged):
+        self._perturbations = {name: Perturbation(self._case[name], direction) for name in self._masks}
+        for name, its_trials in self._trials.items():
+            for rows, tested in its_trials:
                 hit = self.moved(name, rows) & tested
                 if hit.any():
                     return name, rows, hit

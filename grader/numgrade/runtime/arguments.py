@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,19 @@ from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.outcome import Sighting, Watch
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, np.float64, np.int64})
+_SEQUENCES = list | tuple
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     """`value` with `change` applied to all that its lists, tuples and dicts hold, but numbers and strings."""
     kind = type(value)
-    if kind in _IMMUTABLE:
-        return value
     if kind is list or kind is tuple:
-        return kind([mapped(item, change) for item in value])
-    return {key: mapped(item, change) for key, item in value.items()} if kind is dict else change(value)
+        return kind([item if type(item) in _IMMUTABLE else mapped(item, change) for item in value])
+    if kind is dict:
+        return {
+            key: item if type(item) in _IMMUTABLE else mapped(item, change) for key, item in value.items()
+        }
+    return value if kind in _IMMUTABLE else change(value)
 
 
 def copied(value: Any) -> Any:
@@ -36,6 +40,8 @@ def copy_of(value: Any) -> Any:
 
 def alike(before: Any, after: Any, rtol: float = 0) -> bool:
     """Whether the data in the two are the same; floats within `rtol` of their array's largest."""
+    if before is after:
+        return True
     if isinstance(before, np.ndarray):
         if type(after) is not type(before) or before.shape != after.shape:
             return False
@@ -45,17 +51,15 @@ def alike(before: Any, after: Any, rtol: float = 0) -> bool:
             return before.dtype.kind == "O" and alike(before.tolist(), after.tolist(), rtol)
         largest = np.abs(before).max(initial=0, where=np.isfinite(before))
         return np.allclose(before, after, 0, rtol * largest, equal_nan=True)
-    if isinstance(before, list | tuple):
+    if isinstance(before, _SEQUENCES):
         same_form = type(after) is type(before) and len(before) == len(after)
-        return same_form and all(alike(*pair, rtol) for pair in zip(before, after))
+        return same_form and all(map(alike, before, after, repeat(rtol)))
     if isinstance(before, dict):
         return isinstance(after, dict) and alike(list(before.items()), list(after.items()), rtol)
     if is_pandas(before):
         return bool(before.equals(after))
     if isinstance(before, float):
-        return before is after or (
-            isinstance(after, float) and alike(np.array(before), np.array(after), rtol)
-        )
+        return isinstance(after, float) and alike(np.array(before), np.array(after), rtol)
     if before is None or isinstance(before, int | str | set | np.integer):
         return not isinstance(after, np.ndarray) and not is_pandas(after) and bool(before == after)
     return True  # Iterators and random generators are there to be used up.

@@ -5,23 +5,25 @@ A mark is one C call, compiled into the code. A tracer would slow every line, an
 
 import ast
 import builtins
+import itertools
 from collections.abc import Iterator
 
 REACHED: set[int] = set()  # The marks passed since it was last emptied.
 builtins.__reached__ = REACHED  # type: ignore[attr-defined]
+_numbers = itertools.count()
 
 
-def mark_branches(definition: ast.stmt, first: int) -> list[int]:
-    """Number the branches from `first`, in place, and return their lines.
+def mark_branches(definition: ast.stmt) -> dict[int, int]:
+    """Mark the branches in place, and return the line of each mark.
 
     One that only raises guards against bad input, which no comparison of values will bring.
     """
-    lines: list[int] = []
+    lines: dict[int, int] = {}
 
     def mark(at: ast.AST) -> ast.expr:
-        lines.append(at.lineno)  # type: ignore[attr-defined]
+        lines[number := next(_numbers)] = at.lineno  # type: ignore[attr-defined]
         add = ast.Attribute(ast.Name("__reached__", ast.Load()), "add", ast.Load())
-        return _located(ast.Call(add, [ast.Constant(first + len(lines) - 1)], []), at)
+        return _located(ast.Call(add, [ast.Constant(number)], []), at)
 
     for node in list(ast.walk(definition)):
         if isinstance(node, ast.IfExp):

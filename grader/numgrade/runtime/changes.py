@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,15 @@ from numgrade.runtime.codec import is_pandas
 
 _SCALARS = (float, int, np.number, np.bool_)
 _LARGEST = 20_000  # Entries. The probes' data are far smaller.
+_SMALL = 500
 _DEEPEST = 4
 _ROUNDING = 1e-10
 
 
 def numbers_in(value: Any, depth: int = 0) -> np.ndarray | None:
     """The numbers that it holds, in its own shape where it has one. None if it is not data."""
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value.astype(float) if value.size <= _LARGEST else None
     if isinstance(value, _SCALARS):
         return np.array(value % 2**63 if type(value) is int and abs(value) > 2**63 else value.real, float)
     if isinstance(value, np.ndarray) or is_pandas(value):
@@ -82,8 +86,17 @@ def change_between(plain: np.ndarray, now: np.ndarray, rows: int) -> Change | No
     """`rows` is the number of rows that were changed in the input."""
     if plain.shape != now.shape:
         return Change(plain.ravel(), now.ravel(), None)
-    if plain.tobytes() == now.tobytes():
+    if (before := plain.tobytes()) == (after := now.tobytes()):
         return None
+    return _change(plain, now, rows) if now.size > _SMALL else _known_change(before, after, now.shape, rows)
+
+
+@lru_cache(1000)  # A value is read many times in a run, and most values recur in the search's next run.
+def _known_change(plain: bytes, now: bytes, shape: tuple[int, ...], rows: int) -> Change | None:
+    return _change(np.frombuffer(plain).reshape(shape), np.frombuffer(now).reshape(shape), rows)
+
+
+def _change(plain: np.ndarray, now: np.ndarray, rows: int) -> Change | None:
     differs = np.asarray(~np.isclose(plain, now, rtol=_ROUNDING, atol=0, equal_nan=True))
     if not differs.any():
         return None

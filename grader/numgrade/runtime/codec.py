@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -48,9 +49,17 @@ def is_pandas(value: object) -> bool:
     return offers(value, "iloc")
 
 
-def is_numeric_array(value: Any) -> bool:
-    """One whose bytes say all that it holds."""
-    return type(value) is np.ndarray and value.dtype.kind in "biufc"
+def raw_parts(array: np.ndarray) -> tuple[str, tuple[int, ...], Any, bytes] | None:
+    """Its dtype, shape, memory order and bytes, where these say all that it holds."""
+    if not (dtype := _name_of(array.dtype)):
+        return None
+    order: Any = "F" if array.ndim > 1 and array.flags.fnc else "C"
+    return dtype, array.shape, order, array.tobytes(order)
+
+
+@lru_cache(64)
+def _name_of(dtype: np.dtype) -> str:
+    return dtype.str if _DTYPE.fullmatch(dtype.str) else ""
 
 
 def plain(value: object) -> Any:
@@ -68,11 +77,10 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
         if room < 0:
             raise LimitReached("reply_mib")
         kind, depth = type(value), depth + 1
+        if kind is np.ndarray and value.ndim and (parts := raw_parts(value)):
+            return {"array": parts}
         if _is_scalar(value):
             return value
-        if kind is np.ndarray and value.ndim and _DTYPE.fullmatch(value.dtype.str):
-            order: Any = "F" if value.flags.fnc else "C"
-            return {"array": [value.dtype.str, list(value.shape), order, value.tobytes(order)]}
         if (kind is list or kind is tuple) and depth < _DEEPEST:
             return sequence(value, depth)
         if isinstance(value, float):
@@ -110,10 +118,10 @@ def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, ex
 
     def value(tree: Any) -> Any:
         kind = type(tree)
-        if _is_scalar(tree) or kind is str:
-            return tree
         if kind is list:
             return [value(item) for item in tree]
+        if kind is not dict and (kind is str or _is_scalar(tree)):
+            return tree
         ((tag, parts),) = tree.items()
         if tag == "array":
             return _array(*parts)
@@ -141,14 +149,13 @@ def _simpler_array(value: Any) -> Any:
     if isinstance(value, np.ma.MaskedArray):
         return np.ma.filled(value.astype(float), np.nan)
     array = np.asarray(value)
-    if array.dtype.kind in "fc" and not _DTYPE.fullmatch(array.dtype.str):  # Extended precision.
+    if array.dtype.kind in "fc" and not _name_of(array.dtype):  # Extended precision.
         array = array.astype(float if array.dtype.kind == "f" else complex)
-    return array if array.ndim and _DTYPE.fullmatch(array.dtype.str) else array.tolist()
+    return array if array.ndim and _name_of(array.dtype) else array.tolist()
 
 
 def _complex(value: complex) -> Any:
-    array = np.asarray(value)
-    return {"array": [array.dtype.str, [], "C", array.tobytes()]}
+    return {"array": raw_parts(np.asarray(value))}
 
 
 def _array(dtype: str, shape: list[int], order: Any, content: bytes) -> np.ndarray:

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from numgrade.model.messages import printable
 from numgrade.runtime.arguments import alike, copy_of, mapped
 from numgrade.runtime.branches import REACHED
@@ -53,6 +55,7 @@ class Interpreter:
         self._loaded, self._before_experiment = Snapshot(), Snapshot()
         self._objects: dict[int, object] = {}
         self._numbers: dict[int, int] = {}  # By an object's id.
+        self._streams: _Streams | None = None
         self._last_number = time.monotonic_ns()  # So that a handle means nothing to another interpreter.
 
     def execute(self, code: CodeType) -> Outcome:
@@ -131,6 +134,8 @@ class Interpreter:
         return Handle(number, kind)
 
     def _received(self, value: Any) -> Any:
+        if type(value) is np.ndarray:
+            return value.copy("K")
         if isinstance(value, Handle):
             return self._objects[value.number]
         if isinstance(value, Callback):
@@ -177,10 +182,10 @@ class Interpreter:
 
     def _guarded(self, run: Callable[[], Outcome]) -> Outcome:
         streams = sys.stdin, sys.stdout, sys.stderr
-        tail = _Tail(self._output_bytes or 0)
-        if self._output_bytes:  # New ones each time, since the code may close or replace them.
-            sys.stdin = io.StringIO()
-            sys.stdout = sys.stderr = io.TextIOWrapper(tail, "utf-8", "replace", write_through=True)
+        if self._output_bytes and not (self._streams and self._streams.are_unused):
+            self._streams = _Streams(self._output_bytes)
+        if ours := self._streams:
+            sys.stdin, sys.stdout, sys.stderr = ours.reading, ours.writing, ours.writing
         try:
             outcome = run()
         except KeyboardInterrupt:
@@ -189,7 +194,18 @@ class Interpreter:
             outcome = Outcome(failure=_failure_of(error))
         finally:
             sys.stdin, sys.stdout, sys.stderr = streams
-        return outcome._replace(printed=tail.text) if tail.kept else outcome
+        return outcome._replace(printed=ours.tail.text) if ours and ours.tail.kept else outcome
+
+
+class _Streams:
+    def __init__(self, room: float) -> None:
+        self.reading, self.tail = io.StringIO(), _Tail(room)
+        self.writing = io.TextIOWrapper(self.tail, "utf-8", "replace", write_through=True)
+
+    @property
+    def are_unused(self) -> bool:
+        """The code may also close or detach them."""
+        return not (self.tail.kept or self.tail.closed or self.reading.closed or self.writing.buffer is None)
 
 
 class _Tail(io.RawIOBase):

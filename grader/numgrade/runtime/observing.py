@@ -49,16 +49,20 @@ class Observer:
                 found.__code__ = code
 
     def _step(self, site: Site, value: Any) -> Any:
+        if type(value) is ModuleType:
+            return value
         self._steps_left -= 1 + _bulk(value)
         if self._steps_left < 0:
             raise TooLong
         if site.kind == "callee" and site.call:
             (self.own_calls.add if _is_observed(value) else self.own_calls.discard)(site.call)
-        return value if type(value) is ModuleType else self.see(site, value)
+        return self.see(site, value)
 
 
 def _bulk(value: Any) -> int:
     """In steps. Large values take time to compare, and memory to keep."""
+    if type(value) is np.ndarray:
+        return value.size // 200
     if isinstance(value, list | tuple | dict):
         return len(value) // 4 + sum(item.size for item in value if isinstance(item, np.ndarray)) // 200
     return value.size // 200 if isinstance(value, np.ndarray) or is_pandas(value) else 0

@@ -55,10 +55,10 @@ class Session:
         return self._exchange("get", request, wrap)
 
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
-        args, kwargs = mapped((request.args, request.kwargs), self._sent)
-        stand_ins = {name: self._callback(f, labels=True) for name, f in request.stand_ins.items()}
-        sent = request._replace(args=args, kwargs=kwargs, stand_ins=stand_ins)
-        return self._exchange("call", sent, wrap)
+        name, owner, args, kwargs, *options, stand_ins = request
+        args, kwargs = mapped(args, self._sent), kwargs and mapped(kwargs, self._sent)
+        stand_ins = stand_ins and {name: self._callback(f, labels=True) for name, f in stand_ins.items()}
+        return self._exchange("call", Request(name, owner, args, kwargs, *options, stand_ins), wrap)
 
     def reset(self, forget: bool = False) -> None:
         """Back to freshly loaded. The objects behind handles stay as they are, unless we `forget` them."""
@@ -87,7 +87,7 @@ class Session:
         resets, self._resets = self._resets, []
         outcome = self._ask(verb, request, resets)
         try:
-            return outcome._replace(value=decode(outcome.value, found))
+            return Outcome(decode(outcome.value, found), *outcome[1:])
         except ValueError:
             return Outcome(failure=Failure("crashed", "it wrote to the grader's connection"))
 

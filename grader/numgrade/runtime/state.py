@@ -17,6 +17,7 @@ import numpy as np
 from numgrade.runtime.frames import is_library
 
 _ABSENT = object()
+_STATELESS = int | float | str | ModuleType | None
 # Anything larger is data that the program loaded, not a cache, and would be slow to put back.
 _MOST_ITEMS = 10_000
 
@@ -36,7 +37,7 @@ class Snapshot:
         pending = [root]
         while pending:
             value = pending.pop()
-            if id(value) not in self._seen and not isinstance(value, int | float | str):
+            if id(value) not in self._seen and not isinstance(value, _STATELESS) and value is not _ABSENT:
                 self._seen[id(value)] = value
                 with suppress(Exception):  # The program's own classes may do anything when looked at.
                     pending += self._save(value, is_root=value is root)
@@ -47,8 +48,10 @@ class Snapshot:
 
     def restore(self) -> None:
         for step in self._steps:
-            with suppress(Exception):
+            try:  # noqa: SIM105  # This runs for every experiment, and `suppress` is slow.
                 step()
+            except Exception:
+                pass
 
     def _save(self, value: Any, is_root: bool) -> Iterator[object]:
         """Note how to restore `value` itself, and yield what it holds."""
@@ -84,7 +87,7 @@ class Snapshot:
         elif isinstance(value, MethodType | staticmethod | classmethod | property | functools.partial):
             parts = ("__self__", "__func__", "fget", "func", "args", "keywords")
             yield from (getattr(value, part, None) for part in parts)
-        elif not isinstance(value, ModuleType):
+        else:
             yield from self._save_instance(value)
 
     def _save_instance(self, value: Any) -> Iterator[object]:

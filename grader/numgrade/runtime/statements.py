@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
 
+from numgrade.runtime.branches import mark_branches
+
 # A line at the margin that can only continue the statement above it.
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 # The errors that more lines could still cure.
@@ -62,6 +64,12 @@ class Statement:
         """The globals that a call of what it defines may set."""
         nodes = ast.walk(self.node) if self.node and "global" in self.text else ()
         return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
+    @cached_property
+    def marks(self) -> dict[int, int]:
+        """The line of each branch in a definition, by its mark. Asking for them puts them into `node`."""
+        has_branches = self.is_definition and ("if" in self.text or "except" in self.text)
+        return mark_branches(self.node) if self.node and has_branches else {}
 
     @property
     def is_definition(self) -> bool:

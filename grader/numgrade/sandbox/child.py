@@ -27,18 +27,29 @@ _OPEN_FILES = 64
 class _Interpreter(Interpreter):
     """In its own folder, a program can also remember things in files."""
 
-    def __init__(self, namespace: dict[str, Any], call_back: CallBack, output_bytes: float) -> None:
+    def __init__(
+        self, namespace: dict[str, Any], call_back: CallBack, output_bytes: float, home: str
+    ) -> None:
         super().__init__(namespace, call_back, output_bytes)
-        self._home = str(Path.cwd())
+        self._home = home
         self._loaded_files: set[str] | None = None
 
     def reset(self, forget: bool) -> None:
         super().reset(forget)
-        files = {os.path.join(folder, name) for folder, _, names in os.walk(self._home) for name in names}  # noqa: PTH118
+        files = _files_in(self._home)
         if self._loaded_files is None:
             self._loaded_files = files
         for file in files - self._loaded_files:
             Path(file).unlink(missing_ok=True)
+
+
+def _files_in(folder: str) -> set[str]:
+    """Each experiment asks, and `os.walk` takes twice as long to find that there are none."""
+    files = set()
+    with suppress(OSError):
+        for entry in os.scandir(folder):
+            files |= _files_in(entry.path) if entry.is_dir(follow_symlinks=False) else {entry.path}
+    return files
 
 
 def set_limits(limits: Limits, mapped_bytes: int) -> None:
@@ -55,7 +66,8 @@ def set_limits(limits: Limits, mapped_bytes: int) -> None:
             resource.setrlimit(name, (value, value))
 
 
-def serve(channel: Channel, module_name: str, limits: Limits) -> None:
+def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None:
+    """`home` is its working folder: a string, since pathlib would touch, and so copy, many pages."""
     incoming, outgoing = io.BufferedReader(channel.incoming), io.BufferedWriter(channel.outgoing)
 
     def exchange(reply: Outcome | Question) -> Any:
@@ -72,8 +84,8 @@ def serve(channel: Channel, module_name: str, limits: Limits) -> None:
             return exchange(Question(number, arguments))
 
     turn = threading.Lock()  # The student's threads share one channel.
-    interpreter = _Interpreter(_namespace(module_name), call_back, limits.output_mib * MIB)
-    import_from(Path.cwd(), lambda statement: call_back(GATE, statement)[1])
+    interpreter = _Interpreter(_namespace(home, module_name), call_back, limits.output_mib * MIB, home)
+    import_from(home, lambda statement: call_back(GATE, statement)[1])
     reseed(0)
     outcome = Outcome()  # The first reply says that the child is ready.
     while True:
@@ -83,10 +95,10 @@ def serve(channel: Channel, module_name: str, limits: Limits) -> None:
         )
 
 
-def _namespace(module_name: str) -> dict[str, Any]:
+def _namespace(home: str, module_name: str) -> dict[str, Any]:
     module = ModuleType(module_name)
-    module.__file__ = str(Path.cwd() / f"{module_name}.py")
-    module.__package__, module.__path__ = module_name, [str(Path.cwd())]  # For `from .mine import`.
+    module.__file__ = f"{home}/{module_name}.py"
+    module.__package__, module.__path__ = module_name, [home]  # For `from .mine import`.
     sys.modules[module_name] = module
     sys.argv = [module.__file__]
     builtins.display = print  # type: ignore[attr-defined]  # Notebooks have it without an import.

@@ -1,5 +1,6 @@
 """Importing the student's own modules as their main file is loaded: a failing statement is passed over."""
 
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,7 +16,7 @@ from numgrade.runtime.statements import compile_statement, future_flags, split_s
 Gate = Callable[[str | None], bool]
 
 
-def import_from(folder: Path, gate: Gate) -> None:
+def import_from(folder: str, gate: Gate) -> None:
     class TolerantLoader(SourceFileLoader):
         def exec_module(self, module: ModuleType) -> None:
             # Intake has decoded the file already, whatever coding it still declares.
@@ -27,6 +28,7 @@ def import_from(folder: Path, gate: Gate) -> None:
                         exec(compile_statement(statement.node, self.path, flags), vars(module))
                     gate(None)
 
-    sys.path.insert(0, str(folder))
-    for package in [folder, *filter(Path.is_dir, folder.rglob("*"))]:
-        sys.path_importer_cache[str(package)] = FileFinder(str(package), (TolerantLoader, [".py"]))
+    sys.path.insert(0, folder)
+    inside = [f"{parent}/{name}" for parent, folders, _ in os.walk(folder) for name in folders]
+    for package in [folder, *inside]:
+        sys.path_importer_cache[package] = FileFinder(package, (TolerantLoader, [".py"]))

@@ -7,6 +7,7 @@ import os
 import tempfile
 import termios
 from collections.abc import Callable
+from contextlib import suppress
 
 import pyseccomp as seccomp
 
@@ -44,6 +45,8 @@ def prepare() -> Callable[[], None]:
 
 def _system_call_rules() -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # From libseccomp 2.5: a tree of rules, which each child installs sooner.
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: seccomp.Arg) -> None:
         rules.add_rule(seccomp.ALLOW, name, *conditions)

@@ -46,6 +46,7 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
     sys.dont_write_bytecode = True
     with suppress(OSError):  # If memory runs out, the system should end a child and spare the grader.
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
+    sys._clear_type_cache()
     gc.freeze()  # Or the collector would copy every page into every child.
     gc.enable()
     mapped = psutil.Process().memory_info().vms
@@ -63,7 +64,7 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
                 os.dup2(1, 2)  # The server's own errors go to the grader's terminal; the child's go nowhere.
                 child.set_limits(limits, mapped)
                 confinement.apply()
-                child.serve(channel, module_name, limits)
+                child.serve(channel, work, module_name, limits)
             finally:
                 os._exit(1)
         channel.close()

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from numgrade.runtime.codec import is_numeric_array
+from numgrade.runtime.codec import raw_parts
 from numgrade.runtime.outcome import Outcome
 
 HEADER = struct.Struct("<I")  # Each message begins with its length.
@@ -70,10 +70,10 @@ def encode_request(request: object) -> bytes:
 
 def _as_buffer(array: np.ndarray) -> Any:
     """For small arrays, numpy's own way is slower at both ends."""
-    if not is_numeric_array(array):
+    if not (parts := raw_parts(array)):
         return array.__reduce__()
-    order: Any = "F" if array.flags.fnc else "C"
-    return np.ndarray, (array.shape, array.dtype.str, bytearray(array.tobytes(order)), 0, None, order)
+    dtype, shape, order, content = parts
+    return np.ndarray, (shape, dtype, bytearray(content), 0, None, order)
 
 
 def encode_reply(reply: Outcome | Question) -> bytes:
