@@ -11,10 +11,11 @@ from collections.abc import Iterator
 REACHED: set[int] = set()  # The marks passed since it was last emptied.
 builtins.__reached__ = REACHED  # type: ignore[attr-defined]
 _numbers = itertools.count()
+_BRANCHING = ast.If | ast.IfExp | ast.ExceptHandler | ast.match_case
 
 
-def mark_branches(definition: ast.stmt) -> dict[int, int]:
-    """Mark the branches in place, and return the line of each mark.
+def mark_branches(nodes: list[ast.AST]) -> dict[int, int]:
+    """Mark the branches among a definition's `nodes` in place, and return the line of each mark.
 
     One that only raises guards against bad input, which no comparison of values will bring.
     """
@@ -25,7 +26,7 @@ def mark_branches(definition: ast.stmt) -> dict[int, int]:
         add = ast.Attribute(ast.Name("__reached__", ast.Load()), "add", ast.Load())
         return _located(ast.Call(add, [ast.Constant(number)], []), at)
 
-    for node in list(ast.walk(definition)):
+    for node in [node for node in nodes if isinstance(node, _BRANCHING)]:
         if isinstance(node, ast.IfExp):
             node.body, node.orelse = (
                 ast.copy_location(ast.BoolOp(ast.Or(), [mark(side), side]), side)

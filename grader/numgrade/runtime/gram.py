@@ -71,7 +71,7 @@ class Recogniser:
 
     def name_of(self, value: Any) -> str:
         """Which Gram matrix `value` is, or ""."""
-        if type(value) in _SCALARS:
+        if type(value) in _SCALARS or (type(value) is np.ndarray and value.ndim < 2):
             return ""
         try:
             if (matrix := _as_matrix(value)) is None:
@@ -120,6 +120,8 @@ class Recogniser:
 
 
 def _as_matrix(value: Any) -> np.ndarray | None:
+    if type(value) is np.ndarray and value.ndim == 2:
+        return value if min(value.shape) >= 2 else None
     if isinstance(value, list | tuple):
         rows = value[:_CORNER]
         if len(rows) < 2 or not isinstance(rows[0], list | tuple | np.ndarray) or len(rows[0]) < 2:

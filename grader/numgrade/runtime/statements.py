@@ -31,6 +31,10 @@ class Statement:
     error_line: int = 0
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node)) if self.node else []
+
+    @cached_property
     def binds(self) -> set[str]:
         """The global names that running it would define."""
         if self.node is None:
@@ -40,9 +44,8 @@ class Statement:
     @cached_property
     def reads(self) -> set[str]:
         """The global names that it uses, now or when what it defines is called."""
-        nodes = list(ast.walk(self.node)) if self.node else []
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        local = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        names = [node for node in self.nodes if isinstance(node, ast.Name)]
+        local = {node.arg for node in self.nodes if isinstance(node, ast.arg)}
         if self.is_definition:
             local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
             local -= self.declares
@@ -52,7 +55,7 @@ class Statement:
     def changes(self) -> set[str]:
         """The globals that it may alter in place, as `errors.append(e)` and `options["tol"] = 0` do."""
         owners = set()
-        for node in ast.walk(self.node) if self.node and not self.is_definition else ():
+        for node in () if self.is_definition else self.nodes:
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
                 owners.add(getattr(node.value.func, "value", None))
             elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
@@ -62,14 +65,14 @@ class Statement:
     @cached_property
     def declares(self) -> set[str]:
         """The globals that a call of what it defines may set."""
-        nodes = ast.walk(self.node) if self.node and "global" in self.text else ()
+        nodes = self.nodes if "global" in self.text else ()
         return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
     @cached_property
     def marks(self) -> dict[int, int]:
         """The line of each branch in a definition, by its mark. Asking for them puts them into `node`."""
         has_branches = self.is_definition and ("if" in self.text or "except" in self.text)
-        return mark_branches(self.node) if self.node and has_branches else {}
+        return mark_branches(self.nodes) if has_branches else {}
 
     @property
     def is_definition(self) -> bool:

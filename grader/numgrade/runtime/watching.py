@@ -80,11 +80,11 @@ class Watcher:
 
     def _on_call(self, frame: FrameType, event: str, arg: Any) -> Callable | None:
         code = frame.f_code
-        if self._is_own(code):
-            return self._follow_variables(frame) if self._watch.grams else None
-        if code not in self._roles:
-            self._roles[code] = _role(frame, self._watch.routines)
-        solver, is_routine = self._roles[code]
+        if id(code) not in self._roles or code.co_filename == self._own_file:
+            if self._is_own(code):
+                return self._follow_variables(frame) if self._watch.grams else None
+            self._roles[id(code)] = code, *_role(frame, self._watch.routines)
+        _, solver, is_routine = self._roles[id(code)]
         if solver and self._watch.grams:
             self._enter_solver(frame, solver)
         return self._enter_routine(frame, public_name(frame)) if is_routine and not self._in_routine else None
@@ -189,8 +189,8 @@ def routine_names(code: CodeType, namespace: Mapping[str, Any]) -> set[str]:
 
 
 @functools.cache
-def _known_roles(routines: tuple[str, ...]) -> dict[CodeType, tuple[str, bool]]:
-    """The role of each piece of the libraries' code that has run so far."""
+def _known_roles(routines: tuple[str, ...]) -> dict[int, tuple[CodeType, str, bool]]:
+    """The role of each piece of the libraries' code that has run so far: by its id, as code is slow to hash."""
     return {}
 
 

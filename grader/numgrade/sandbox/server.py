@@ -46,7 +46,6 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
     sys.dont_write_bytecode = True
     with suppress(OSError):  # If memory runs out, the system should end a child and spare the grader.
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
-    sys._clear_type_cache()
     gc.freeze()  # Or the collector would copy every page into every child.
     gc.enable()
     mapped = psutil.Process().memory_info().vms
