@@ -64,7 +64,7 @@ def rehearse(exercise: Exercise, plan: Plan) -> list[Verdict]:
             if finding.code == "error":
                 cure += " Where the call should raise, use probes.assert_rejects."
             raise verdict.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")
-    solutions = known_solutions(exercise) if plan.interface.functions else []
+    solutions = known_solutions(exercise) if plan.interface.functions and plan.explains else []
     sources = {"": plan.source} | {s.near_miss: s.source for s in solutions if s.near_miss}
     questions = {name: _questions(name, verdicts) for name in plan.interface.functions}
     known = {name: KnownAnswers(asked, sources) for name, asked in questions.items() if asked}

@@ -23,6 +23,7 @@ from numgrade.intake.uploads import upload_in
 from numgrade.model.files import write_whole
 from numgrade.model.limits import MIB, Limits
 from numgrade.model.wording import describe
+from numgrade.sandbox.libraries import ALL_EXTRAS
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
 
@@ -54,7 +55,7 @@ def grade_references(root: Path) -> None:
     settings, course = _load(root)
     with TemporaryDirectory() as folder, Sandbox(settings.options.confined, hidden=(root,)) as sandbox:
         # Its first start builds matplotlib's list of fonts, which the image then keeps.
-        print(f"Missing layers of confinement: {sandbox.server(full=True).layers.missing or 'none'}.")
+        print(f"Missing layers of confinement: {sandbox.server(ALL_EXTRAS).layers.missing or 'none'}.")
         for exercise in course.outline([task.name for task in settings.tasks]):
             if exercise.names:  # One with written parts alone has no reference.
                 shutil.copy(exercise.reference, folder)

@@ -10,7 +10,7 @@ from numgrade.model.grades import Grade
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Work
-from numgrade.sandbox.libraries import needs_full
+from numgrade.sandbox.libraries import extras_for
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
 
@@ -55,7 +55,7 @@ def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     module_name = "__main__" if work.runs_as_main(plan.interface) else plan.name
     uploads = work.data | {name: source.encode(errors="replace") for name, source in work.modules.items()}
     with RemoteSession(
-        sandbox.server(needs_full(sources)), module_name, plan.limits, uploads, plan.files
+        sandbox.server(extras_for(sources)), module_name, plan.limits, uploads, plan.files
     ) as session:
         return judge(plan, load_program(work, statements, session, plan.interface, plan.limits))
 

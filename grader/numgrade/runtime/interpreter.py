@@ -211,6 +211,8 @@ class _Streams:
 class _Tail(io.RawIOBase):
     """Counts what is printed, and keeps the end of it."""
 
+    name = "<stdout>"
+
     def __init__(self, room: float) -> None:
         self._room, self.kept = room, b""
 

@@ -55,10 +55,11 @@ class Session:
         return self._exchange("get", request, wrap)
 
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
-        name, owner, args, kwargs, *options, stand_ins = request
+        name, owner, args, kwargs, watch, chance, labels, stand_ins = request
         args, kwargs = mapped(args, self._sent), kwargs and mapped(kwargs, self._sent)
         stand_ins = stand_ins and {name: self._callback(f, labels=True) for name, f in stand_ins.items()}
-        return self._exchange("call", Request(name, owner, args, kwargs, *options, stand_ins), wrap)
+        sent = Request(name, owner, args, kwargs, watch, chance, labels, stand_ins)
+        return self._exchange("call", sent, wrap)
 
     def reset(self, forget: bool = False) -> None:
         """Back to freshly loaded. The objects behind handles stay as they are, unless we `forget` them."""

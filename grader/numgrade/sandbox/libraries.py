@@ -1,7 +1,7 @@
 """What a fork server imports ahead, so that no submission pays for an import.
 
-There are two fixed sets, since a server with everything loaded is slower to fork, and since one that
-loaded more on demand would make a grade depend on who was graded before.
+Most work needs only the basic ones. Work that names more goes to a second server, which is slower to fork,
+and which loads each group of extras when it is first named.
 """
 
 import importlib
@@ -14,24 +14,34 @@ _BASIC = """
 collections copy dataclasses decimal fractions functools itertools math operator statistics typing
 numpy.ma numpy.polynomial numpy.random numpy.typing scipy.linalg
 """
-_FULL = """
-matplotlib.backends.backend_agg matplotlib.pyplot pandas
-scipy.interpolate scipy.ndimage scipy.optimize scipy.signal scipy.sparse.linalg scipy.stats
+_PLOTS = "matplotlib.backends.backend_agg matplotlib.pyplot"
+_MODELS = """
+pandas scipy.interpolate scipy.ndimage scipy.optimize scipy.signal scipy.sparse.linalg scipy.stats
 sklearn.compose sklearn.feature_selection sklearn.impute sklearn.linear_model sklearn.metrics
 sklearn.model_selection sklearn.pipeline sklearn.preprocessing
 """
-_BEYOND_BASIC = re.compile(
-    r"(import|from)\b.*\b(pandas|sklearn|matplotlib|pylab|seaborn)\b"
-    r"|\b(scipy|sp)\b.*\b(interpolate|ndimage|optimize|signal|sparse|special|stats)\b"
-)
+_SIGNS = {
+    # pandas, and scikit-learn's displays, import matplotlib themselves when they are asked to draw.
+    "plots": re.compile(
+        r"(import|from)\b.*\b(matplotlib|pylab|seaborn|pandas)\b|[a-z]Display\b|\bplot_tree\b"
+    ),
+    "models": re.compile(
+        r"(import|from)\b.*\b(pandas|sklearn|seaborn)\b"
+        r"|\b(scipy|sp)\b.*\b(interpolate|ndimage|optimize|signal|sparse|special|stats)\b"
+    ),
+}
+
+Extras = frozenset[str]
+NO_EXTRAS, ALL_EXTRAS = Extras(), Extras(_SIGNS)
 
 
-def needs_full(sources: Iterable[str]) -> bool:
+def extras_for(sources: Iterable[str]) -> Extras:
     """A wrong guess costs only time."""
-    return any(_BEYOND_BASIC.search(line[:300]) for source in sources for line in source.splitlines())
+    lines = [line[:300] for source in sources for line in source.splitlines()]
+    return Extras(group for group, sign in _SIGNS.items() if any(map(sign.search, lines)))
 
 
-def preload(full: bool) -> None:
+def preload() -> None:
     import numpy as np
 
     from numgrade import runtime
@@ -40,20 +50,31 @@ def preload(full: bool) -> None:
     # A confined child cannot read numgrade, and a request may name any of the runtime's watches.
     for module in pkgutil.iter_modules(runtime.__path__, f"{runtime.__name__}."):
         importlib.import_module(module.name)
-    for name in (_BASIC + _FULL * full).split():
-        importlib.import_module(name)
+    _import(_BASIC)
     expose_lapack()
     # First calls set up buffers and import more, and would do so again in every child.
     X = np.vander(np.arange(6.0), 3)
     np.linalg.solve(np.linalg.qr(X)[1], np.setdiff1d(np.arange(4), [0]))
     importlib.import_module("scipy.linalg").solve_triangular(X[3:], X[0])
-    if full:
+
+
+def load_extras(extras: Extras) -> None:
+    if "plots" in extras:
+        _import(_PLOTS)
+    if "models" in extras:
+        _import(_MODELS)
         from sklearn.linear_model import Ridge
         from sklearn.model_selection import cross_val_score
 
-        cross_val_score(Ridge(), X, X[:, 0], cv=2, scoring="neg_mean_squared_error")
+        X = [[1.0, row] for row in range(4)]
+        cross_val_score(Ridge(), X, [0, 1, 3, 2], cv=2, scoring="neg_mean_squared_error")
         find_thread_pools()
-    warnings.simplefilter("ignore")
+    warnings.simplefilter("ignore")  # Last, since libraries add filters of their own.
+
+
+def _import(names: str) -> None:
+    for name in names.split():
+        importlib.import_module(name)
 
 
 def find_thread_pools() -> object:

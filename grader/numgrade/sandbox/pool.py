@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import Limits
 from numgrade.sandbox.confinement import Layers
+from numgrade.sandbox.libraries import NO_EXTRAS, Extras
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.wire import Channel
 
@@ -30,8 +31,8 @@ _ONE_THREAD = (
 class Server:
     """A failure of the machine, such as a full temporary folder, raises GradingFault."""
 
-    def __init__(self, hidden: tuple[Path, ...], full: bool, approve: Callable[[Layers], None]) -> None:
-        self._approve = approve
+    def __init__(self, hidden: tuple[Path, ...], extras: Extras, approve: Callable[[Layers], None]) -> None:
+        self._approve, self._extras = approve, extras
         with _as_fault():
             self.scratch = Scratch.create()
             ours, theirs = socket.socketpair()
@@ -46,7 +47,7 @@ class Server:
                     start_new_session=True,  # Ctrl-C is the grader's to handle.
                 )
             self._socket, self._control = ours, Connection(os.dup(ours.fileno()))
-            self._control.send((self.scratch, hidden, full))
+            self._control.send((self.scratch, hidden, extras))
         self._layers: Layers | None = None
 
     @property
@@ -58,12 +59,17 @@ class Server:
         """Waits until the server is ready."""
         if self._layers is None:
             with _as_fault():
-                answer = self._control.recv()
-            if isinstance(answer, str):
-                raise GradingFault(answer)
+                answer = self._answer()
             self._approve(answer)
             self._layers = answer
         return self._layers
+
+    def load(self, extras: Extras) -> None:
+        """Returns at once."""
+        if lacking := extras - self._extras:
+            self._extras |= lacking
+            with _as_fault():
+                self._control.send(lacking)
 
     def start_child(
         self, module_name: str, limits: Limits, uploads: Mapping[str, bytes], supplied: Path | None
@@ -76,14 +82,14 @@ class Server:
             with closing(theirs):
                 self._control.send((module_name, limits))
                 socket.send_fds(self._socket, [b"."], [end.fileno() for end in theirs])
-                return self._control.recv(), ours
+                return self._answer(), ours
 
     def end_child(self) -> int:
         """Kill it, empty its working folder, and give its exit status."""
         with _as_fault():
             full = self.scratch.disk_is_full()
             self._control.send(None)
-            status = self._control.recv()
+            status = self._answer()
         if full:  # The student's code may have failed to write, and have said nothing.
             raise GradingFault(f"the temporary folder {self.scratch.root.parent} is full")
         return status
@@ -95,6 +101,11 @@ class Server:
             self._process.kill()
         self._process.wait()
         self.scratch.remove()
+
+    def _answer(self) -> Any:
+        if isinstance(answer := self._control.recv(), str):
+            raise GradingFault(answer)
+        return answer
 
 
 class Sandbox:
@@ -110,13 +121,15 @@ class Sandbox:
         self._servers: dict[bool, Server] = {}
         self._first: Layers | None = None
 
-    def server(self, full: bool = False) -> Server:
+    def server(self, extras: Extras = NO_EXTRAS) -> Server:
         """Returns at once: a new server imports its libraries while the caller does something else."""
-        if full in self._servers and not self._servers[full].alive:
-            self._servers.pop(full).close()
-        if full not in self._servers:
-            self._servers[full] = Server(self.hidden, full, self._approve)
-        return self._servers[full]
+        large = bool(extras)
+        if large in self._servers and not self._servers[large].alive:
+            self._servers.pop(large).close()
+        if large not in self._servers:
+            self._servers[large] = Server(self.hidden, extras, self._approve)
+        self._servers[large].load(extras)
+        return self._servers[large]
 
     def _approve(self, layers: Layers) -> None:
         """The start-up test tries one server, so all must have the same layers."""

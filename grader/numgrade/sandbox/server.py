@@ -18,7 +18,7 @@ import psutil
 
 from numgrade.sandbox import child
 from numgrade.sandbox.confinement import Confinement
-from numgrade.sandbox.libraries import preload
+from numgrade.sandbox.libraries import Extras, load_extras, preload
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.wire import Channel
 
@@ -27,32 +27,33 @@ def main() -> None:
     gc.disable()  # Importing makes little garbage.
     control = Connection(int(sys.argv[1]))
     with suppress(EOFError, ConnectionError), ExitStack() as leaving:
-        scratch, hidden, full = control.recv()
+        scratch, hidden, extras = control.recv()
         leaving.callback(scratch.remove)
         try:
             confinement = leaving.enter_context(closing(Confinement(scratch, hidden)))
-            preload(full)
+            preload()
+            _serve(control, scratch, confinement, extras)
+        except EOFError:
+            pass
         except Exception as error:
             control.send(f"{type(error).__name__}: {error}")
-        else:
-            _serve(control, scratch, confinement)
     os._exit(0)  # Unloading the libraries one by one would only keep the grader waiting.
 
 
-def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> None:
-    work = str(scratch.work)
-    os.environ.update(HOME=work, TMPDIR=work, MPLCONFIGDIR=work, PYTHONPATH="")
+def _serve(control: Connection, scratch: Scratch, confinement: Confinement, extras: Extras) -> None:
+    work, environment = str(scratch.work), dict(os.environ)
+    mapped = _get_ready(extras, environment, work)
     tempfile.tempdir = work
     sys.dont_write_bytecode = True
     with suppress(OSError):  # If memory runs out, the system should end a child and spare the grader.
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
-    gc.freeze()  # Or the collector would copy every page into every child.
-    gc.enable()
-    mapped = psutil.Process().memory_info().vms
     carrier = socket.socket(fileno=os.dup(control.fileno()))  # Only as a socket can it be sent pipes.
     control.send(confinement.layers)
     while True:
-        module_name, limits = control.recv()
+        if isinstance(order := control.recv(), frozenset):
+            mapped = _get_ready(order, environment, work)
+            continue
+        module_name, limits = order
         channel = Channel.of(*socket.recv_fds(carrier, 1, 2)[1])
         if (pid := os.fork()) == 0:
             try:
@@ -71,6 +72,18 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement) -> N
             status = _await_end(control, pid)
         scratch.empty()
         control.send(status)
+
+
+def _get_ready(extras: Extras, environment: dict[str, str], work: str) -> int:
+    """Load them in the server's own `environment`, take on the children's, and return the bytes now mapped."""
+    gc.disable()
+    os.environ.pop("HOME", None)
+    os.environ.update(environment)
+    load_extras(extras)
+    os.environ.update(HOME=work, TMPDIR=work, MPLCONFIGDIR=work, PYTHONPATH="")
+    gc.freeze()  # Or the collector would copy every page into every child.
+    gc.enable()
+    return psutil.Process().memory_info().vms
 
 
 def _await_end(control: Connection, pid: int) -> int:

@@ -6,7 +6,7 @@ from functools import partial
 
 from numgrade.checks.plan import Plan
 from numgrade.course.model import Course, Exercise
-from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
+from numgrade.course.rehearsal import bare_plan, checks_of
 from numgrade.course.solutions import Solution, known_solutions
 from numgrade.course.stubs import render_module
 from numgrade.grading.local import LocalWorkers
@@ -17,7 +17,7 @@ from numgrade.model.grades import Grade
 from numgrade.selfcheck.bundle import SEED
 from numgrade.verify import demands
 from numgrade.verify.secrecy import leaked_secrets
-from numgrade.verify.spreading import in_order, start_grading
+from numgrade.verify.spreading import Gradings, in_order
 
 _FEW_EXERCISES = 3
 _SEEDS_AT_ONCE = 5  # Their plans are in memory together.
@@ -52,28 +52,25 @@ def _audit(course: Course, exercise: Exercise, seeds: int, workers: LocalWorkers
 
 def _graded(course: Course, exercise: Exercise, count: int, workers: LocalWorkers, terms: Terms) -> Audit:
     plan = make_plan(exercise, course.seed)
-    public = _unexplained(replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED)))
-    rehearse(exercise, public)
     solutions = [Solution(exercise.reference, plan.source), *known_solutions(exercise)]
     sources = [solution.source for solution in solutions]
-    idle, letters = demands.idle_work(exercise, plan), demands.wrong_letters(plan)
+    gradings = Gradings(workers, terms)
+    gradings.add(plan, {f"seed {course.seed}": sources})
+    gradings.start_usual()  # While we make the other plans.
 
-    # What no seed changes goes out with the first seeds.
-    orders = {
-        "idle": (_unexplained(plan), list(idle.values())),
-        "public": (public, sources),
-        "stub": (public, [render_module(exercise, "en")]),
-        **{f"letters {name}": (public, others) for name, others in letters.items()},
-    }
-    seeds, waiting = range(course.seed, course.seed + count), []
-    for start in range(0, count, _SEEDS_AT_ONCE):
-        for seed in seeds[start : start + _SEEDS_AT_ONCE]:
-            its_plan = plan if seed == course.seed else make_plan(exercise, seed, explains=False)
-            orders[f"seed {seed}"] = its_plan, sources
-        waiting.append(start_grading(orders, workers, terms))
-        orders = {}
+    public = _unexplained(replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED)))
+    idle, letters = demands.idle_work(exercise, plan), demands.wrong_letters(plan)
+    chosen = {f"letters {name}": others for name, others in letters.items()}
+    gradings.add(public, {"public": sources, "stub": [render_module(exercise, "en")], **chosen})
+    seeds = range(course.seed, course.seed + count)
+    for made, seed in enumerate(seeds[1:], 1):
+        gradings.add(make_plan(exercise, seed, explains=False), {f"seed {seed}": sources})
+        if made % _SEEDS_AT_ONCE == 0:
+            gradings.start()
+    gradings.add(_unexplained(plan), {"idle": list(idle.values())})  # The quickest come last.
+    gradings.start()
     found_here = [*demands.unrepeatable(exercise, plan, course.seed), *leaked_secrets(exercise, course.seed)]
-    grades = {name: found for wait in waiting for name, found in wait().items()}
+    grades = gradings.grades()
 
     by_seed: dict[int, dict[Solution, Grade]] = {s: dict(zip(solutions, grades[f"seed {s}"])) for s in seeds}
     demands.write_pages(course, exercise, by_seed[course.seed])

@@ -10,9 +10,12 @@ from numgrade.grading.local import LocalWorkers
 from numgrade.grading.worker import Parcel, Terms, grade_units
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
-from numgrade.sandbox.libraries import needs_full
+from numgrade.sandbox.libraries import extras_for
 
-_AT_ONCE = 5  # Gradings in a task: few, so that the workers end together.
+_AT_ONCE = 4  # Gradings in a task: few, so that the workers end together.
+
+_Key = tuple[str, int]  # An order's name, and a position in it.
+_Unit = tuple[_Key, tuple[Plan | Parcel, Work]]
 
 
 def terms_for(course: Course) -> Terms:
@@ -30,26 +33,40 @@ def in_order(workers: LocalWorkers, tasks: Iterable[Callable]) -> Iterator:
     yield from (future.result() for future in pending)
 
 
-def start_grading(
-    orders: Mapping[str, tuple[Plan, Sequence[str]]], workers: LocalWorkers, terms: Terms
-) -> Callable[[], dict[str, list[Grade]]]:
-    """Each order is a plan, and sources to grade by it. What is returned waits for each order's grades."""
-    units: dict[tuple[str, int], tuple[Plan | Parcel, Work]] = {}
-    rare: list[tuple[str, int]] = []
-    usual: list[tuple[str, int]] = []
-    plans = {id(plan): plan for plan, _ in orders.values()}
-    parcels = {key: workers.share(plan) for key, plan in plans.items()}
-    for name, (plan, sources) in orders.items():
-        for j, source in enumerate(sources):
-            units[name, j] = parcels[id(plan)], Work.from_source(f"{plan.name}.py", source)
-            (rare if needs_full([source]) and not needs_full([plan.source]) else usual).append((name, j))
-    # Loading scikit-learn costs a worker as much as fifty gradings, so one takes the few solutions that use it.
-    batches = [rare, *(usual[start : start + _AT_ONCE] for start in range(0, len(usual), _AT_ONCE))]
-    sizes = {name: len(sources) for name, (_, sources) in orders.items()}
-    futures = [workers.submit(grade_units, terms, [units[key] for key in batch]) for batch in batches]
+class Gradings:
+    """Sources to grade, in named orders. Each goes to the workers when it is started."""
 
-    def grades() -> dict[str, list[Grade]]:
-        found = {key: g for batch, future in zip(batches, futures) for key, g in zip(batch, future.result())}
-        return {name: [found[name, j] for j in range(size)] for name, size in sizes.items()}
+    def __init__(self, workers: LocalWorkers, terms: Terms) -> None:
+        self._workers, self._terms = workers, terms
+        self._sizes: dict[str, int] = {}
+        self._usual: list[_Unit] = []
+        self._rare: list[_Unit] = []
+        self._tasks: list[tuple[list[_Key], Future[list[Grade]]]] = []
 
-    return grades
+    def add(self, plan: Plan, orders: Mapping[str, Sequence[str]]) -> None:
+        parcel, expected = self._workers.share(plan), extras_for([plan.source])
+        for name, sources in orders.items():
+            self._sizes[name] = len(sources)
+            for j, source in enumerate(sources):
+                unit = (name, j), (parcel, Work.from_source(f"{plan.name}.py", source))
+                (self._rare if extras_for([source]) - expected else self._usual).append(unit)
+
+    def start(self) -> None:
+        """Loading scikit-learn costs a worker as much as forty gradings, so one takes all that use it."""
+        self._submit(self._rare)
+        self._rare = []
+        self.start_usual()
+
+    def start_usual(self) -> None:
+        for start in range(0, len(self._usual), _AT_ONCE):
+            self._submit(self._usual[start : start + _AT_ONCE])
+        self._usual = []
+
+    def grades(self) -> dict[str, list[Grade]]:
+        """Waits for them."""
+        found = {key: grade for keys, task in self._tasks for key, grade in zip(keys, task.result())}
+        return {name: [found[name, j] for j in range(size)] for name, size in self._sizes.items()}
+
+    def _submit(self, units: list[_Unit]) -> None:
+        task = self._workers.submit(grade_units, self._terms, [unit for _, unit in units])
+        self._tasks.append(([key for key, _ in units], task))
