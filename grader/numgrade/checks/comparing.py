@@ -13,6 +13,8 @@ from numgrade.model.messages import Message, say
 from numgrade.runtime.codec import Handle, is_pandas, offers, plain
 from numgrade.runtime.session import Proxy
 
+_UNREAD = Message("")  # The subject of a comparison of which only the outcome is wanted.
+
 
 @dataclass(frozen=True)
 class Tolerance:
@@ -24,9 +26,10 @@ class Tolerance:
     def accepts(self, expected: np.ndarray, got: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
             size = np.abs(expected)
-            largest = size.max(initial=0, where=np.isfinite(size))
+            finite = np.isfinite(size)
+            largest = float(size.max(initial=0, where=finite))
             slack = self.rtol * size + (self.rtol * max(largest, 1e-6) if self.atol is None else self.atol)
-            near = (np.abs(got - expected) <= slack) & np.isfinite(expected)
+            near = (np.abs(got - expected) <= slack) & finite
         return near if near.all() else near | (got == expected) | (np.isnan(got) & np.isnan(expected))
 
 
@@ -48,6 +51,10 @@ def numbers(value: Any) -> np.ndarray | None:
 
 def is_sequence(value: Any) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def agrees(expected: Any, got: Any, tolerance: Tolerance) -> bool:
+    return not difference(expected, got, _UNREAD, tolerance)
 
 
 def difference(
@@ -97,7 +104,9 @@ def difference(
     if problem := wrong_length(got, len(expected), subject):
         return problem
     for i, pair in enumerate(zip(expected, got)):
-        part = say("%(subject)s, item %(part)s,", subject=subject, part=parts[i] if parts else i)
+        part = subject
+        if subject is not _UNREAD:
+            part = say("%(subject)s, item %(part)s,", subject=subject, part=parts[i] if parts else i)
         if (not only or parts[i] == only) and (problem := difference(*pair, part, tolerance)):
             return problem
     return None
@@ -194,6 +203,8 @@ def _array_difference(
     right = tolerance.accepts(expected, got)
     if right.all():
         return None
+    if subject is _UNREAD:
+        return subject
     at = tuple(int(i) for i in np.argwhere(~right)[0])
     values = {"got": f"{got[at]:.8g}", "expected": f"{expected[at]:.8g}"}
     if not expected.ndim:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.causes import is_wrong_value
-from numgrade.checks.comparing import Tolerance, difference
+from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.examination import Examination, root_of
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
@@ -102,7 +102,7 @@ def _other_kinds(traits: list[list[Message]], sample: list[int]) -> Iterator[int
 def _same(known: Outcome, got: Outcome, rtol: float = 1e-5) -> bool:
     if known.failure or got.failure:
         return bool(known.failure and got.failure)
-    return not difference(known.value, got.value, Message(""), Tolerance(rtol))
+    return agrees(known.value, got.value, Tolerance(rtol))
 
 
 def _traits(question: Request, names: tuple[str, ...]) -> Iterator[Message]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from numgrade.checks.comparing import Tolerance, difference
+from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.functions import Case, Function, Instance, as_function, attributes_of
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, say
@@ -79,4 +79,4 @@ def _differs(before: tuple[dict[str, Any], Any], model: Instance, said: Any) -> 
         name for name in before[0] if name.endswith("_") and not isinstance(before[0][name], int | float)
     ]
     expected = (before[1], *(before[0][name] for name in learned))
-    return bool(difference(expected, [said, *map(now.get, learned)], Message(""), Tolerance()))
+    return not agrees(expected, [said, *map(now.get, learned)], Tolerance())

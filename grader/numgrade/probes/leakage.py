@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.checks.comparing import Tolerance, difference, numbers, result_of, wrong_length
+from numgrade.checks.comparing import Tolerance, agrees, numbers, result_of, wrong_length
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
@@ -54,7 +54,7 @@ def suspect_cases(
         if outcome.failure and outcome.failure.kind != "raised":
             raise CheckFailed(tested.explain(outcome.failure, case))
         expected = reference(**case)
-        return not outcome.failure and bool(difference(expected, outcome.value, Message(""), Tolerance()))
+        return not outcome.failure and not agrees(expected, outcome.value, Tolerance())
 
     return islice(filter(differs, cases), most)
 

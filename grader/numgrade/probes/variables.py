@@ -4,7 +4,14 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, wrong_shape, wrong_type
+from numgrade.checks.comparing import (
+    Tolerance,
+    agrees,
+    is_sequence,
+    numbers,
+    wrong_shape,
+    wrong_type,
+)
 from numgrade.checks.functions import Submission
 from numgrade.checks.labels import aligned
 from numgrade.model.findings import CheckFailed, Finding
@@ -27,8 +34,8 @@ def assert_variable(
     """
     __tracebackhide__ = True
     got = getattr(submission, name)
-    if difference(expected, got, Message(name), Tolerance(rtol, atol)):
-        if any(not difference(value, got, Message(name), Tolerance(1e-6, 0)) for value in leaky):
+    if not agrees(expected, got, Tolerance(rtol, atol)):
+        if any(agrees(value, got, Tolerance(1e-6, 0)) for value in leaky):
             message = say("%(name)s has exactly the value that comes of using held-out data.", name=name)
             raise CheckFailed(Finding("leak", message, name))
         form = _wrong_form(expected, got, Message(name))

@@ -14,11 +14,12 @@ from types import ModuleType
 from typing import Any
 
 from numgrade.model.limits import MIB, Limits
-from numgrade.runtime.interpreter import CallBack, Interpreter
+from numgrade.runtime.interpreter import CallBack, Interpreter, Request
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
+from numgrade.sandbox.scratch import is_untouched
 from numgrade.sandbox.wire import GATE, HEADER, Channel, Question, encode_reply, framed
 
 _OPEN_FILES = 64
@@ -36,20 +37,12 @@ class _Interpreter(Interpreter):
 
     def reset(self, forget: bool) -> None:
         super().reset(forget)
-        files = _files_in(self._home)
+        found = () if is_untouched(self._home) else os.walk(self._home)
+        files = {f"{folder}/{name}" for folder, _, names in found for name in names}
         if self._loaded_files is None:
             self._loaded_files = files
         for file in files - self._loaded_files:
             Path(file).unlink(missing_ok=True)
-
-
-def _files_in(folder: str) -> set[str]:
-    """Each experiment asks, and `os.walk` takes twice as long to find that there are none."""
-    files = set()
-    with suppress(OSError):
-        for entry in os.scandir(folder):
-            files |= _files_in(entry.path) if entry.is_dir(follow_symlinks=False) else {entry.path}
-    return files
 
 
 def set_limits(limits: Limits, mapped_bytes: int) -> None:
@@ -90,9 +83,8 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
     outcome = Outcome()  # The first reply says that the child is ready.
     while True:
         verb, argument, resets = exchange(outcome)
-        outcome = carry_out(
-            interpreter, verb, marshal.loads(argument) if verb == "execute" else argument, resets
-        )
+        argument = marshal.loads(argument) if verb == "execute" else Request(*argument)
+        outcome = carry_out(interpreter, verb, argument, resets)
 
 
 def _namespace(home: str, module_name: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Self
 _PER_ENTRY = 4096  # So that countless empty files count too.
 _MOST_LINKS = 100  # A supplied subfolder with more entries is linked whole, and takes no new files.
 _LEAST_ROOM = 64 * 1024
+_LONG_AGO = 10**9  # The time given to an emptied folder. Any new entry changes it.
 
 
 class Scratch:
@@ -95,11 +96,17 @@ class Scratch:
             # The system's tools cope with folders that are unreadable or nested thousands deep.
             command = "chmod -R u+rwx .; find . -mindepth 1 -delete"
             subprocess.run(["/bin/sh", "-c", command], cwd=self.work, check=True)
+        os.utime(self.work, (_LONG_AGO, _LONG_AGO))
 
     def remove(self) -> None:
         with suppress(FileNotFoundError):
             self.empty()
         shutil.rmtree(self.root, ignore_errors=True)
+
+
+def is_untouched(work: Path | str) -> bool:
+    """Whether the working folder has had no entry since it was emptied. Listing it takes far longer."""
+    return os.stat(work).st_mtime == _LONG_AGO  # noqa: PTH116
 
 
 def _link(supplied: Path, folder: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.checks.comparing import Tolerance, difference
+from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.importing import beside
 from numgrade.checks.judge import examine
 from numgrade.checks.plan import Check, Plan
@@ -112,7 +112,7 @@ def _giving(result: str, plan: Plan) -> str:
             lines += ["  def __getattr__(self, name):", "    if name[0] == '_': raise AttributeError(name)"]
             lines += [f"    return {result}"]
     for name in plan.interface.variables if result in _CONSTANTS else ():
-        if difference(plan.reference[name], _CONSTANTS[result], Message(name), Tolerance()):
+        if not agrees(plan.reference[name], _CONSTANTS[result], Tolerance()):
             lines.append(f"{name} = {result}")
     return "\n".join(lines)
 

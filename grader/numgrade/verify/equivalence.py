@@ -11,7 +11,7 @@ from functools import cached_property
 from types import FrameType
 from typing import Any
 
-from numgrade.checks.comparing import Tolerance, difference
+from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.importing import beside
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import load_program, statements_of
@@ -20,7 +20,6 @@ from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.model.findings import Example
 from numgrade.model.limits import MIB
-from numgrade.model.messages import Message
 from numgrade.model.work import Work
 from numgrade.runtime.arguments import mapped
 from numgrade.runtime.codec import Handle
@@ -61,7 +60,7 @@ class _Behaviour:
 
     def like(self, other: "_Behaviour") -> bool:
         same_effects = (self.raised, self.alters_input) == (other.raised, other.alters_input)
-        return same_effects and not difference(self.values, other.values, Message(""), _ALIKE)
+        return same_effects and agrees(self.values, other.values, _ALIKE)
 
     def __str__(self) -> str:
         return self.raised or show_value(self.values[-1]) + ", and an altered argument" * self.alters_input
