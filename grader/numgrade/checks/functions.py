@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from numgrade.checks.examination import Entry, Examination, root_of
@@ -115,9 +116,7 @@ class Function:
 
     def _send(self, request: Request) -> Outcome:
         wrap = _wrapper(self.examination, root_of(self.name), None)
-        return self.examination.call(
-            self.name, request, wrap, lambda: self._text(request), self.parameters or ()
-        )
+        return self.examination.call(self.name, request, wrap, self._text(request), self.parameters or ())
 
     def _returned(self, request: Request, outcome: Outcome) -> Outcome:
         __tracebackhide__ = True
@@ -125,14 +124,17 @@ class Function:
             raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.examination))
         return outcome
 
-    def _text(self, request: Request) -> str:
-        return show_call(repr(self._owner) if self._owner else self.name, request.args, request.kwargs)
+    def _text(self, request: Request) -> Callable[[], str]:
+        """It holds no `self`, or the log would be a cycle, which only the slow collector frees."""
+        return partial(
+            show_call, repr(self._owner) if self._owner else self.name, request.args, request.kwargs
+        )
 
     def _script(self, request: Request, until: int | None = None) -> str:
         """The call as Python, after the calls that made and fitted the objects that the check holds."""
         steps = self.examination.of_this_check[:until] if self._owner else []
         lines = _steps([step for step in steps if not step.request.watch and step.request.labels])
-        text = self._text(request)
+        text = self._text(request)()
         return "\n".join([*lines[: -1 if lines[-1:] == [text] else None], text])
 
 

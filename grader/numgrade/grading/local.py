@@ -1,5 +1,6 @@
 """Workers on this machine."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -84,6 +85,7 @@ def _done_here(function: Callable[..., Any], *args: Any) -> Future:
 
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    gc.freeze()  # What a fork inherits is the parent's to free.
     collect_rarely()
     Finalize(None, worker.retire, exitpriority=0)  # A forked process ends without running `atexit`.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

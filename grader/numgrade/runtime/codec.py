@@ -115,29 +115,30 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
 
 def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, exact: bool = False) -> Any:
     """Tuples and sets become lists, unless `exact`. Raises ValueError, whatever is wrong with the tree."""
-
-    def value(tree: Any) -> Any:
-        kind = type(tree)
-        if kind is list:
-            return [value(item) for item in tree]
-        if kind is not dict and (kind is str or _is_scalar(tree)):
-            return tree
-        ((tag, parts),) = tree.items()
-        if tag == "array":
-            return _array(*parts)
-        if tag == "dict":
-            return {_tuples(key): value(item) for key, item in parts}
-        if tag == "table":
-            return _table(*map(value, parts))
-        if tag == "handle":
-            return found(Handle(int(parts[0]), str(parts[1])[:100]))
-        collection = {"tuple": tuple, "set": set}[tag]
-        return (collection if exact else list)(map(value, parts))
-
     try:
-        return value(tree)
+        return _value(tree, found, exact)
     except (AttributeError, LookupError, OverflowError, RecursionError, TypeError) as error:
         raise ValueError("not plain data") from error
+
+
+def _value(tree: Any, found: Callable[[Handle], Any], exact: bool) -> Any:
+    kind = type(tree)
+    if kind is list:
+        return [_value(item, found, exact) for item in tree]
+    if kind is not dict and (kind is str or _is_scalar(tree)):
+        return tree
+    ((tag, parts),) = tree.items()
+    if tag == "array":
+        return _array(*parts)
+    if tag == "dict":
+        return {_tuples(key): _value(item, found, exact) for key, item in parts}
+    if tag == "handle":
+        return found(Handle(int(parts[0]), str(parts[1])[:100]))
+    items = [_value(item, found, exact) for item in parts]
+    if tag == "table":
+        return _table(*items)
+    collection = {"tuple": tuple, "set": set}[tag]
+    return collection(items) if exact else items
 
 
 def _is_scalar(value: Any) -> bool:
