@@ -49,12 +49,12 @@ def is_pandas(value: object) -> bool:
     return offers(value, "iloc")
 
 
-def raw_parts(array: np.ndarray) -> tuple[str, tuple[int, ...], Any, bytes] | None:
+def raw_parts(array: np.ndarray) -> list | None:
     """Its dtype, shape, memory order and bytes, where these say all that it holds."""
     if not (dtype := _name_of(array.dtype)):
         return None
     order: Any = "F" if array.ndim > 1 and array.flags.fnc else "C"
-    return dtype, array.shape, order, array.tobytes(order)
+    return [dtype, list(array.shape), order, array.tobytes(order)]
 
 
 @lru_cache(64)

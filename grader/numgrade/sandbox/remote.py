@@ -43,7 +43,7 @@ class RemoteSession(Session):
         if self._calling > self._limits.total_cpu_seconds:
             return Outcome(failure=Failure("limit", "total_cpu_seconds"))
         allowed = seconds or self._patience.allowance(argument)
-        sent = marshal.dumps(argument) if verb == "execute" else tuple(argument)  # Quicker to pickle.
+        sent: Any = marshal.dumps(argument) if verb == "execute" else tuple(argument)  # Quicker to pickle.
         child = self._running_child()
         self._importing.clear()
         try:
