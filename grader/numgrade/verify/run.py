@@ -1,5 +1,6 @@
 """Verifying exercises: what is graded, and in which order. `demands` says what each grade must be."""
 
+import importlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -35,9 +36,17 @@ def verify(
     """What was found in each exercise, as soon as that is known. The course's own seed comes first."""
     if len(exercises) <= _FEW_EXERCISES:
         workers.start(terms)
+        for _ in range(workers.slots if workers.slots > 1 else 0):
+            workers.submit(_import_for, exercises[0])
         return (_audit(course, exercise, seeds, workers, terms) for exercise in exercises)
     # One process could not make plans as fast as many grade by them, so each worker takes whole exercises.
     return in_order(workers, (partial(_audit, course, e, seeds, LocalWorkers(1), terms) for e in exercises))
+
+
+def _import_for(exercise: Exercise) -> None:
+    """What a worker will need, while it waits for the first plan."""
+    importlib.import_module("numgrade.probes")
+    bare_plan(exercise)
 
 
 def _audit(course: Course, exercise: Exercise, seeds: int, workers: LocalWorkers, terms: Terms) -> Audit:
