@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from numgrade.model.limits import Limits
+from numgrade.runtime.interpreter import Request
 from numgrade.sandbox import libraries, readable
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
@@ -131,6 +132,40 @@ def test_nothing_is_left_behind(confined_sandbox):
         scratch = sandbox.server().scratch.root
     assert set(psutil.Process().children(recursive=True)) <= before
     assert not scratch.exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "extras"),
+    [
+        ("import numpy as np, scipy.linalg  # Display the result", set()),
+        ("import matplotlib.pyplot as plt", {"plots"}),
+        ("from scipy import stats", {"models"}),
+        ("from sklearn.linear_model import Ridge", {"models"}),
+        ("from sklearn import metrics\nmetrics.PredictionErrorDisplay.from_predictions", {"models", "plots"}),
+        ("import pandas as pd", {"models", "plots"}),
+    ],
+)
+def test_work_gets_the_libraries_that_it_names(source, extras):
+    assert libraries.extras_for([source]) == extras
+
+
+def test_the_second_server_loads_more_when_it_is_asked():
+    def seen(*extras):
+        with RemoteSession(sandbox.server(frozenset(extras)), "work", Limits(), {}) as session:
+            source = """if True:
+                import os, sys
+                seen = ["sklearn" in sys.modules, "matplotlib" in sys.modules, os.listdir(), os.getppid()]
+                seen += [os.path.expanduser("~") == os.getcwd()]
+                if seen[1]: seen += [sys.modules["matplotlib"].get_cachedir().startswith(os.getcwd())]
+            """
+            session.execute(compile(source, "<test>", "exec"))
+            return session.get(Request("seen")).value
+
+    with Sandbox(confined=False) as sandbox:
+        first, second = seen("models"), seen("plots")
+        assert first == [True, False, [], first[3], True]
+        assert second == [True, True, [], first[3], True, False]  # It keeps its list of fonts.
+        assert seen()[:2] == [False, False]
 
 
 def test_scikit_learn_still_keeps_the_thread_pools_that_it_found():

@@ -72,6 +72,34 @@ def test_a_class_is_graded_on_the_exercises_that_anyone_handed_in(
     assert sorted(page.name for page in (tmp_path / "out" / "feedback").iterdir()) == ["ada.html", "bo.html"]
 
 
+def test_workers_that_share_a_large_class_give_what_one_job_gives(
+    tmp_path, write_class, source_of, monkeypatch
+):
+    sources = [source_of("ridge_qr", name) for name in (None, "normal_equations", "column_result")]
+    files = {f"s{i:02}/ridge_qr.py": f"N = {i}\n{sources[i % 3]}" for i in range(60)}
+    files |= {f"s{i:02}/kfold.py": f"N = {i}\n{source_of('kfold')}" for i in range(33)}
+    folder = write_class(tmp_path / "class", files)
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    for jobs in "12":
+        words = ["grade", folder, "--out", tmp_path / jobs, "--seed", "3", "--jobs", jobs]
+        subprocess.run([sys.executable, "-m", "numgrade", *words], check=True, stdout=subprocess.DEVNULL)
+        assert list(temporary.iterdir()) == []
+    assert (tmp_path / "1/results.json").read_bytes() == (tmp_path / "2/results.json").read_bytes()
+
+
+def test_a_mistake_in_a_plan_that_a_worker_makes_stops_the_run(slow_class, tmp_path, run_numgrade):
+    course = tmp_path / "course"
+    shutil.copytree(BUNDLED / "exercises" / "ridge_qr", course / "exercises" / "ridge_qr")
+    shutil.copytree(BUNDLED / "reference", course / "reference")
+    with (course / "exercises/ridge_qr/hidden_checks.py").open("a", encoding="utf-8") as checks:
+        checks.write("\ndef test_unpriced(submission): pass\n")
+    run = run_numgrade("grade", slow_class[0], "--out", tmp_path / "out", "--course", course, "--jobs", 2)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+    assert "test_unpriced has no points" in run.stderr
+    assert not (tmp_path / "out" / "grades.csv").exists()
+
+
 def test_a_second_run_regrades_only_what_changed(small_class, tmp_path, run_numgrade, read_results):
     course = tmp_path / "course"
     for name in ("ridge_qr", "lasso"):

@@ -51,6 +51,13 @@ def test_a_function_is_not_blamed_for_the_one_that_it_calls(grade):
     assert blamed(grade(wrong + CENTRE.replace("-", "+"))) == (0, ["mean", "centre"])
 
 
+def test_the_same_text_is_judged_alike_the_second_time(grade):
+    """Its syntax tree is kept, and must not be marked twice."""
+    source = MEAN.replace(":\n", ":\n    if x.ndim == 7: return 0\n") + CENTRE
+    first = grade(source)
+    assert [place.line for place in first.unreached] == [3] and grade(source) == first
+
+
 def test_the_reference_never_answers_for_a_function_below(grade):
     assert grade("def mean(x): return (x - centre(x)).flat[0]\ndef centre(x): return mean(x)").score == 0
 

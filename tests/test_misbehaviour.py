@@ -2,6 +2,7 @@
 
 import dataclasses
 import threading
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -168,8 +169,9 @@ def test_a_child_that_the_system_kills_needs_attention(plan_of, source_of, share
     def kill_the_child(stop):
         while not stop.wait(0.05):
             for server in psutil.Process().children():
-                for child in server.children() if "numgrade.sandbox.server" in server.cmdline() else []:
-                    child.kill()
+                with suppress(psutil.NoSuchProcess):
+                    for child in server.children() if "numgrade.sandbox.server" in server.cmdline() else []:
+                        child.kill()
 
     stop = threading.Event()
     threading.Thread(target=kill_the_child, args=[stop]).start()

@@ -111,15 +111,39 @@ def test_a_reset_forgets(loaded, memory):
     assert [*counts, call(session, "f").value] == [1, 2, 1]
 
 
-def test_a_reset_forgets_files_too(shared_sandbox):
-    with RemoteSession(shared_sandbox.server(), "work", Limits(), {"mine.csv": b"1"}) as session:
+@pytest.mark.parametrize("uploads", [{"mine.csv": b"1"}, {}])
+def test_a_reset_forgets_files_too(shared_sandbox, uploads):
+    with RemoteSession(shared_sandbox.server(), "work", Limits(), {}) as earlier:
+        call(earlier, "f")  # From now on the folder is known to be empty.
+    with RemoteSession(shared_sandbox.server(), "work", Limits(), uploads) as session:
         source = (
             "import os\ndef f():\n    seen = sorted(os.listdir())\n    open('cache', 'w')\n    return seen"
         )
         session.execute(compile(source, "<work>", "exec"))
         for _ in range(2):
             session.reset()
-            assert call(session, "f").value == ["mine.csv"]
+            assert call(session, "f").value == list(uploads)
+
+
+@pytest.mark.parametrize(
+    "rough",
+    [
+        "sys.stdout.close()",
+        "sys.stdin.close()",
+        "sys.stdout.detach()",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.buffer, 'utf-8')",
+        "print('earlier')",
+        "try: print('x' * 10**8)\nexcept BaseException: pass",
+    ],
+)
+def test_what_was_done_to_the_streams_does_not_reach_the_next_call(loaded, rough):
+    outcome = call(loaded(f"import io, sys\ndef f(): print(sys.stdin.read(), 'fine')\n{rough}"), "f")
+    assert (outcome.failure, outcome.printed) == (None, " fine\n")
+
+
+def test_a_request_and_a_reply_may_be_larger_than_a_pipe(loaded):
+    array = np.arange(200_000.0)
+    assert np.array_equal(call(loaded("def f(a): return a[::-1]"), "f", array).value, array[::-1])
 
 
 def test_the_end_of_what_is_printed_comes_back(loaded):

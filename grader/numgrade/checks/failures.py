@@ -46,7 +46,7 @@ def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | Non
     """The first of the statements behind `variable` that failed, if one did."""
     behind = program.behind(variable)
     for failed in program.passed_over:
-        if any(failed.statement is statement for _, statement in behind):
+        if failed.located in behind:
             failure = failed.failure
             limits = replace(limits, cpu_seconds=limits.answer_seconds)
             message = say(
@@ -64,9 +64,9 @@ def notes_on(examination: Examination, findings: Sequence[Finding]) -> tuple[Not
     """The statements that were passed over at no cost: no finding points to them, and no answer needed them."""
     program, limits, variables = examination.program, examination.limits, examination.interface.variables
     reported = {place for finding in findings for place in (finding.place, *finding.trace)}
-    behind = {id(s) for f in findings if f.function in variables for _, s in program.behind(f.function)}
+    behind = {each for f in findings if f.function in variables for each in program.behind(f.function)}
     notes = []
-    for failed in [each for each in program.passed_over if id(each.statement) not in behind][:_MOST_NOTES]:
+    for failed in [each for each in program.passed_over if each.located not in behind][:_MOST_NOTES]:
         happened = _what_happened(failed.failure, limits)
         places = set(map(program.place, (failed.line, *failed.failure.frames[:1])))
         if (place := program.place(failed.line)) and not places & reported - {None}:

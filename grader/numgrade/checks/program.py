@@ -38,6 +38,11 @@ class PassedOver:
     statement: Statement
     failure: Failure
 
+    @property
+    def located(self) -> Located:
+        """Two cells with the same text share their statements."""
+        return self.line[0], self.statement
+
 
 @dataclass
 class Program:

@@ -12,7 +12,7 @@ from numgrade.course.model import Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.grading import fingerprints
 from numgrade.grading.attempts import assigned, attempts_in, identify, merged
-from numgrade.grading.dispatch import Dispatch, Workers
+from numgrade.grading.dispatch import Dispatch, Unit, Workers
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.lookup import widest
 from numgrade.grading.records import Attempt, Belonging, Question, Records, Score, Sheet, digest, unsought
@@ -185,9 +185,13 @@ class _Marking:
     def _send_next(self) -> None:
         exercise, sheet, _ = self.due[self._sent]
         ahead = self.due[self._sent : self._sent + self._dispatch.task_size(len(self.due) - self._sent)]
-        works = [work for _, its_sheet, work in ahead if its_sheet is sheet]
-        self._sent += len(works)
-        self._dispatch.grade(exercise, [(self._store.work(w), partial(self._keep, sheet, w)) for w in works])
+        units: list[Unit] = []
+        for name in [work for _, its_sheet, work in ahead if its_sheet is sheet]:
+            units.append((work := self._store.work(name), partial(self._keep, sheet, name)))
+            if work.data:  # It may be large, and all that is under way stays in memory.
+                break
+        self._sent += len(units)
+        self._dispatch.grade(exercise, units)
 
     def _keep(self, sheet: Sheet, work: str, grade: Grade) -> None:
         # Our own failure may pass, so the next run tries again.

@@ -205,7 +205,9 @@ class _Streams:
     @property
     def are_unused(self) -> bool:
         """The code may also close or detach them."""
-        return not (self.tail.kept or self.tail.closed or self.reading.closed or self.writing.buffer is None)
+        return not (
+            self.tail.written or self.tail.closed or self.reading.closed or self.writing.buffer is None
+        )
 
 
 class _Tail(io.RawIOBase):
@@ -214,7 +216,7 @@ class _Tail(io.RawIOBase):
     name = "<stdout>"
 
     def __init__(self, room: float) -> None:
-        self._room, self.kept = room, b""
+        self._room, self.written, self.kept = room, 0, b""
 
     @property
     def text(self) -> str:
@@ -227,8 +229,8 @@ class _Tail(io.RawIOBase):
         return 1
 
     def write(self, data: Any) -> int:
-        self._room -= len(data)
-        if self._room < 0:
+        self.written += len(data)
+        if self.written > self._room:
             raise LimitReached("output_mib")
         self.kept = (self.kept + bytes(data[-_PRINTED_BYTES:]))[-_PRINTED_BYTES:]
         return len(data)

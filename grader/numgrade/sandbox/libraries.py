@@ -22,9 +22,7 @@ sklearn.model_selection sklearn.pipeline sklearn.preprocessing
 """
 _SIGNS = {
     # pandas, and scikit-learn's displays, import matplotlib themselves when they are asked to draw.
-    "plots": re.compile(
-        r"(import|from)\b.*\b(matplotlib|pylab|seaborn|pandas)\b|[a-z]Display\b|\bplot_tree\b"
-    ),
+    "plots": re.compile(r"(import|from)\b.*\b(matplotlib|pylab|seaborn|pandas)\b|Display[.(]|plot_tree"),
     "models": re.compile(
         r"(import|from)\b.*\b(pandas|sklearn|seaborn)\b"
         r"|\b(scipy|sp)\b.*\b(interpolate|ndimage|optimize|signal|sparse|special|stats)\b"
@@ -37,8 +35,8 @@ NO_EXTRAS, ALL_EXTRAS = Extras(), Extras(_SIGNS)
 
 def extras_for(sources: Iterable[str]) -> Extras:
     """A wrong guess costs only time."""
-    lines = [line[:300] for source in sources for line in source.splitlines()]
-    return Extras(group for group, sign in _SIGNS.items() if any(map(sign.search, lines)))
+    text = "\n".join(line[:300] for source in sources for line in source.splitlines())
+    return Extras(group for group, sign in _SIGNS.items() if sign.search(text))
 
 
 def preload() -> None:

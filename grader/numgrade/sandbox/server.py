@@ -43,7 +43,6 @@ def main() -> None:
 def _serve(control: Connection, scratch: Scratch, confinement: Confinement, extras: Extras) -> None:
     work, environment = str(scratch.work), dict(os.environ)
     mapped = _get_ready(extras, environment, work)
-    tempfile.tempdir = work
     sys.dont_write_bytecode = True
     with suppress(OSError):  # If memory runs out, the system should end a child and spare the grader.
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
@@ -77,10 +76,12 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement, extr
 def _get_ready(extras: Extras, environment: dict[str, str], work: str) -> int:
     """Load them in the server's own `environment`, take on the children's, and return the bytes now mapped."""
     gc.disable()
-    os.environ.pop("HOME", None)
+    os.environ.clear()
     os.environ.update(environment)
+    tempfile.tempdir = None
     load_extras(extras)
     os.environ.update(HOME=work, TMPDIR=work, MPLCONFIGDIR=work, PYTHONPATH="")
+    tempfile.tempdir = work
     gc.freeze()  # Or the collector would copy every page into every child.
     gc.enable()
     return psutil.Process().memory_info().vms
