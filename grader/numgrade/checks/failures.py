@@ -44,7 +44,7 @@ def explain(name: str, failure: Failure, call: str, examination: Examination) ->
 
 def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | None:
     """The first of the statements behind `variable` that failed, if one did."""
-    behind = program.behind(variable)
+    behind = set(program.behind(variable))
     for failed in program.passed_over:
         if failed.located in behind:
             failure = failed.failure
