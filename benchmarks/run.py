@@ -22,13 +22,17 @@ NOTEBOOKS = STUDENTS * len(CORE)
 
 def a_class(root: Path) -> None:
     folder = write_class(root / "class", STUDENTS)
-    # The machine's pace drifts, so ours is timed before and after nbgrader, and once more.
-    runs = [grade(folder)]
-    stock = nbgrader_courses.stock(root / "stock", NBGRADER_STUDENTS).seconds
-    runs += [grade(folder), grade(folder)]
+    # The machine's pace drifts from minute to minute, so the two take turns, and ours is first and last.
+    runs, stocks = [grade(folder)], []
+    for turn in range(3):
+        stocks.append(nbgrader_courses.stock(root / f"stock-{turn}", NBGRADER_STUDENTS).seconds)
+        runs.append(grade(folder))
+    stock = statistics.median(stocks)
     each, ours = stock / NBGRADER_STUDENTS, statistics.median(run.seconds for run in runs) / NOTEBOOKS
     measured = f"{1000 * ours:.1f} ms against {1000 * each:.0f} ms"
     row("`grade` against stock `nbgrader autograde`, per notebook", measured, f"{each / ours:.0f}×")
+    spread = (f"{min(times):.1f}–{max(times):.1f} s" for times in ([run.seconds for run in runs], stocks))
+    row("the range of those runs", " against ".join(spread), "")
     route = nbgrader_courses.ours(root / "ours", NBGRADER_STUDENTS).seconds
     row("`nbgrader autograde` with our checks against stock", _against(route, stock), f"{stock / route:.1f}×")
     again = grade(folder, afresh=False).seconds

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def _compared(known: KnownAnswers, failing: Request, student: Examination) -> di
         session.reset(forget=True)
         return session.call(questions[i])
 
-    first = [i for i, asked in enumerate(questions) if alike(asked.args, failing.args, 1e-12)][:1]
+    first = [*islice((i for i, asked in enumerate(questions) if alike(asked.args, failing.args, 1e-12)), 1)]
     sample = list(dict.fromkeys([*first, *range(0, len(questions), -(-len(questions) // _SAMPLE))]))
     names = student.interface.functions[failing.name]
     if not known.traits:

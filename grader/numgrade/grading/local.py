@@ -8,7 +8,9 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
+from multiprocessing.queues import SimpleQueue
 from multiprocessing.util import Finalize
 from typing import Any, Self
 
@@ -20,7 +22,12 @@ from numgrade.model.garbage import collect_rarely
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(_our_cores()) or os.cpu_count() or 1
+
+
+def _our_cores() -> set[int]:
+    """Empty where the system does not tell."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
 
 class LocalWorkers:
@@ -44,10 +51,7 @@ class LocalWorkers:
     def submit(self, function: Callable[..., Any], *args: Any) -> Future:
         if self.slots == 1:
             return _done_here(function, *args)
-        if not self._pool:
-            self._pool = ProcessPoolExecutor(
-                self.slots, multiprocessing.get_context(_start_method()), _follow_parent
-            )
+        self._pool = self._pool or _new_pool(self.slots)
         try:
             return self._pool.submit(function, *args)
         except BrokenExecutor:  # A worker was killed, which costs only the units that were under way.
@@ -69,9 +73,15 @@ class LocalWorkers:
             self._pool.shutdown(cancel_futures=True)
 
 
-def _start_method() -> str:
-    """A fork need not import anything again. It is safe only on Linux, and while there is a single thread."""
-    return "fork" if sys.platform == "linux" and psutil.Process().num_threads() == 1 else "spawn"
+def _new_pool(jobs: int) -> ProcessPoolExecutor:
+    # A fork need not import anything again. It is safe only on Linux, and while there is a single thread.
+    can_fork = sys.platform == "linux" and psutil.Process().num_threads() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    # A worker and its child take turns, which is quickest on one core. Fewer jobs may go wherever there is room.
+    cores = context.SimpleQueue()
+    for core in _our_cores() if jobs == len(_our_cores()) else [None] * jobs:
+        cores.put(core)
+    return ProcessPoolExecutor(jobs, context, _begin, (cores,))
 
 
 def _done_here(function: Callable[..., Any], *args: Any) -> Future:
@@ -83,11 +93,18 @@ def _done_here(function: Callable[..., Any], *args: Any) -> Future:
     return future
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+def _begin(cores: SimpleQueue) -> None:
+    if (core := cores.get()) is not None:
+        with suppress(OSError):  # Some containers refuse.
+            os.sched_setaffinity(0, [core])
     gc.freeze()  # What a fork inherits is the parent's to free.
     collect_rarely()
     Finalize(None, worker.retire, exitpriority=0)  # A forked process ends without running `atexit`.
+    _follow_parent()
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = multiprocessing.parent_process()
 

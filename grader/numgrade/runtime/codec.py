@@ -160,13 +160,18 @@ def _complex(value: complex) -> Any:
 
 
 def _array(dtype: str, shape: list[int], order: Any, content: bytes) -> np.ndarray:
-    if not _DTYPE.fullmatch(dtype):
-        raise ValueError("not plain data")
-    array = np.frombuffer(content, dtype).reshape(shape, order=order)
+    array = np.frombuffer(content, _dtype_named(dtype)).reshape(shape, order=order)
     # An empty array can claim any number of rows, and reading those would take for ever.
     if not array.size and (array.ndim > 2 or max(array.shape) > 10_000):
         raise ValueError("not plain data")
     return array.copy(order)
+
+
+@lru_cache(64)
+def _dtype_named(name: str) -> np.dtype:
+    if not _DTYPE.fullmatch(name):
+        raise ValueError("not plain data")
+    return np.dtype(name)
 
 
 def _key(key: Any) -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from numgrade.model.errors import GradingFault
-from numgrade.model.limits import Limits
+from numgrade.model.limits import MIB, Limits
 from numgrade.sandbox.confinement import Layers
 from numgrade.sandbox.libraries import NO_EXTRAS, Extras
 from numgrade.sandbox.scratch import Scratch
@@ -168,6 +168,9 @@ def _environment() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "JOBLIB_MULTIPROCESSING": "0",
         "MALLOC_ARENA_MAX": "1",  # Each arena would reserve 64 MiB of the memory limit.
+        # The most that glibc raises these to by itself. Each call then reuses the last one's pages.
+        "MALLOC_MMAP_THRESHOLD_": str(32 * MIB),
+        "MALLOC_TRIM_THRESHOLD_": str(64 * MIB),
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": str(
             Path.home() / ".cache" / "matplotlib"
