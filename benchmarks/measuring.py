@@ -36,14 +36,18 @@ def measure(*words: object, cwd: Path | None = None) -> Cost:
     return Cost(time.perf_counter() - start, _children_cpu() - cpu, peak / 2**20)
 
 
-def median_seconds(
+def beside_imports(
     *words: object, cwd: Path | None = None, before: Callable[[], object] = lambda: None
-) -> float:
-    runs = []
-    for _ in range(5):
+) -> tuple[float, float]:
+    """The median seconds of the command and of the imports. They take turns, since the machine's pace drifts."""
+    runs, imports = [], []
+    for _ in range(7):
         before()
         runs.append(measure(*words, cwd=cwd).seconds)
-    return statistics.median(runs)
+        imports.append(
+            measure(sys.executable, "-c", "import numpy, scipy.linalg, pytest, hypothesis").seconds
+        )
+    return statistics.median(runs), statistics.median(imports)
 
 
 def _children_cpu() -> float:

@@ -13,7 +13,7 @@ from pathlib import Path
 import nbgrader_courses
 import other_work
 from classes import CORE, EXERCISES, source_of, write, write_class
-from measuring import Cost, grade, measure, median_seconds, row
+from measuring import Cost, beside_imports, grade, measure, row
 from term import measure_term
 
 STUDENTS, NBGRADER_STUDENTS, TERM_STUDENTS = 150, 100, 1000
@@ -79,9 +79,6 @@ def a_term(root: Path) -> None:
 
 def small_jobs(root: Path) -> None:
     """Each run starts cold: with no output folder, and nothing of numgrade's in a cache."""
-    importing = partial(
-        median_seconds, sys.executable, "-c", "import numpy, scipy.linalg, pytest, hypothesis"
-    )
     out, right = root / "out", EXERCISES["ridge_qr"].reference.read_text(encoding="utf-8")
     write(root / "one" / "ada" / "ridge_qr.py", right)
     write(root / "wrong" / "ada" / "ridge_qr.py", right.replace("np.sqrt(lam)", "lam"))
@@ -97,15 +94,15 @@ def small_jobs(root: Path) -> None:
         "`init -e ridge_qr`": ["init", out, "-e", "ridge_qr"],
     }
     for what, words in jobs.items():
-        seconds = median_seconds("numgrade", *words, before=lambda: shutil.rmtree(out, ignore_errors=True))
-        _against_imports(what, seconds, importing())
+        clear = partial(shutil.rmtree, out, ignore_errors=True)
+        _against_imports(what, *beside_imports("numgrade", *words, before=clear))
     measure("numgrade", "handout", root / "handout")
     checks = {}
     for name, exercise in EXERCISES.items():
         write(root / "handout" / name / f"{name}.py", exercise.reference.read_text(encoding="utf-8"))
-        checks[name] = median_seconds("pytest", cwd=root / "handout" / name)
+        checks[name] = beside_imports("pytest", cwd=root / "handout" / name)
     slowest = max(checks, key=checks.__getitem__)
-    _against_imports(f"the slowest self-check (`{slowest}`)", checks[slowest], importing())
+    _against_imports(f"the slowest self-check (`{slowest}`)", *checks[slowest])
 
 
 def _against_imports(what: str, seconds: float, imports: float) -> None:
