@@ -93,8 +93,8 @@ def small_jobs(root: Path) -> None:
         "`demo`": ["demo", out],
         "`init -e ridge_qr`": ["init", out, "-e", "ridge_qr"],
     }
+    clear = partial(shutil.rmtree, out, ignore_errors=True)
     for what, words in jobs.items():
-        clear = partial(shutil.rmtree, out, ignore_errors=True)
         _against_imports(what, *beside_imports("numgrade", *words, before=clear))
     measure("numgrade", "handout", root / "handout")
     checks = {}

@@ -4,14 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from numgrade.checks.comparing import (
-    Tolerance,
-    agrees,
-    is_sequence,
-    numbers,
-    wrong_shape,
-    wrong_type,
-)
+from numgrade.checks.comparing import Tolerance, agrees, is_sequence, numbers, wrong_shape, wrong_type
 from numgrade.checks.functions import Submission
 from numgrade.checks.labels import aligned
 from numgrade.model.findings import CheckFailed, Finding

@@ -3,7 +3,6 @@
 import builtins
 import io
 import marshal
-import os
 import pickle
 import resource
 import sys
@@ -19,7 +18,7 @@ from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
-from numgrade.sandbox.scratch import is_untouched
+from numgrade.sandbox.scratch import walk
 from numgrade.sandbox.wire import GATE, HEADER, Channel, Question, encode_reply, framed
 
 _OPEN_FILES = 64
@@ -37,8 +36,7 @@ class _Interpreter(Interpreter):
 
     def reset(self, forget: bool) -> None:
         super().reset(forget)
-        found = () if is_untouched(self._home) else os.walk(self._home)
-        files = {f"{folder}/{name}" for folder, _, names in found for name in names}
+        files = {f"{folder}/{name}" for folder, _, names in walk(self._home) for name in names}
         if self._loaded_files is None:
             self._loaded_files = files
         for file in files - self._loaded_files:

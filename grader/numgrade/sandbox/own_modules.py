@@ -1,6 +1,5 @@
 """Importing the student's own modules as their main file is loaded: a failing statement is passed over."""
 
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from types import ModuleType
 
 from numgrade.runtime.outcome import LimitReached
 from numgrade.runtime.statements import compile_statement, future_flags, split_statements
-from numgrade.sandbox.scratch import is_untouched
+from numgrade.sandbox.scratch import walk
 
 # Told of each statement before it runs, and of None after it, so that the grader knows where a child died.
 # It answers False for one that has killed a child before.
@@ -30,7 +29,6 @@ def import_from(folder: str, gate: Gate) -> None:
                     gate(None)
 
     sys.path.insert(0, folder)
-    found = () if is_untouched(folder) else os.walk(folder)
-    inside = [f"{parent}/{name}" for parent, folders, _ in found for name in folders]
+    inside = [f"{parent}/{name}" for parent, folders, _ in walk(folder) for name in folders]
     for package in [folder, *inside]:
         sys.path_importer_cache[package] = FileFinder(package, (TolerantLoader, [".py"]))

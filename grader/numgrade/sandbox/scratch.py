@@ -5,7 +5,7 @@ import shutil
 import stat
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -104,9 +104,9 @@ class Scratch:
         shutil.rmtree(self.root, ignore_errors=True)
 
 
-def is_untouched(work: Path | str) -> bool:
-    """Whether the working folder has had no entry since it was emptied. Listing it takes far longer."""
-    return os.stat(work).st_mtime == _LONG_AGO  # noqa: PTH116
+def walk(work: str) -> Iterable[tuple[str, list[str], list[str]]]:
+    """As `os.walk`, but far quicker on a working folder that has had no entry since it was emptied."""
+    return () if os.stat(work).st_mtime == _LONG_AGO else os.walk(work)  # noqa: PTH116
 
 
 def _link(supplied: Path, folder: Path) -> None:
