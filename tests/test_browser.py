@@ -17,7 +17,7 @@ from numgrade.marks.publishing import publish_results
 from numgrade.model.findings import Finding, Place
 from numgrade.model.grades import CheckResult, Grade, Result
 from numgrade.model.messages import say
-from numgrade.model.pictures.sheet import WIDTH
+from numgrade.render.pictures.canvas import WIDTH
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect

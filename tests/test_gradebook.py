@@ -9,7 +9,7 @@ from numgrade.lms import read_roster
 from numgrade.lms.export import Remark, Total, fill_gradebook, write_exports
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person
-from numgrade.model.spreadsheet import as_text
+from numgrade.render.spreadsheet import as_text
 
 BLACKBOARD = [
     [

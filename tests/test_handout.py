@@ -17,7 +17,7 @@ from numgrade.course.points import stated_points
 from numgrade.course.stubs import notebook_text, render_experiment, render_module, render_notebook
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.messages import LANGUAGES
-from numgrade.runtime.statements import bound_by
+from numgrade.source.statements import bound_by
 
 EXERCISES = load_course(BUNDLED).exercises()
 RIDGE, KFOLD = load_course(BUNDLED).exercises(["ridge_qr", "kfold"])

@@ -6,7 +6,7 @@ import sys
 
 import nbformat
 
-from numgrade.model.wording import describe
+from numgrade.render.plain_text import describe
 
 STUB = "def mean(x):\n    raise NotImplementedError\n\n\ndef apply(f, x):\n    raise NotImplementedError\n"
 RIGHT = "def mean(x):\n    return x.mean()\n\n\ndef apply(f, x):\n    return f((x, x))\n"

@@ -16,14 +16,14 @@ from numgrade.checks.functions import as_function
 from numgrade.checks.origins import first_nonfinite
 from numgrade.checks.plan import Check, Plan
 from numgrade.grading.unit import grade_work
+from numgrade.instrument.origins import NonFinite
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import say
-from numgrade.model.wording import describe
 from numgrade.model.work import Cell, Interface, Work
 from numgrade.probes.locating import located, located_split
 from numgrade.probes.searching import Leak
-from numgrade.runtime.origins import NonFinite
+from numgrade.render.plain_text import describe
 
 RNG = np.random.default_rng(3)
 X, Y = RNG.normal(size=(12, 2)), RNG.normal(size=12)

@@ -9,9 +9,9 @@ import scipy.linalg
 import scipy.sparse.linalg
 
 from numgrade import probes, strategies
+from numgrade.instrument.lapack import expose_lapack
 from numgrade.model.findings import CheckFailed
 from numgrade.probes.routines import FAMILIAR, routines_near, watchable
-from numgrade.runtime.lapack import expose_lapack
 
 rng = np.random.default_rng(0)
 SYSTEM = {"A": rng.standard_normal((9, 6)), "b": rng.standard_normal(9)}

@@ -15,8 +15,8 @@ from numgrade.course.catalogs import load_catalog
 from numgrade.course.paths import BUNDLED
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
-from numgrade.model.pictures import svg
-from numgrade.model.pictures.sheet import WIDTH
+from numgrade.render.pictures import svg
+from numgrade.render.pictures.canvas import WIDTH
 
 EPS = 2.0**-52
 PAST = [[int(row < output) for row in range(6)] for output in range(6)]
@@ -105,7 +105,7 @@ def test_drawing_imports_neither_numpy_nor_matplotlib():
     program = f"""
 import sys
 from numgrade.model.findings import Picture
-from numgrade.model.pictures import svg
+from numgrade.render.pictures import svg
 svg(Picture("leak", None, {SAMPLES["leak"]}), {{}})
 assert "numpy" not in sys.modules and "matplotlib" not in sys.modules
 """

@@ -14,8 +14,9 @@ from numgrade.model.limits import Limits
 from numgrade.runtime.codec import Handle, decode, encode, plain
 from numgrade.runtime.formula import Formula
 from numgrade.runtime.interpreter import Request
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Sighting
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.session import Session
+from numgrade.runtime.watch import Sighting
 from numgrade.sandbox.remote import RemoteSession
 from numgrade.sandbox.wire import BadReply, decode_reply, encode_reply
 

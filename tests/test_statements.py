@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from numgrade.runtime.statements import split_statements
+from numgrade.source.statements import split_statements
 
 BROKEN = '''import a
 print(1 +

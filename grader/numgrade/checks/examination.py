@@ -11,8 +11,9 @@ from numgrade.model.limits import Limits
 from numgrade.model.work import MORE, Interface
 from numgrade.runtime.codec import Handle
 from numgrade.runtime.interpreter import Request
-from numgrade.runtime.outcome import Outcome, Watch
+from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.session import Proxy, Wrap
+from numgrade.runtime.watch import Watch
 
 # "value": the check judges what comes back. "experiment": it only looks for a fault. "aside": it counts for nothing.
 Role = Literal["value", "experiment", "aside"]

@@ -17,8 +17,9 @@ from numgrade.model.work import MORE, Interface
 from numgrade.runtime.arguments import copied, mapped
 from numgrade.runtime.codec import Handle, plain
 from numgrade.runtime.interpreter import Request
-from numgrade.runtime.outcome import Failure, Outcome, Watch
+from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.session import Proxy, TrustedSession, Wrap
+from numgrade.runtime.watch import Watch
 
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]

@@ -11,9 +11,9 @@ from numgrade.checks.examination import root_of
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.origins import first_nonfinite
 from numgrade.checks.showing import show_value
+from numgrade.instrument.changes import numbers_in
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, printable, say
-from numgrade.runtime.changes import numbers_in
 
 F = TypeVar("F", bound=Callable)
 T = TypeVar("T")

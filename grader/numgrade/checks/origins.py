@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.functions import Case, Function
+from numgrade.instrument.changes import numbers_in
+from numgrade.instrument.origins import NonFinite
+from numgrade.instrument.rewrite import Source
 from numgrade.model.findings import Place
-from numgrade.runtime.changes import numbers_in
-from numgrade.runtime.origins import NonFinite
-from numgrade.runtime.sites import Source
 
 _MOST_LINES = 5
 

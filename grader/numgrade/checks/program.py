@@ -12,9 +12,10 @@ from numgrade.model.findings import Place
 from numgrade.model.limits import Limits
 from numgrade.model.messages import printable
 from numgrade.model.work import Cell, Interface, Work
-from numgrade.runtime.outcome import Failure, Line
+from numgrade.runtime.frames import Line
+from numgrade.runtime.outcome import Failure
 from numgrade.runtime.session import Caller, Session
-from numgrade.runtime.statements import (
+from numgrade.source.statements import (
     Statement,
     compile_statement,
     future_flags,

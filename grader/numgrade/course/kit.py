@@ -22,7 +22,7 @@ from numgrade.runtime.codec import encode
 from numgrade.runtime.formula import Formula
 from numgrade.selfcheck.bundle import SEED, Bundle, encode_arguments
 
-_PACKAGES = "model runtime checks probes strategies selfcheck"
+_PACKAGES = "model render source runtime instrument checks probes strategies selfcheck"
 _MOST_QUESTIONS = 24  # For each function. Every known mistake's answers to them are stored.
 
 

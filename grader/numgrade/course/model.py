@@ -18,7 +18,7 @@ from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Catalog
 from numgrade.model.work import MORE
-from numgrade.runtime.statements import bound_by, is_placeholder
+from numgrade.source.statements import bound_by, is_placeholder
 
 # What a handout holds or imports, beside the standard library.
 _MODULES = "conftest experiment hypothesis matplotlib numgrade numpy pandas pytest scipy sklearn"

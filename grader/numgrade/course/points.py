@@ -4,7 +4,7 @@ import ast
 import re
 
 from numgrade.course.model import Exercise
-from numgrade.runtime.statements import bound_by
+from numgrade.source.statements import bound_by
 
 
 def stated_points(exercise: Exercise) -> float | None:

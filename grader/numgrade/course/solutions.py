@@ -8,7 +8,7 @@ from pathlib import Path
 from numgrade.course.model import Exercise
 from numgrade.model.errors import CourseError
 from numgrade.model.findings import CODES
-from numgrade.runtime.statements import Statement, split_statements
+from numgrade.source.statements import Statement, split_statements
 
 _DECLARATIONS = {"FINDING", "NEAR_MISS"}
 

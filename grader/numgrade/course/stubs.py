@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from numgrade.course.model import Exercise
 from numgrade.course.texts import catalog_of, fill, statement
 from numgrade.model.errors import CourseError
-from numgrade.runtime.statements import bound_by, is_placeholder
+from numgrade.source.statements import bound_by, is_placeholder
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode

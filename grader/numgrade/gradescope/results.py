@@ -11,7 +11,7 @@ from numgrade.gradescope.settings import Settings, Task
 from numgrade.marks.marking import Policy, penalty
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog, Message, printable, say
-from numgrade.model.wording import describe, describe_note
+from numgrade.render.plain_text import describe, describe_note
 
 _LONGEST = 20_000  # Characters of one text. Gradescope documents no limit, and may have one.
 _UNFINISHED = Message("The autograder was stopped, or ran out of time or memory, before it had a grade.")

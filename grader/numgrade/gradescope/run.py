@@ -22,7 +22,7 @@ from numgrade.intake.finding_work import find_work
 from numgrade.intake.uploads import upload_in
 from numgrade.model.files import write_whole
 from numgrade.model.limits import MIB, Limits
-from numgrade.model.wording import describe
+from numgrade.render.plain_text import describe
 from numgrade.sandbox.libraries import ALL_EXTRAS
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections

@@ -11,7 +11,7 @@ from numgrade.intake.handed_out import handed_out
 from numgrade.intake.readings import Reading
 from numgrade.intake.versions import Version, definitions
 from numgrade.model.messages import Message, say
-from numgrade.runtime.statements import split_statements
+from numgrade.source.statements import split_statements
 
 _DEFINITION = re.compile(r"(?:def|class)[ \t\xa0]++(\w++)[ \t]*+[(:]")
 _ASSIGNMENT = re.compile(r"^[ \t`]*+(\w++)[ \t]*+=(?!=)", re.M)

@@ -10,7 +10,7 @@ from numgrade.course.model import Exercise
 from numgrade.course.stubs import notebook_text, readme_text, render_module
 from numgrade.model.errors import CourseError
 from numgrade.model.messages import LANGUAGES
-from numgrade.runtime.statements import Statement, split_statements
+from numgrade.source.statements import Statement, split_statements
 
 _CELL_MARK = re.compile(r"<!--\s*(?:answer:\s*\w+|replace this line)\s*-->")
 

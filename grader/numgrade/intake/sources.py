@@ -21,7 +21,7 @@ from numgrade.model.limits import MIB
 from numgrade.model.messages import say
 from numgrade.model.people import Stamp
 from numgrade.model.work import Cell
-from numgrade.runtime.statements import Statement, split_statements
+from numgrade.source.statements import Statement, split_statements
 
 NOT_PYTHON = say("it is not a Python file or a notebook")
 # A web page, rich text, a PDF, a zip (so a Word file too) or a Git LFS pointer, saved under another name.

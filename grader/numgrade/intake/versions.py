@@ -9,7 +9,7 @@ from functools import cached_property
 from numgrade.course.model import Exercise
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.sources import Source
-from numgrade.runtime.statements import Statement, is_placeholder
+from numgrade.source.statements import Statement, is_placeholder
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 

@@ -11,7 +11,7 @@ from numgrade.intake.handed_out import handed_out
 from numgrade.intake.readings import Reading
 from numgrade.intake.sources import Source, cell_statements
 from numgrade.model.work import Cell
-from numgrade.runtime.statements import Statement
+from numgrade.source.statements import Statement
 
 # Five words in a row, or a dozen characters of a script that has no spaces.
 _SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.;]? ){4}\w|[\u0e00-\u0eff\u3040-\u9fff，、]{12}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from numgrade.intake.names import named_for
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person, Stamp
-from numgrade.model.spreadsheet import Table, read_table
+from numgrade.render.spreadsheet import Table, read_table
 
 NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*?(?:[.,]\d+)?")
 

@@ -13,7 +13,7 @@ from numgrade.marks.decisions import Decision, decision
 from numgrade.marks.identity import key
 from numgrade.marks.tables import points
 from numgrade.model.errors import UsageError
-from numgrade.model.spreadsheet import as_text, read_table
+from numgrade.render.spreadsheet import as_text, read_table
 
 
 @dataclass(frozen=True)

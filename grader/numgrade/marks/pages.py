@@ -36,7 +36,7 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
     catalog = course.catalog(lang)
 
     def svg(picture: Picture) -> str:
-        from numgrade.model import pictures  # Most pages have none, and the probes import numpy.
+        from numgrade.render import pictures  # Most pages have none, and the probes import numpy.
 
         return pictures.svg(picture, catalog)
 

@@ -13,7 +13,7 @@ from numgrade.model.files import replacing
 from numgrade.model.findings import Finding, Place
 from numgrade.model.grades import Result
 from numgrade.model.messages import Catalog
-from numgrade.model.wording import describe
+from numgrade.render.plain_text import describe
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from numgrade.grading.store import Store
 from numgrade.marks.book import Book, Student
 from numgrade.marks.marking import NOTHING, WrittenMark
 from numgrade.model.messages import printable
-from numgrade.model.spreadsheet import Table
+from numgrade.render.spreadsheet import Table
 
 _LONGEST_CELL = 30_000  # Excel breaks a row at 32,767 characters.
 

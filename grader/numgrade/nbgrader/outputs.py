@@ -7,11 +7,11 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
 from numgrade.course.templates import render
-from numgrade.model import pictures
 from numgrade.model.findings import Picture
 from numgrade.model.grades import CheckResult, Grade
 from numgrade.model.messages import Catalog, say
-from numgrade.model.wording import describe, describe_note
+from numgrade.render import pictures
+from numgrade.render.plain_text import describe, describe_note
 
 _SIGNS = {"passed": "✓", "failed": "✕", "withheld": "–"}
 # The reason stays out of the feedback, as it may quote a hidden check.

@@ -11,11 +11,11 @@ import numpy as np
 from numgrade.checks.examination import Examination
 from numgrade.checks.functions import Case, Function
 from numgrade.checks.origins import sources_of
+from numgrade.instrument.origins import Split
 from numgrade.model.findings import Finding
 from numgrade.model.messages import Message, say
 from numgrade.probes.searching import Culprit, Leak, Search
-from numgrade.runtime.origins import Split
-from numgrade.runtime.outcome import Line
+from numgrade.runtime.frames import Line
 
 _MOST_LINES = 3
 _LONGEST_NAME = 60

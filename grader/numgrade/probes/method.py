@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
+from numgrade.instrument.gram import Gram, grams_of
+from numgrade.instrument.perturb import MIRROR
+from numgrade.instrument.tracer import Suspects
 from numgrade.model.errors import GradingFault
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, say
 from numgrade.probes.contents import numbers_in
 from numgrade.probes.routines import watchable
-from numgrade.runtime.gram import Gram, grams_of
-from numgrade.runtime.outcome import Sighting
-from numgrade.runtime.spoiling import MIRROR
-from numgrade.runtime.watching import Suspects
+from numgrade.runtime.watch import Sighting
 
 # The large dose outlasts iterative refinement; the small one slips past the student's own assertions.
 _DOSES = (0.5, 1e-9)

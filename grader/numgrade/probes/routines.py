@@ -11,8 +11,8 @@ from fnmatch import fnmatchcase
 from functools import cache
 from types import FunctionType
 
-from numgrade.runtime.lapack import VISIBLE
-from numgrade.runtime.watching import routine_names
+from numgrade.instrument.lapack import VISIBLE
+from numgrade.instrument.tracer import routine_names
 
 # Known to be Python code, so that the usual patterns are accepted with no library imported.
 _FAMILIAR = {

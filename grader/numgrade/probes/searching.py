@@ -17,13 +17,15 @@ import numpy as np
 
 from numgrade.checks.functions import Case, Function
 from numgrade.checks.origins import sources_of
+from numgrade.instrument.attributing import Rows
+from numgrade.instrument.changes import numbers_in
+from numgrade.instrument.replay import Mend, Record, Suspicion
+from numgrade.instrument.rewrite import Source
 from numgrade.runtime.arguments import alike
-from numgrade.runtime.attributing import Rows
-from numgrade.runtime.changes import numbers_in
 from numgrade.runtime.codec import is_pandas
-from numgrade.runtime.mending import Mend, Record, Suspicion
-from numgrade.runtime.outcome import Line, Outcome, Sighting
-from numgrade.runtime.sites import Source
+from numgrade.runtime.frames import Line
+from numgrade.runtime.outcome import Outcome
+from numgrade.runtime.watch import Sighting
 
 _SECONDS = 5  # For one search.
 _ALL = 10**9  # Beyond the last step of any run.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.runtime.codec import is_pandas
-from numgrade.runtime.outcome import Sighting, Watch
+from numgrade.runtime.watch import Sighting, Watch
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, np.float64, np.int64})
 _SEQUENCES = list | tuple

@@ -10,7 +10,7 @@ from types import FrameType, FunctionType
 
 import numpy as np
 
-from numgrade.runtime.outcome import Line
+Line = tuple[str, int]  # A file's name and a line in it.
 
 _LIBRARIES = tuple(
     os.path.normcase(f"{folder}{os.sep}")

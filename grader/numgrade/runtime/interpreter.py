@@ -15,12 +15,13 @@ import numpy as np
 
 from numgrade.model.messages import printable
 from numgrade.runtime.arguments import alike, copy_of, mapped
-from numgrade.runtime.branches import REACHED
 from numgrade.runtime.codec import Handle, encode, nowhere, plain
 from numgrade.runtime.formula import Formula
 from numgrade.runtime.frames import own_frames
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome, Watch
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.state import Snapshot, reseed
+from numgrade.runtime.watch import Watch
+from numgrade.source.branches import REACHED
 
 _PRINTED_BYTES = 1500
 

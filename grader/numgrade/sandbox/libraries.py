@@ -42,11 +42,11 @@ def extras_for(sources: Iterable[str]) -> Extras:
 def preload() -> None:
     import numpy as np
 
-    from numgrade import runtime
-    from numgrade.runtime.lapack import expose_lapack
+    from numgrade import instrument
+    from numgrade.instrument.lapack import expose_lapack
 
-    # A confined child cannot read numgrade, and a request may name any of the runtime's watches.
-    for module in pkgutil.iter_modules(runtime.__path__, f"{runtime.__name__}."):
+    # A confined child cannot read numgrade, and a request may name any of the instruments.
+    for module in pkgutil.walk_packages(instrument.__path__, f"{instrument.__name__}."):
         importlib.import_module(module.name)
     _import(_BASIC)
     expose_lapack()

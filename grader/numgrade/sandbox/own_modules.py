@@ -8,8 +8,8 @@ from pathlib import Path
 from types import ModuleType
 
 from numgrade.runtime.outcome import LimitReached
-from numgrade.runtime.statements import compile_statement, future_flags, split_statements
 from numgrade.sandbox.scratch import walk
+from numgrade.source.statements import compile_statement, future_flags, split_statements
 
 # Told of each statement before it runs, and of None after it, so that the grader knows where a child died.
 # It answers False for one that has killed a child before.

@@ -11,11 +11,11 @@ import numpy as np
 from numgrade.checks.collecting import collect_checks
 from numgrade.checks.judge import judge
 from numgrade.checks.program import Program
+from numgrade.instrument.lapack import expose_lapack
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.grades import Grade
 from numgrade.model.messages import say
-from numgrade.model.pictures import svg
-from numgrade.runtime.lapack import expose_lapack
+from numgrade.render.pictures import svg
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession
 from numgrade.selfcheck.report import cannot_check, report_parts

@@ -16,11 +16,11 @@ from numgrade.checks.collecting import collect_checks
 from numgrade.checks.importing import importing_from
 from numgrade.checks.judge import judge
 from numgrade.checks.program import load_program, statements_of
+from numgrade.instrument.lapack import expose_lapack
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.grades import Grade
 from numgrade.model.messages import say
 from numgrade.model.work import Work
-from numgrade.runtime.lapack import expose_lapack
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.patience import PatientSession
 from numgrade.selfcheck.report import cannot_check, report_parts

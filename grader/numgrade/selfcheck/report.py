@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from numgrade.model.findings import Picture
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog, say
-from numgrade.model.wording import describe, describe_note
+from numgrade.render.plain_text import describe, describe_note
 
 _SPELLED = {
     "ᵀ": "^T",

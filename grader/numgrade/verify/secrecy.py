@@ -21,8 +21,8 @@ from numgrade.course.solutions import known_solutions
 from numgrade.course.stubs import render_module
 from numgrade.model.messages import LANGUAGES
 from numgrade.runtime.codec import decode, plain
-from numgrade.runtime.statements import bound_by
 from numgrade.selfcheck.bundle import ARCHIVE, read_bundle
+from numgrade.source.statements import bound_by
 
 _SHORTEST = 24  # Characters of code. Anything shorter appears by chance.
 _FEWEST_DIGITS = 4  # Of a number, likewise.

@@ -5,8 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from numgrade.model.messages import Message, say
-from numgrade.model.pictures.frames import Grid
-from numgrade.model.pictures.sheet import (
+from numgrade.render.pictures.canvas import (
     BLUE,
     FAULT,
     INK,
@@ -14,9 +13,10 @@ from numgrade.model.pictures.sheet import (
     PALE_ORANGE,
     PAPER,
     WIDTH,
-    Sheet,
+    Canvas,
     Style,
 )
+from numgrade.render.pictures.frames import Grid
 
 _MOST_OUTPUTS = 16
 
@@ -36,7 +36,7 @@ _KEY_IN_TIME = _KEY | {TRAINS: say("row that is known by then"), HELD_OUT: say("
 
 
 def draw(
-    sheet: Sheet,
+    canvas: Canvas,
     inputs: list[dict[str, Any]],
     outputs: Sequence[object],
     timeline: bool = False,
@@ -45,7 +45,7 @@ def draw(
 ) -> None:
     """Without `held_out`, every row that does not train is taken to be held out."""
     order = _shown_outputs(inputs, len(outputs), folds)
-    names = [sheet.catalog.get(str(outputs[i]), str(outputs[i])) for i in order]
+    names = [canvas.catalog.get(str(outputs[i]), str(outputs[i])) for i in order]
     margins = (min(130, 12 + 7.5 * max(len(name.encode()) for name in names)), 50 if folds else 10)
     line_height = 22 if len(names) <= 4 else 12
     key, shown = _KEY_IN_TIME if timeline else _KEY, set()
@@ -53,9 +53,9 @@ def draw(
     for changed in [changed for changed in inputs if any(_leaks(changed, i) for i in order)] or inputs:
         name, rows = changed["name"], len(changed["allowed"][0])
         heading, down = _titles(name, names)
-        sheet.heading(heading)
-        sheet.label((4, sheet.reserve(18) + 7), down, color=INK)
-        grid = Grid.place(sheet, margins, rows, len(names), line_height)
+        canvas.heading(heading)
+        canvas.label((4, canvas.reserve(18) + 7), down, color=INK)
+        grid = Grid.place(canvas, margins, rows, len(names), line_height)
         cells: dict[Style, list] = {style: [] for style in key}
         for line, i in enumerate(order):
             masks = [other["allowed"][i] for other in inputs if len(other["allowed"][i]) == rows]
@@ -67,21 +67,21 @@ def draw(
                 if moved:
                     cells[MOVED if allowed else FAULT].append(grid.cell(line, row))
         for style, boxes in cells.items():
-            sheet.cells(boxes, style)
+            canvas.cells(boxes, style)
         shown |= {style for style, boxes in cells.items() if boxes}
-        grid.rules(sheet)
-        grid.numbers(sheet)
+        grid.rules(canvas)
+        grid.numbers(canvas)
         for line, output in enumerate(names):
-            sheet.label((grid.left - 5, grid.middle(line)), output, "end")
-        _mark_folds(sheet, grid, [folds[i] for i in order] if folds else [])
+            canvas.label((grid.left - 5, grid.middle(line)), output, "end")
+        _mark_folds(canvas, grid, [folds[i] for i in order] if folds else [])
         across = say("changed row of %(name)s", name=name)
         if timeline:
             across = say("changed row of %(name)s, in time order →", name=name)
-        sheet.label(((WIDTH + margins[0] - margins[1]) / 2, sheet.reserve(22) + 6), across, "middle", INK)
+        canvas.label(((WIDTH + margins[0] - margins[1]) / 2, canvas.reserve(22) + 6), across, "middle", INK)
 
     for style, meaning in key.items():
         if style in shown:
-            sheet.key(style, meaning)
+            canvas.key(style, meaning)
 
 
 def _titles(name: str, outputs: list[str]) -> tuple[Message, Message]:
@@ -109,12 +109,12 @@ def _leaks(changed: dict[str, Any], output: int) -> int:
     )
 
 
-def _mark_folds(sheet: Sheet, grid: Grid, folds: list[int]) -> None:
+def _mark_folds(canvas: Canvas, grid: Grid, folds: list[int]) -> None:
     first = 0
     for fold, members in groupby(folds):
         size = len(list(members))
         if first:
-            sheet.rules([grid.rule_above(first, overhang=42)], INK, 1)
+            canvas.rules([grid.rule_above(first, overhang=42)], INK, 1)
         at = (grid.left + grid.width + 5, grid.middle(first + (size - 1) / 2))
-        sheet.label(at, say("fold %(number)s", number=fold + 1))
+        canvas.label(at, say("fold %(number)s", number=fold + 1))
         first += size

@@ -11,12 +11,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from numgrade.runtime.attributing import Rows, Selection, assigned_at, attribute
-from numgrade.runtime.changes import Change, change_between, numbers_in, snapshot
+from numgrade.instrument.attributing import Rows, Selection, assigned_at, attribute
+from numgrade.instrument.changes import Change, change_between, numbers_in, snapshot
+from numgrade.instrument.observer import Observer, TooLong
+from numgrade.instrument.rewrite import Site, Source
 from numgrade.runtime.codec import is_pandas
-from numgrade.runtime.observing import Observer, TooLong
-from numgrade.runtime.outcome import Line, Sighting, Watch
-from numgrade.runtime.sites import Site, Source
+from numgrade.runtime.frames import Line
+from numgrade.runtime.watch import Sighting, Watch
 
 # What makes a changed value a suspect: that the change has spread beyond its rows in it, that it
 # picks one thing of several, or merely that it has been moved.

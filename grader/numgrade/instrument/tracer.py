@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.runtime.frames import is_library, public_name
-from numgrade.runtime.gram import Gram, Recogniser
-from numgrade.runtime.lapack import expose_lapack
-from numgrade.runtime.outcome import Line, Sighting, Watch
-from numgrade.runtime.spoiling import spoil_gram, spoil_result, spoiled_copy
+from numgrade.instrument.gram import Gram, Recogniser
+from numgrade.instrument.lapack import expose_lapack
+from numgrade.instrument.perturb import spoil_gram, spoil_result, spoiled_copy
+from numgrade.runtime.frames import Line, is_library, public_name
+from numgrade.runtime.watch import Sighting, Watch
 
 # Solvers and factorisations, whose arguments show a Gram matrix that no variable holds.
 _SOLVER = re.compile(

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.runtime.changes import numbers_in
+from numgrade.instrument.changes import numbers_in
+from numgrade.instrument.observer import Observer
+from numgrade.instrument.rewrite import Site, Source
 from numgrade.runtime.codec import is_pandas
-from numgrade.runtime.observing import Observer
-from numgrade.runtime.outcome import Line, Sighting, Watch
-from numgrade.runtime.sites import Site, Source
+from numgrade.runtime.frames import Line
+from numgrade.runtime.watch import Sighting, Watch
 
 _STEPS = 100_000
 # What these give is asked for, or is whatever the memory held.

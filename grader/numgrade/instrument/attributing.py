@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.runtime.outcome import Line, Sighting
-from numgrade.runtime.sites import Site, sites_in
-from numgrade.runtime.statements import bound_by
+from numgrade.instrument.rewrite import Site, sites_in
+from numgrade.runtime.frames import Line
+from numgrade.runtime.watch import Sighting
+from numgrade.source.statements import bound_by
 
 _SPLITTING = re.compile(r"split|KFold")
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from numgrade.model.messages import say
-from numgrade.model.pictures.frames import Chart, Range, decades, round_step
-from numgrade.model.pictures.sheet import BLUE, INK, ORANGE, WIDTH, Sheet, Style
+from numgrade.render.pictures.canvas import BLUE, INK, ORANGE, WIDTH, Canvas, Style
+from numgrade.render.pictures.frames import Chart, Range, decades, round_step
 
 YOURS = Style(ORANGE, line=1.2, marker="dot", size=6)
 EXPECTED = Style(BLUE, line=2.5)
@@ -14,7 +14,7 @@ EXPECTED_CHOICE = Style(BLUE, line=1.5, dashes="7 3")
 
 
 def draw(
-    sheet: Sheet,
+    canvas: Canvas,
     lams: list[float],
     got: Sequence[float | None],
     expected: Sequence[float | None] = (),
@@ -30,25 +30,25 @@ def draw(
     logarithmic = 0 < 100 * min(errors) < max(errors)
     height = math.log10 if logarithmic else float
 
-    sheet.label((4, sheet.reserve(20) + 8), say("CV error"), color=INK)
+    canvas.label((4, canvas.reserve(20) + 8), say("CV error"), color=INK)
     xs = _padded(math.floor(_log(lams[0])), math.ceil(_log(lams[-1])))
     ys = _padded(height(min(errors)), height(max(errors)))
-    chart = Chart((56, sheet.reserve(170), WIDTH - 70, 170), xs, ys)
+    chart = Chart((56, canvas.reserve(170), WIDTH - 70, 170), xs, ys)
     chart.axes(
-        sheet, decades(xs), decades(ys) if logarithmic else _even_ticks(ys), say("lam, on a log scale")
+        canvas, decades(xs), decades(ys) if logarithmic else _even_ticks(ys), say("lam, on a log scale")
     )
 
     for curve, style in ((wanted, EXPECTED), (yours, YOURS)):
-        sheet.plot((chart.at(_log(lam), height(error)) for lam, error in curve), style)
-    sheet.key(YOURS, say("your errors"))
+        canvas.plot((chart.at(_log(lam), height(error)) for lam, error in curve), style)
+    canvas.key(YOURS, say("your errors"))
     if wanted:
-        sheet.key(EXPECTED, say("expected errors"))
+        canvas.key(EXPECTED, say("expected errors"))
     if got_lam is not None:
-        sheet.plot((chart.at(_log(got_lam), y) for y in ys), YOUR_CHOICE)
-        sheet.key(YOUR_CHOICE, say("your choice: lam = %(lam)s", lam=format(got_lam, ".3g")))
+        canvas.plot((chart.at(_log(got_lam), y) for y in ys), YOUR_CHOICE)
+        canvas.key(YOUR_CHOICE, say("your choice: lam = %(lam)s", lam=format(got_lam, ".3g")))
     if expected_lam is not None:
-        sheet.plot((chart.at(_log(expected_lam), y) for y in ys), EXPECTED_CHOICE)
-        sheet.key(EXPECTED_CHOICE, say("expected choice: lam = %(lam)s", lam=format(expected_lam, ".3g")))
+        canvas.plot((chart.at(_log(expected_lam), y) for y in ys), EXPECTED_CHOICE)
+        canvas.key(EXPECTED_CHOICE, say("expected choice: lam = %(lam)s", lam=format(expected_lam, ".3g")))
 
 
 def _log(lam: float) -> float:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from numgrade.model.findings import Picture
 from numgrade.model.messages import Catalog
-from numgrade.model.pictures import curve, digits, leak, splits
-from numgrade.model.pictures.sheet import Sheet
+from numgrade.render.pictures import curve, digits, leak, splits
+from numgrade.render.pictures.canvas import Canvas
 
 _LAYOUTS: dict[str, Callable[..., None]] = {
     "digits": digits.draw,
@@ -17,6 +17,6 @@ _LAYOUTS: dict[str, Callable[..., None]] = {
 
 def svg(picture: Picture, catalog: Catalog) -> str:
     """One `<svg>` element with no ids, so that any number fit on a page. The caption is not part of it."""
-    sheet = Sheet(catalog)
-    _LAYOUTS[picture.kind](sheet, **picture.data)
-    return sheet.svg()
+    canvas = Canvas(catalog)
+    _LAYOUTS[picture.kind](canvas, **picture.data)
+    return canvas.svg()

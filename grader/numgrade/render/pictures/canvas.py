@@ -49,7 +49,7 @@ class Style:
 FAULT = Style(PAPER, box=ORANGE, marker="cross", size=5)
 
 
-class Sheet:
+class Canvas:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._height = 4.0  # Of what has been laid out so far.
@@ -68,7 +68,7 @@ class Sheet:
         return tostring(self._root, encoding="unicode")
 
     def reserve(self, height: float) -> float:
-        """Take the next `height` points of the sheet, and return where they begin."""
+        """Take the next `height` points of the canvas, and return where they begin."""
         self._height += height
         return self._height - height
 

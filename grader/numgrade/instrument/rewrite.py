@@ -12,8 +12,8 @@ from functools import cache
 from types import CodeType
 from typing import Any, Literal
 
-from numgrade.runtime.outcome import Line
-from numgrade.runtime.statements import compile_statement
+from numgrade.runtime.frames import Line
+from numgrade.source.statements import compile_statement
 
 Kind = Literal["read", "callee", "select", "compute"]
 

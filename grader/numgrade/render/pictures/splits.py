@@ -3,8 +3,8 @@
 from itertools import zip_longest
 
 from numgrade.model.messages import Message, say
-from numgrade.model.pictures.frames import Grid
-from numgrade.model.pictures.sheet import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Sheet, Style
+from numgrade.render.pictures.canvas import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Canvas, Style
+from numgrade.render.pictures.frames import Grid
 
 MOST_SHOWN = 8
 MARGINS = (60, 10)
@@ -18,32 +18,32 @@ STYLES = {(True, False): TRAIN, (False, True): TEST, (True, True): FAULT}  # By 
 Roles = list[tuple[bool, bool]]  # One split: for each row, whether it trains and whether it is tested.
 
 
-def draw(sheet: Sheet, n: int, got: list[list[list[int]]], expected: list[list[list[int]]]) -> None:
+def draw(canvas: Canvas, n: int, got: list[list[list[int]]], expected: list[list[list[int]]]) -> None:
     yours, wanted = ([_roles(n, *split) for split in splits] for splits in (got, expected))
     pairs = list(zip_longest(yours, wanted))
     first_wrong = next((i for i, (a, b) in enumerate(pairs) if a != b), 0)
     start = max(0, min(first_wrong - 1, len(pairs) - MOST_SHOWN))
     shown = range(start, min(len(pairs), start + MOST_SHOWN))
 
-    grids = _panel(sheet, say("Your splits"), n, {i: pairs[i][0] for i in shown})
+    grids = _panel(canvas, say("Your splits"), n, {i: pairs[i][0] for i in shown})
     differences = [
         (x + w / 2, y + h + 4.5)
         for i, grid in grids.items()
         if i < len(wanted)
         for x, y, w, h in (grid.cell(0, row) for row in range(n) if yours[i][row] != wanted[i][row])
     ]
-    sheet.plot(differences, DIFFERS)
+    canvas.plot(differences, DIFFERS)
     if wanted:
-        _panel(sheet, say("Expected splits"), n, {i: pairs[i][1] for i in shown})
+        _panel(canvas, say("Expected splits"), n, {i: pairs[i][1] for i in shown})
 
-    sheet.label(((WIDTH + MARGINS[0] - MARGINS[1]) / 2, sheet.reserve(22) + 6), say("row"), "middle", INK)
+    canvas.label(((WIDTH + MARGINS[0] - MARGINS[1]) / 2, canvas.reserve(22) + 6), say("row"), "middle", INK)
     if differences:
-        sheet.key(DIFFERS, say("differs from the expected split"))
+        canvas.key(DIFFERS, say("differs from the expected split"))
     if any((True, True) in yours[i] for i in grids):
-        sheet.key(FAULT, say("in both train and test"))
-    sheet.key(TRAIN, say("train"))
-    sheet.key(TEST, say("test"))
-    sheet.key(UNUSED, say("in neither"))
+        canvas.key(FAULT, say("in both train and test"))
+    canvas.key(TRAIN, say("train"))
+    canvas.key(TEST, say("test"))
+    canvas.key(UNUSED, say("in neither"))
 
 
 def _roles(n: int, train: list[int], test: list[int]) -> Roles:
@@ -51,21 +51,21 @@ def _roles(n: int, train: list[int], test: list[int]) -> Roles:
     return [(row in trained, row in tested) for row in range(n)]
 
 
-def _panel(sheet: Sheet, title: Message, n: int, splits: dict[int, Roles | None]) -> dict[int, Grid]:
+def _panel(canvas: Canvas, title: Message, n: int, splits: dict[int, Roles | None]) -> dict[int, Grid]:
     """A strip for each split, with room below it for marks."""
-    sheet.heading(title)
+    canvas.heading(title)
     grids = {}
     for i, roles in splits.items():
-        grid = Grid.place(sheet, MARGINS, n, 1, 12)
+        grid = Grid.place(canvas, MARGINS, n, 1, 12)
         if roles is None:
-            sheet.label((grid.left + 2, grid.middle(0)), say("no such split"), color=ORANGE, bold=True)
+            canvas.label((grid.left + 2, grid.middle(0)), say("no such split"), color=ORANGE, bold=True)
         else:
             for role, style in STYLES.items():
-                sheet.cells((grid.cell(0, row) for row in range(n) if roles[row] == role), style)
-            grid.rules(sheet)
+                canvas.cells((grid.cell(0, row) for row in range(n) if roles[row] == role), style)
+            grid.rules(canvas)
             grids[i] = grid
-        sheet.label((grid.left - 5, grid.middle(0)), say("split %(number)s", number=i + 1), "end")
-        sheet.reserve(10)
+        canvas.label((grid.left - 5, grid.middle(0)), say("split %(number)s", number=i + 1), "end")
+        canvas.reserve(10)
     if grids:
-        grid.numbers(sheet)
+        grid.numbers(canvas)
     return grids

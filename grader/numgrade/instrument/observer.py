@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.instrument.rewrite import OBSERVER, Site, Source, observed_codes, sites_in
 from numgrade.runtime.codec import is_pandas
-from numgrade.runtime.frames import is_library
-from numgrade.runtime.outcome import Line
-from numgrade.runtime.sites import OBSERVER, Site, Source, observed_codes, sites_in
+from numgrade.runtime.frames import Line, is_library
 from numgrade.runtime.state import Snapshot, is_own_class
-from numgrade.runtime.statements import split_statements
+from numgrade.source.statements import split_statements
 
 
 class TooLong(BaseException):

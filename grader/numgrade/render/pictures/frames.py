@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from numgrade.model.messages import Message
-from numgrade.model.pictures.sheet import CELL_EDGE, GREY, INK, WIDTH, Box, Point, Sheet
+from numgrade.render.pictures.canvas import CELL_EDGE, GREY, INK, WIDTH, Box, Canvas, Point
 
 Range = tuple[float, float]
 
@@ -17,24 +17,24 @@ class Chart:
     ys: Range
 
     def at(self, x: float, y: float) -> Point:
-        """Where a value lies on the sheet. What is off the chart lies on its edge."""
+        """Where a value lies on the canvas. What is off the chart lies on its edge."""
         left, top, width, height = self.box
         return left + width * _fraction(x, self.xs), top + height * (1 - _fraction(y, self.ys))
 
-    def axes(self, sheet: Sheet, xs: Mapping[float, str], ys: Mapping[float, str], title: Message) -> None:
+    def axes(self, canvas: Canvas, xs: Mapping[float, str], ys: Mapping[float, str], title: Message) -> None:
         """Grid lines and labels at the ticks `xs` and `ys`, with `title` below."""
         left, top, width, height = self.box
         right, bottom = left + width, top + height
         across = {self.at(x, 0)[0]: text for x, text in xs.items()}
         down = {self.at(0, y)[1]: text for y, text in ys.items()}
-        sheet.rules([((x, top), (x, bottom)) for x in across] + [((left, y), (right, y)) for y in down])
-        sheet.rules([((left, top), (left, bottom), (right, bottom))], GREY)
+        canvas.rules([((x, top), (x, bottom)) for x in across] + [((left, y), (right, y)) for y in down])
+        canvas.rules([((left, top), (left, bottom), (right, bottom))], GREY)
         for y, text in down.items():
-            sheet.label((left - 6, y), text, "end")
-        below = sheet.reserve(40)
+            canvas.label((left - 6, y), text, "end")
+        below = canvas.reserve(40)
         for x, text in across.items():
-            sheet.label((x, below + 12), text, "middle")
-        sheet.label((left + width / 2, below + 28), title, "middle", INK)
+            canvas.label((x, below + 12), text, "middle")
+        canvas.label((left + width / 2, below + 28), title, "middle", INK)
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Grid:
     line_height: float
 
     @classmethod
-    def place(cls, sheet: Sheet, margins: Range, columns: int, lines: int, line_height: float) -> "Grid":
-        top = sheet.reserve(lines * line_height)
+    def place(cls, canvas: Canvas, margins: Range, columns: int, lines: int, line_height: float) -> "Grid":
+        top = canvas.reserve(lines * line_height)
         return cls(margins[0], top, WIDTH - sum(margins), columns, lines, line_height)
 
     def cell(self, line: int, column: int) -> Box:
@@ -62,16 +62,16 @@ class Grid:
         y = self.top + line * self.line_height
         return (self.left, y), (self.left + self.width + overhang, y)
 
-    def rules(self, sheet: Sheet) -> None:
+    def rules(self, canvas: Canvas) -> None:
         step, bottom = self.width / self.columns, self.top + self.lines * self.line_height
         edges = range(self.columns + 1) if step >= 6 else (0, self.columns)
         upright = [((self.left + i * step, self.top), (self.left + i * step, bottom)) for i in edges]
-        sheet.rules([*upright, *map(self.rule_above, range(self.lines + 1))], CELL_EDGE)
+        canvas.rules([*upright, *map(self.rule_above, range(self.lines + 1))], CELL_EDGE)
 
-    def numbers(self, sheet: Sheet) -> None:
-        step, y = self.width / self.columns, sheet.reserve(20) + 9
+    def numbers(self, canvas: Canvas) -> None:
+        step, y = self.width / self.columns, canvas.reserve(20) + 9
         for column in range(0, self.columns, int(round_step(max(1, 24 / step)))):
-            sheet.label((self.left + (column + 0.5) * step, y), str(column), "middle")
+            canvas.label((self.left + (column + 0.5) * step, y), str(column), "middle")
 
 
 def round_step(least: float) -> float:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
 
-from numgrade.runtime.branches import mark_branches
+from numgrade.source.branches import mark_branches
 
 # A line at the margin that can only continue the statement above it.
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")

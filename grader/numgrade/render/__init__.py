@@ -1,0 +1,1 @@
+"""Findings and tables in the forms that people read: plain text, SVG and CSV."""

@@ -1,0 +1,1 @@
+"""Python source as text and syntax: cutting it into statements, and slicing it. Nothing here runs it."""
