@@ -1,6 +1,6 @@
 """One student's result for one exercise, in no particular language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from numgrade.model.findings import Finding, Note, Place
@@ -20,6 +20,14 @@ class CheckResult:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Points were lost for a cause that may be ours, such as a package that we lack. A person decides."""
+
+    cause: str  # A few English words, the same for all who share it: "import seaborn".
+    score: float  # What the work gets if they let the loss stand.
+
+
+@dataclass(frozen=True)
 class Grade:
     """What became of one piece of work. Work that needs attention has a reason and no score."""
 
@@ -31,6 +39,18 @@ class Grade:
     notes: tuple[Note, ...] = ()
     reason: Message | None = None
     unreached: tuple[Place, ...] = ()  # Branches that no case took. Only the instructor is told.
+    doubt: Doubt | None = None
+
+    def doubted(self, cause: str, reason: Message) -> "Grade":
+        """This grade with its score withheld, until a person accepts it."""
+        doubt = Doubt(cause, self.score or 0)
+        return replace(self, status="needs-attention", score=None, reason=reason, doubt=doubt)
+
+    def accepted(self) -> "Grade":
+        """The grade as it was before it was doubted."""
+        if not self.doubt:
+            return self
+        return replace(self, status="graded", score=self.doubt.score, reason=None, doubt=None)
 
 
 @dataclass(frozen=True)
