@@ -3,4 +3,4 @@
 Authors of checks import from `numgrade.checks`, `numgrade.probes` and `numgrade.strategies`.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
