@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from numgrade.course.handout import handout_files
 from numgrade.course.model import load_course
 from numgrade.intake.downloads import open_class
-from numgrade.intake.finding_work import Found, find_work
+from numgrade.intake.finding_work import find_work
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import MIB, Limits
 
@@ -70,8 +70,12 @@ def find(folder, files):
         return find_work(upload, EXERCISES)
 
 
+def unsure(found):
+    return {name for name, one in found.items() if one.unsure and not one.stray}
+
+
 def files_of(found):
-    return {name: work.file for name, work in found.works.items()}
+    return {name: one.work.file for name, one in found.items() if one.work}
 
 
 @pytest.mark.parametrize(
@@ -134,7 +138,7 @@ def test_a_name_settles_it_even_with_no_code(tmp_path, name):
 )
 def test_the_right_file_is_chosen(tmp_path, chosen, files):
     found = find(tmp_path, files)
-    assert (files_of(found), found.problems) == ({"ridge_qr": chosen}, {})
+    assert (files_of(found), unsure(found)) == ({"ridge_qr": chosen}, set())
 
 
 @pytest.mark.parametrize(
@@ -147,7 +151,7 @@ def test_the_right_file_is_chosen(tmp_path, chosen, files):
     ],
 )
 def test_line_ends_and_encodings(tmp_path, content):
-    assert find(tmp_path, {"ridge_qr.py": content}).works["ridge_qr"].cells[0].code.count(SOLVED.strip()) == 1
+    assert find(tmp_path, {"ridge_qr.py": content})["ridge_qr"].work.cells[0].code.count(SOLVED.strip()) == 1
 
 
 @pytest.mark.parametrize("format", ["py", "notebook"])
@@ -156,10 +160,9 @@ def test_a_whole_handout_with_one_exercise_solved(tmp_path, format):
     files = {f"{e.name}/{n}": c for e in pair for n, c in handout_files(e, "en", format).items()}
     found = find(tmp_path, files | {"answer.py": SOLVED})
     stub = "choose_lambda/choose_lambda." + ("py" if format == "py" else "ipynb")
-    assert (files_of(found), found.problems, found.stray) == (
+    assert (files_of(found), unsure(found)) == (
         {"ridge_qr": "answer.py", "choose_lambda": stub},
-        {},
-        None,
+        set(),
     )
 
 
@@ -178,7 +181,7 @@ def test_one_file_holds_several_exercises_unless_it_is_named_for_one(tmp_path):
     ],
 )
 def test_a_helper_is_not_an_exercise(tmp_path, code, is_kfold):
-    assert set(find(tmp_path, {"hw.py": SOLVED + code}).works) - {"ridge_qr"} == (
+    assert set(files_of(find(tmp_path, {"hw.py": SOLVED + code}))) - {"ridge_qr"} == (
         {"kfold"} if is_kfold else set()
     )
 
@@ -199,7 +202,7 @@ def test_only_imported_modules_come_along(tmp_path):
         "elsewhere/json.py": "",
         "elsewhere/numpy.py": "",
     }
-    modules = find(tmp_path, files).works["ridge_qr"].modules
+    modules = find(tmp_path, files)["ridge_qr"].work.modules
     assert set(modules) == {
         "made.py",
         "deep.py",
@@ -224,8 +227,8 @@ def test_only_imported_modules_come_along(tmp_path):
 )
 def test_two_solutions_need_attention(tmp_path, files):
     found = find(tmp_path, files)
-    assert not found.works
-    assert all(name in str(found.problems["ridge_qr"]) for name in files)
+    assert {work.file for work in found["ridge_qr"].works} == set(files)
+    assert all(name in str(found["ridge_qr"].unsure) for name in files)
 
 
 @pytest.mark.parametrize("beside", [{}, {"ridge_qr/ridge_qr.py": STUB}], ids=["alone", "beside a stub"])
@@ -256,8 +259,8 @@ def test_two_solutions_need_attention(tmp_path, files):
 )
 def test_what_cannot_be_read_is_named_with_its_cause(tmp_path, stem, ending, content, cause, beside):
     found = find(tmp_path, {stem + ending: content} | beside)
-    reason = str(found.problems.get("ridge_qr") or found.stray)
-    assert not found.works
+    reason = str(found["ridge_qr"].unsure)
+    assert not files_of(found)
     assert stem + ending in reason and cause in reason
 
 
@@ -267,19 +270,21 @@ def test_what_cannot_be_read_is_named_with_its_cause(tmp_path, stem, ending, con
     ids="ab",
 )
 def test_an_upload_past_its_limits_needs_attention(tmp_path, count, content, cause):
-    assert cause in str(find(tmp_path, {f"{n}.py": content for n in range(count)}).stray)
+    assert cause in str(find(tmp_path, {f"{n}.py": content for n in range(count)})["lasso"].unsure)
 
 
 def test_an_unreadable_module_needs_attention(tmp_path):
     found = find(tmp_path, {"ridge_qr.py": "import mine\n" + SOLVED, "mine.py": b"# \xff"})
-    assert "it imports mine.py" in str(found.problems["ridge_qr"])
+    assert "it imports mine.py" in str(found["ridge_qr"].unsure)
 
 
 def test_a_picture_may_hold_work_unless_it_is_a_plot(tmp_path):
-    assert "plot.png" in str(find(tmp_path, {"plot.png": b"\xff"}).stray)
-    assert find(tmp_path, {"ridge_qr.py": SOLVED + "savefig('a.png')", "a.png": b"\xff"}).stray is None
+    assert "plot.png" in str(find(tmp_path, {"plot.png": b"\xff"})["lasso"].unsure)
+    assert find(tmp_path, {"ridge_qr.py": SOLVED + "savefig('a.png')", "a.png": b"\xff"}).keys() == {
+        "ridge_qr"
+    }
     found = find(tmp_path, {"photo.JPG": b"\xff"})
-    assert "ridge_qr" in found.works and "photo.JPG" in str(found.reason("lasso"))
+    assert found["ridge_qr"].work and "photo.JPG" in str(found["lasso"].unsure)
 
 
 def with_cell(kind, text, *code):
@@ -309,7 +314,7 @@ def legacy_zip(name, encoding):
     ids=lambda files: next(iter(files)),
 )
 def test_work_is_known_by_its_content(tmp_path, files):
-    assert find(tmp_path, files).works["ridge_qr"].cells[0].code == SOLVED
+    assert find(tmp_path, files)["ridge_qr"].work.cells[0].code == SOLVED
 
 
 @pytest.mark.parametrize("beside", [{}, {"ridge_qr/ridge_qr.py": STUB}], ids=["alone", "beside a stub"])
@@ -335,7 +340,7 @@ def test_work_is_known_by_its_content(tmp_path, files):
 )
 def test_work_that_is_not_graded_is_never_a_silent_zero(tmp_path, name, content, beside):
     found = find(tmp_path, {name: content} | beside)
-    assert "ridge_qr" not in found.works and name in str(found.reason("ridge_qr"))
+    assert name in str(found["ridge_qr"].unsure)
 
 
 @pytest.mark.parametrize(
@@ -348,23 +353,23 @@ def test_work_that_is_not_graded_is_never_a_silent_zero(tmp_path, name, content,
     ],
 )
 def test_a_trace_of_the_work_needs_attention(tmp_path, files):
-    assert list(files)[-1] in str(find(tmp_path, files).reason("ridge_qr"))
+    assert list(files)[-1] in str(find(tmp_path, files)["ridge_qr"].unsure)
 
 
 @pytest.mark.parametrize("other", [{"b.md": "def lasso(X, y, lam):\n    return 1"}, {"b.ipynb": "{"}])
 def test_half_a_solution_does_not_hide_the_rest(tmp_path, other):
     found = find(tmp_path, {"lasso.py": LASSO.partition("def lasso")[0]} | other)
-    assert next(iter(other)) in str(found.problems["lasso"])
+    assert next(iter(other)) in str(found["lasso"].unsure)
 
 
 def test_a_pasted_function_does_not_count_as_handed_in(tmp_path):
     found = find(tmp_path, {"lasso.py": LASSO + SOLVED + "def cv_error(X, y):\n    return 1"})
-    assert (set(found.works), found.problems, set(found.doubts)) == ({"lasso"}, {}, {"ridge_qr"})
+    assert {name: one.stray for name, one in found.items()} == {"lasso": False, "ridge_qr": True}
 
 
 def test_notes_and_data_are_no_work(tmp_path):
     files = {"notes.txt": b"\xff", "data.csv": "1", "hello.py": "print(1)", "notes.md": STUB}
-    assert find(tmp_path, files) == Found()
+    assert find(tmp_path, files) == {}
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to(path.parents[1] / ".secret")])
@@ -372,7 +377,7 @@ def test_links_and_pipes_are_never_opened(tmp_path, make):
     (tmp_path / ".secret").write_text(SOLVED, encoding="utf-8")
     (tmp_path / "ada").mkdir()
     make(tmp_path / "ada" / "ridge_qr.py")
-    assert "not a plain file" in str(find(tmp_path, {}).problems["ridge_qr"])
+    assert "not a plain file" in str(find(tmp_path, {})["ridge_qr"].unsure)
 
 
 def test_plain_notebooks_import_neither_ipython_nor_nbformat():
@@ -413,9 +418,9 @@ def test_arbitrary_bytes_never_crash_intake_or_lose_a_named_file(files):
     with tempfile.TemporaryDirectory() as folder:
         found = find(Path(folder), files)
         assert {path.name: path.read_bytes() for path in Path(folder, "ada").iterdir()} == files
-    assert not found.works.keys() & found.problems.keys()
+    assert all(one.unsure or len(one.works) == 1 for one in found.values())
     if any(name.startswith("ridge_qr") for name in files):
-        assert "ridge_qr" in found.works.keys() | found.problems.keys()
+        assert not found["ridge_qr"].stray
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)

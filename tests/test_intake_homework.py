@@ -60,11 +60,14 @@ def find(tmp_path, exercises):
 def test_classes_and_variables_are_found_beside_their_stubs(find):
     files = {"study.py": STUB, "mine.py": SOLVED, "quiz.py": "choice = ...", "b.py": "choice, x = 'b', 1"}
     found = find(files | {"trial.py": "total = 4"})
-    assert {name: work.file for name, work in found.works.items()} == {"study": "mine.py", "quiz": "b.py"}
+    assert {name: one.work.file for name, one in found.items() if one.work} == {
+        "study": "mine.py",
+        "quiz": "b.py",
+    }
 
 
 def test_a_variable_in_a_note_needs_attention(find):
-    assert "notes.md" in str(find({"quiz.py": "choice = ...", "notes.md": "choice = 'b'"}).problems["quiz"])
+    assert "notes.md" in str(find({"quiz.py": "choice = ...", "notes.md": "choice = 'b'"})["quiz"].unsure)
 
 
 def test_the_courses_files_are_not_the_students(find):
@@ -73,8 +76,8 @@ def test_the_courses_files_are_not_the_students(find):
         ["tools.py", "mine.py", "study_data.csv", "own.csv", "unused.csv", "paper.pdf"], "1"
     )
     found = find({"study.py": code} | files)
-    work = found.works["study"]
-    assert (work.data, work.modules, work.written, found.stray) == (
+    work = found["study"].work
+    assert (work.data, work.modules, work.written, found.get("quiz")) == (
         {"own.csv": b"1"},
         {"mine.py": "1"},
         {},
@@ -94,12 +97,12 @@ def test_the_courses_files_are_not_the_students(find):
     ],
 )
 def test_data_lie_where_the_code_looks(find, reads, uploaded, placed):
-    assert set(find({"hw/study.py": f"open({reads})\n{SOLVED}", uploaded: "1"}).works["study"].data) == placed
+    assert set(find({"hw/study.py": f"open({reads})\n{SOLVED}", uploaded: "1"})["study"].work.data) == placed
 
 
 def test_data_past_the_limit_matter_only_if_an_answer_needs_them(find):
-    assert find({"study.py": SOLVED + "open('big.csv')", "big.csv": bytes(MIB + 1)}).works["study"].data == {}
-    assert "big.csv" in str(find({"study.py": SOLVED + "total = open('big.csv')"}).problems["study"])
+    assert find({"study.py": SOLVED + "open('big.csv')", "big.csv": bytes(MIB + 1)})["study"].work.data == {}
+    assert "big.csv" in str(find({"study.py": SOLVED + "total = open('big.csv')"})["study"].unsure)
 
 
 @pytest.mark.parametrize("lang", ["en", "zh-Hans", "zh-Hant"])
@@ -107,7 +110,7 @@ def test_data_past_the_limit_matter_only_if_an_answer_needs_them(find):
 def test_an_untouched_handout_has_no_answer(find, exercises, name, render, lang):
     readme = readme_text(exercises[0], lang, "py" if name.endswith(".py") else "notebook")
     found = find({name: render(exercises[0], lang), "README.md": readme, "timestamp.txt": "2026-03-01"})
-    assert (found.works["study"].written, found.reason("study")) == ({}, None)
+    assert (found["study"].work.written, found["study"].unsure) == ({}, None)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +131,7 @@ def test_an_untouched_handout_has_no_answer(find, exercises, name, render, lang)
 )
 def test_an_answer_in_a_script(find, exercises, typed, answer):
     script = render_module(exercises[0], "en").replace('why = ""', typed)
-    assert find({"study.py": script}).works["study"].written.get("why") == answer
+    assert find({"study.py": script})["study"].work.written.get("why") == answer
 
 
 def answered(exercise, edit):
@@ -153,7 +156,7 @@ def test_any_one_mark_finds_the_cell_whatever_the_file_is_called(find, exercises
     def edit(cells, at):
         cells[:] = [{"cell_type": "markdown", "source": ANSWER} | mark, cells[at + 2]]
 
-    assert find({"Untitled.ipynb": answered(exercises[0], edit)}).works["study"].written == {"why": ANSWER}
+    assert find({"Untitled.ipynb": answered(exercises[0], edit)})["study"].work.written == {"why": ANSWER}
 
 
 @pytest.mark.parametrize(("kind", "text"), [("markdown", "离群值"), ("code", "# outliers"), ("raw", ANSWER)])
@@ -161,7 +164,7 @@ def test_an_answer_in_a_new_cell_reaches_a_person(find, exercises, kind, text):
     document = answered(
         exercises[0], lambda cells, at: cells.insert(at + 1, {"cell_type": kind, "source": text})
     )
-    assert find({"study.ipynb": document}).works["study"].written["why"] == text
+    assert find({"study.ipynb": document})["study"].work.written["why"] == text
 
 
 @pytest.mark.parametrize(
@@ -173,18 +176,18 @@ def test_an_answer_in_a_new_cell_reaches_a_person(find, exercises, kind, text):
     ],
 )
 def test_an_answer_in_another_file_reaches_a_person(find, files, answer):
-    assert find({"study.py": SOLVED} | files).works["study"].written["why"] == answer
+    assert find({"study.py": SOLVED} | files)["study"].work.written["why"] == answer
 
 
 def test_an_unread_document_reaches_a_person_anew_when_it_changes(find):
-    first, second = (find({"study.py": SOLVED, "a.pdf": pdf}).works["study"].written["why"] for pdf in "12")
+    first, second = (find({"study.py": SOLVED, "a.pdf": pdf})["study"].work.written["why"] for pdf in "12")
     assert first.startswith("[a.pdf ") and first != second
 
 
 def test_nbgraders_placeholder_is_no_answer(find, exercises):
     released = "<!-- answer: why -->\nYOUR ANSWER HERE"
     document = answered(exercises[0], lambda cells, at: cells[at].update(source=released))
-    assert find({"study.ipynb": document}).works["study"].written == {}
+    assert find({"study.ipynb": document})["study"].work.written == {}
 
 
 def test_an_answer_in_another_attempt_reaches_a_person(tmp_path, exercises):
@@ -193,13 +196,13 @@ def test_an_answer_in_another_attempt_reaches_a_person(tmp_path, exercises):
         "1-2 - Ada - May 2, 2026 900 AM/study.py": SOLVED,
     }
     with open_class(write(tmp_path, files), Limits(), [], LAYOUTS) as (upload,):
-        assert find_work(upload, exercises).works["study"].written["why"] == ANSWER
+        assert find_work(upload, exercises)["study"].work.written["why"] == ANSWER
 
 
 def test_a_scripts_heading_is_no_answer(find):
-    assert find({"study.py": f'"""{ANSWER}"""\n\n{SOLVED}'}).works["study"].written == {}
+    assert find({"study.py": f'"""{ANSWER}"""\n\n{SOLVED}'})["study"].work.written == {}
 
 
 def test_a_note_alone_is_not_nothing(find):
     found = find({"answers.txt": "outliers"})
-    assert "answers.txt" in str(found.reason("study")) and found.reason("quiz") is None
+    assert "answers.txt" in str(found["study"].unsure) and "quiz" not in found

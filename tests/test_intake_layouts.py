@@ -46,10 +46,10 @@ def read_class(path):
     with open_class(path, Limits(), NAMES, SYSTEMS) as uploads:
         for upload in uploads:
             found = find_work(upload, EXERCISES)
-            if work := found.works.get("ridge_qr"):
+            if "ridge_qr" in found and (work := found["ridge_qr"].work):
                 mark = work.cells[0].text.split("'")[1]
             else:
-                mark = "attention" if found.problems or found.stray else None
+                mark = "attention" if any(one.unsure for one in found.values()) else None
             marks[upload.person.name, upload.person.lms_id] = mark
     return marks
 

@@ -83,13 +83,13 @@ def _judge(
                 upload = upload_in(folder, "", widest(e.limits for e in exercises.values()))
                 found = find_work(upload, list(exercises.values()))
             plan = make_plan(exercises[task.name], seed)
-            if work := found.works.get(task.name):
+            if task.name in found and (work := found[task.name].work):
                 require_protections(sandbox)
                 plan = replace(plan, limits=_fitted(plan.limits, settings))
                 grade = grade_work(plan, work, sandbox)
                 one = Judged(grade, work.file, theirs=bool(grade.reason and "file" in grade.reason.values))
             else:
-                one = Judged(without_work(plan, found.reason(task.name)), theirs=True)
+                one = Judged(without_work(plan, found.get(task.name)), theirs=True)
         except Exception as error:
             traceback.print_exc()  # For the staff.
             one = Judged(needs_attention(task.points, our_failure(error)))

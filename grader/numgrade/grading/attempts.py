@@ -31,17 +31,12 @@ def attempts_in(
 ) -> Iterator[Attempt]:
     found = look_up(upload, exercises)
     nothing = Attempt(upload.person, "", source)
-    troubled = found.problems or found.doubts or found.stray
-    if not (found.works or troubled):
+    if not found:
         yield nothing
-    unread = upload.digest()[:8] if troubled else ""
-    for name in (exercise.name for exercise in exercises):
-        stamp, place = (
-            found.stamps.get(name, found.latest),
-            ", ".join(upload.places[:5]),
-        )
-        attempt = replace(nothing, exercise=name, stamp=stamp, place=place)
-        if work := found.works.get(name):
+    unread = upload.digest()[:8] if any(one.unsure for one in found.values()) else ""
+    for name, one in found.items():
+        attempt = replace(nothing, exercise=name, stamp=one.stamp, place=", ".join(upload.places[:5]))
+        if work := one.work:
             content = digest(
                 [c.text for c in work.cells],
                 work.modules,
@@ -52,8 +47,8 @@ def attempts_in(
             yield replace(
                 attempt, content=content, work=store.keep_work(work), file=work.file, answers=answers
             )
-        elif problem := found.reason(name):
-            yield replace(attempt, content=unread, problem=problem, stray=name not in found.problems)
+        else:
+            yield replace(attempt, content=unread, problem=one.unsure, stray=one.stray)
 
 
 def merged(records: Records, read: Sequence[Attempt], source: str, download: Download) -> Records:

@@ -10,15 +10,14 @@ from numgrade.intake.finding_work import Found, find_work
 from numgrade.intake.uploads import Upload
 from numgrade.model.grades import Grade
 from numgrade.model.limits import Limits
-from numgrade.model.messages import Message
 
 
-def look_up(upload: Upload, exercises: Sequence[Exercise]) -> Found:
+def look_up(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]:
     """Never raises, so that one upload cannot stop the class."""
     try:
         return find_work(upload, exercises)
     except Exception as error:
-        return Found(stray=our_failure(error))
+        return {exercise.name: Found(unsure=our_failure(error), stray=True) for exercise in exercises}
 
 
 def widest(limits: Iterable[Limits]) -> Limits:
@@ -27,5 +26,7 @@ def widest(limits: Iterable[Limits]) -> Limits:
     return Limits(file_mib=max(x.file_mib for x in each), archive_mib=max(x.archive_mib for x in each))
 
 
-def without_work(plan: Plan, reason: Message | None) -> Grade:
-    return needs_attention(plan.max_score, reason) if reason else nothing_handed_in(plan.name, plan.max_score)
+def without_work(plan: Plan, found: Found | None) -> Grade:
+    if found and found.unsure:
+        return needs_attention(plan.max_score, found.unsure)
+    return nothing_handed_in(plan.name, plan.max_score)

@@ -89,8 +89,9 @@ class Store:
     def keep_work(self, work: Work) -> str:
         """Data files are kept apart, since a whole class may upload the same one."""
         data = {name: self._keep(content) for name, content in work.data.items()}
+        fields = {k: v for k, v in asdict(work).items() if k not in ("original", "written_cells")}
         # Not msgspec: a notebook's text may hold lone surrogates.
-        return self._keep(json.dumps(asdict(replace(work, data={})) | {"data": data}).encode())
+        return self._keep(json.dumps(fields | {"data": data}).encode())
 
     def work(self, name: str, with_data: bool = True) -> Work:
         kept = json.loads((self.private / "work" / name).read_bytes())

@@ -12,7 +12,7 @@ from numgrade.intake.readings import Reading, could_not_read
 from numgrade.intake.sources import NOT_PYTHON
 from numgrade.intake.versions import Version, distinct_versions
 from numgrade.intake.written import given_answers
-from numgrade.model.messages import Message, say
+from numgrade.model.messages import Message
 
 # Unread files that may hold any exercise, the likeliest first. The first few may also replace older work.
 LIKE_WORK = (*CODE, Kind.ARCHIVE, Kind.OTHER_ARCHIVE)
@@ -59,7 +59,7 @@ def _is_plot(reading: Reading, code: str) -> bool:
     )
 
 
-def choose(exercise: Exercise, batch: Batch, helpers: set[str]) -> Version | Message | None:
+def choose(exercise: Exercise, batch: Batch, helpers: set[str]) -> Version | list[Version] | Message | None:
     named = [reading for reading in batch.readings if exercise.name in reading.names]
     if code := [reading for reading in named if reading.problem and reading.file.kind in CODE]:
         return code[0].problem
@@ -77,8 +77,7 @@ def choose(exercise: Exercise, batch: Batch, helpers: set[str]) -> Version | Mes
         return (by_name + by_content)[0]
     solved = _solutions(exercise, by_name, by_content)
     if len(solved) > 1:
-        files = ", ".join(version.source.path for version in solved[:5])
-        return say("These files hold different solutions: %(files)s. Keep the one that counts.", files=files)
+        return solved[:5]
     if solved:
         # Beside half a solution, a damaged notebook or archive may hold the whole. A report does not.
         rest = [reading.problem for reading in unread if reading.file.kind in LIKE_WORK]

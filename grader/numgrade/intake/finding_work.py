@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from numgrade.course.model import Exercise
 from numgrade.intake.astray import Sighting, astray, sightings
@@ -15,7 +15,7 @@ from numgrade.intake.readings import Reading, could_not_read, read_files
 from numgrade.intake.sources import NOT_PYTHON, Source
 from numgrade.intake.uploads import Upload
 from numgrade.intake.versions import Version
-from numgrade.intake.written import answers, prose_answer
+from numgrade.intake.written import answer_cells, answers, prose_answer
 from numgrade.model.messages import Message, say
 from numgrade.model.people import Stamp
 from numgrade.model.work import Work
@@ -23,18 +23,17 @@ from numgrade.model.work import Work
 
 @dataclass(frozen=True)
 class Found:
-    """An exercise is in `works`, in `problems` or in neither. `stray` is a file that may hold any of them."""
+    """What an upload holds for one exercise."""
 
-    works: dict[str, Work] = field(default_factory=dict)
-    problems: dict[str, Message] = field(default_factory=dict)
-    stray: Message | None = None
-    doubts: dict[str, Message] = field(default_factory=dict)  # Like `stray`, for one exercise.
-    stamps: dict[str, Stamp] = field(default_factory=dict)  # For each exercise with work or a reason.
-    latest: Stamp = Stamp()
+    works: tuple[Work, ...] = ()  # The candidates, best first. There is exactly one unless we are `unsure`.
+    unsure: Message | None = None  # Why a person must look.
+    stamp: Stamp = Stamp()
+    stray: bool = False  # The only sign of it is a file that was not handed in for this exercise alone.
 
-    def reason(self, exercise: str) -> Message | None:
-        """Why an exercise without work needs attention. With no reason, it is missing."""
-        return self.problems.get(exercise) or self.doubts.get(exercise) or self.stray
+    @property
+    def work(self) -> Work | None:
+        """The work that can be graded without asking anyone."""
+        return None if self.unsure else self.works[0]
 
 
 @dataclass(frozen=True)
@@ -46,19 +45,27 @@ class _Search:
     seen: dict[str, list[Sighting]]
     helpers: set[str]  # A function whose name is also a parameter's, like `cv_error`, is often a helper.
 
-    def outcome(self, exercise: Exercise) -> tuple[Work | Message, Stamp] | None:
+    def outcome(self, exercise: Exercise) -> Found | None:
         """From the latest attempt that holds anything for the exercise."""
         for batch in self.batches:
             chosen = choose(exercise, batch, self.helpers)
+            if isinstance(chosen, list):
+                each = [self._work(version, batch) for version in chosen]
+                files = ", ".join(version.source.path for version in chosen)
+                unsure = say(
+                    "These files hold different solutions: %(files)s. Keep the one that counts.", files=files
+                )
+                works = tuple(work for found in each for work in found.works)
+                return Found(works, unsure, _latest([found.stamp for found in each]))
             if isinstance(chosen, Message):
                 named = [reading for reading in batch.readings if exercise.name in reading.names]
-                return chosen, _latest([reading.file.stamp for reading in named or batch.readings])
+                return Found((), chosen, _latest([reading.file.stamp for reading in named or batch.readings]))
             seen, age = self.seen[exercise.name], batch.readings[0].file.age
             if not chosen:
                 seen = [s for s in seen if s.is_plain_attempt and s.reading.file.age <= age]
             if sighting := astray(exercise, seen, chosen, self.helpers):
                 stamps = [sighting.reading.file.stamp, chosen.source.stamp if chosen else Stamp()]
-                return sighting.reason, _latest(stamps)
+                return Found((), sighting.reason, _latest(stamps))
             if chosen:
                 return self._work(chosen, batch)
         return None
@@ -69,7 +76,7 @@ class _Search:
         notes = (r for batch in self.batches for r in _notes(exercise, batch) if prose_answer(exercise, r))
         return next((could_not_read(note.file.path, NOT_PYTHON) for note in notes), None)
 
-    def _work(self, version: Version, batch: Batch) -> tuple[Work | Message, Stamp]:
+    def _work(self, version: Version, batch: Batch) -> Found:
         source, exercise = version.source, version.exercise
         files = data_files(version, self.files)
         parts: list[Source | File] = [source, *version.modules.values(), *files.values()]
@@ -78,7 +85,7 @@ class _Search:
         try:
             data = read_data(version, files)
         except Unreadable as error:
-            return could_not_read(source.path, error.cause), stamp
+            return Found((), could_not_read(source.path, error.cause), stamp)
         modules = {path: module.code for path, module in sorted(version.modules.items())}
         written: dict[str, str] = {}
         # Some systems make an attempt of each file, so a lacking answer may be in another.
@@ -87,24 +94,23 @@ class _Search:
                 notes = [note for note in _notes(exercise, other) if note.file not in files.values()]
                 written = answers(exercise, source, notes) | written
         edited = edited_supplies(version, self.files)
-        return Work(source.path, source.cells, modules, data, written, edited), stamp
+        cells = {part: answer_cells(exercise, part, source) for part in written}
+        work = Work(source.path, source.cells, modules, data, written, edited, source.original, cells)
+        return Found((work,), None, stamp)
 
 
-def find_work(upload: Upload, exercises: Sequence[Exercise]) -> Found:
+def find_work(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]:
+    """By exercise. One that is left out is missing: nothing in the upload could be its work."""
     files = list_files(upload)
     readings = read_files(files, exercises, upload.limits)
     helpers = {name for e in exercises for parameters in e.functions.values() for name in parameters}
     search = _Search(files, batches(readings), sightings(readings, exercises), helpers)
     outcomes = {e.name: outcome for e in exercises if (outcome := search.outcome(e))}
-    works = {name: work for name, (work, _) in outcomes.items() if isinstance(work, Work)}
-    problems = {name: problem for name, (problem, _) in outcomes.items() if isinstance(problem, Message)}
-    doubts = {e.name: doubt for e in exercises if e.name not in outcomes and (doubt := search.doubt(e))}
     strays = [stray.problem for batch in search.batches[-1:] for stray in batch.strays]
     stray = strays[0] if strays else None if outcomes else _last_hope(readings)
     latest = _latest([part.stamp for part in upload.parts])
-    stamps = {e.name: latest for e in exercises if stray or e.name in doubts}
-    stamps |= {name: stamp for name, (_, stamp) in outcomes.items()}
-    return Found(works, problems, stray, doubts, stamps, latest)
+    doubts = {e.name: search.doubt(e) or stray for e in exercises if e.name not in outcomes}
+    return outcomes | {name: Found((), doubt, latest, stray=True) for name, doubt in doubts.items() if doubt}
 
 
 def _notes(exercise: Exercise, batch: Batch) -> list[Reading]:

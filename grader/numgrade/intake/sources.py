@@ -42,6 +42,7 @@ class Source:
     prose: tuple[Cell, ...] = ()  # A notebook's other cells.
     labels: dict[int, tuple[str, ...]] = field(default_factory=dict)  # What each cell's metadata calls it.
     stamp: Stamp = Stamp()
+    original: bytes = b""
 
     @cached_property
     def code(self) -> str:
@@ -70,7 +71,7 @@ def read_source(file: File, content: bytes) -> Source:
     if content.strip() and (file.kind is Kind.NOTEBOOK or JSON_NOTEBOOK.match(content)):
         return _notebook(file, content)
     cell, made = script_cell(_script_text(content))
-    return Source(file.path, (cell,), made, stamp=file.stamp)
+    return Source(file.path, (cell,), made, stamp=file.stamp, original=content)
 
 
 def _script_text(content: bytes) -> str:
@@ -130,7 +131,7 @@ def _notebook(file: File, content: bytes) -> Source:
     numbered = _numbered(notebook)
     prose = tuple(Cell(_text(cell), "", n) for n, cell in numbered.items() if cell.get("cell_type") in _PROSE)
     labels = {n: _labels(cell) for n, cell in numbered.items()}
-    return Source(file.path, cells, written_modules(cells), prose, labels, file.stamp)
+    return Source(file.path, cells, written_modules(cells), prose, labels, file.stamp, content)
 
 
 def code_cells(notebook: Mapping[str, Any]) -> tuple[Cell, ...]:

@@ -44,6 +44,10 @@ def given_answers(exercise: Exercise, part: str, source: Source) -> list[str]:
     return list(filter(None, map(handed_out(exercise).without_placeholder, texts)))
 
 
+def answer_cells(exercise: Exercise, part: str, source: Source) -> tuple[int, ...]:
+    return tuple(cell.number for cell in _marked(exercise, part, source) if cell.number)
+
+
 def prose_answer(exercise: Exercise, reading: Reading) -> str:
     """What a note says, if it may answer one of the written parts."""
     if not exercise.written or reading.candidates or "/README.md)" in reading.prose:  # A handout's contents.

@@ -27,6 +27,9 @@ class Work:
     data: dict[str, bytes] = field(default_factory=dict)  # The other uploaded files that its code may read.
     written: dict[str, str] = field(default_factory=dict)  # The answers that a person marks, by part.
     edited: tuple[str, ...] = ()  # Supplied files of which they handed in another version, which is not used.
+    original: bytes = b""  # The file as it was uploaded, outputs included. Grading never needs it.
+    # The numbers of the notebook cells that hold, or may hold, each written part.
+    written_cells: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
     @classmethod
     def from_source(cls, file: str, source: str) -> "Work":

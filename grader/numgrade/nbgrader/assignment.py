@@ -32,14 +32,14 @@ class Assignment:
     templates: Environment
     sandbox: Sandbox
 
-    def find(self, student: str, folder: Path) -> Found:
+    def find(self, student: str, folder: Path) -> dict[str, Found]:
         limits = widest(plan.limits for plan in self.plans.values())
         return look_up(upload_in(folder, student, limits), self.exercises)
 
-    def grade(self, exercise: str, found: Found) -> Grade:
-        if exercise in found.works:
-            return grade_work(self.plans[exercise], found.works[exercise], self.sandbox)
-        return without_work(self.plans[exercise], found.reason(exercise))
+    def grade(self, exercise: str, found: Found | None) -> Grade:
+        if found and found.work:
+            return grade_work(self.plans[exercise], found.work, self.sandbox)
+        return without_work(self.plans[exercise], found)
 
 
 @contextmanager

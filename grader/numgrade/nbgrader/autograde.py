@@ -40,7 +40,7 @@ class AutogradeExporter(NotebookExporter):
         self._notebooks: dict[str, dict[str, list[NotebookNode]]] = {}
         self._assignments: dict[str, Assignment] = {}
         self._submission = Path()  # The folder of the student at hand, and what was found in it.
-        self._found: Found | None = None
+        self._found: dict[str, Found] | None = None
         self._unscored: set[str] = set()
         self._opened = ExitStack()
         # nbgrader has no hook for the end of a run, and its formgrader lives on after each.
@@ -111,8 +111,8 @@ class AutogradeExporter(NotebookExporter):
         unscored = []
         for cell in notebook.cells:
             if exercise := exercise_of(cell):
-                grade = assignment.grade(exercise, found)
-                written = found.works[exercise].written if exercise in found.works else {}
+                grade = assignment.grade(exercise, one := found.get(exercise))
+                written = one.work.written if one and one.work else {}
                 fill_in_answers(
                     notebook, {written_id(exercise, part): text for part, text in written.items()}
                 )
@@ -123,7 +123,7 @@ class AutogradeExporter(NotebookExporter):
                     unscored.append(cell)
         return unscored
 
-    def _work(self, names: dict[str, str]) -> Found:
+    def _work(self, names: dict[str, str]) -> dict[str, Found]:
         if self._found is None:
             self._found = self._assignment(names["assignment"]).find(names["student"], self._submission)
         return self._found
@@ -138,17 +138,13 @@ class AutogradeExporter(NotebookExporter):
                     file = folders[student] / f"{name}.ipynb"
                     if not file.exists() and fnmatch.fnmatch(name, layout.notebook_id):
                         found = self._assignment(assignment).find(student, file.parent)
-                        if any(
-                            e in found.works or found.reason(e)
-                            for e in filter(None, map(exercise_of, marked))
-                        ):
+                        if found.keys() & map(exercise_of, marked):
                             due.setdefault(str(file.parent), []).append(str(file))
 
     def _stand_in_for(self, file: Path, marked: list[NotebookNode], names: dict[str, str]) -> Path:
         """A notebook that was renamed is still the one to show."""
-        works = (
-            [] if file.exists() else map(self._work(names).works.get, filter(None, map(exercise_of, marked)))
-        )
+        found = {} if file.exists() else self._work(names)
+        works = [found[exercise].work for exercise in map(exercise_of, marked) if exercise in found]
         return next((file.parent / work.file for work in works if work), file)
 
     def _withhold(self, names: dict[str, str], notebook: str, exercise: str, reason: str) -> None:
