@@ -267,13 +267,13 @@ def test_what_a_download_says_of_an_attempt(tmp_path, name, stamp):
     if name.startswith("ada/"):
         files |= {"ada/ps1/timestamp.txt": "2026-03-01 09:30:00.5 UTC", "ada/ps2/timestamp.txt": "2027-01-01"}
     with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as uploads:
-        assert find_work(uploads[0], EXERCISES).stamps["ridge_qr"] == stamp
+        assert find_work(uploads[0], EXERCISES)["ridge_qr"].stamp == stamp
 
 
 def test_work_is_as_new_as_its_newest_module(tmp_path):
     files = {"ada_1_10_ridge_qr.py": "import mine\n" + solution("a"), "ada_LATE_1_12_mine (1)-1.py": ""}
     with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as (upload,):
-        assert find_work(upload, EXERCISES).stamps["ridge_qr"] == Stamp("", 12, True, "10", "ridge_qr.py")
+        assert find_work(upload, EXERCISES)["ridge_qr"].stamp == Stamp("", 12, True, "10", "ridge_qr.py")
 
 
 def test_an_unreadable_upload_is_known_by_its_bytes(tmp_path):
@@ -301,13 +301,13 @@ def test_loose_files_give_whole_names(tmp_path):
 def test_canvas_keeps_files_whose_names_only_look_like_copies(tmp_path):
     files = {"ada_1_10_hw-1.py": solution("a"), "ada_1_11_hw-2.py": "def lasso(X, y, lam):\n    return 0\n"}
     with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as (upload,):
-        assert set(find_work(upload, EXERCISES).works) == {"ridge_qr", "lasso"}
+        assert set(find_work(upload, EXERCISES)) == {"ridge_qr", "lasso"}
 
 
 def test_canvas_modules_get_their_names_back(tmp_path):
     files = {"ada_1_10_ridge_qr-2.py": "import mine\n" + solution("a"), "ada_1_11_mine-1.py": "x = 1\n"}
     with open_class(write(tmp_path, files), Limits(), NAMES, SYSTEMS) as (upload,):
-        assert find_work(upload, EXERCISES).works["ridge_qr"].modules == {"mine.py": "x = 1\n"}
+        assert find_work(upload, EXERCISES)["ridge_qr"].work.modules == {"mine.py": "x = 1\n"}
 
 
 def test_names_in_a_zip_that_does_not_declare_its_encoding(tmp_path):
