@@ -7,10 +7,9 @@ import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
-from numgrade.grading import worker
 from numgrade.grading.job import Job
-from numgrade.grading.local import LocalWorkers
 from numgrade.grading.plan import make_plan
+from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.unit import grade_work
 from numgrade.marks.term import grade_class
 from numgrade.model.errors import CourseError
@@ -204,11 +203,6 @@ WORKING = {
 }
 
 
-@pytest.fixture(scope="module")
-def terms():
-    return worker.Terms.of_this_numgrade(can_confine(), ())
-
-
 @pytest.fixture
 def root(tmp_path):
     start_course(tmp_path / "course", load_course(), ())
@@ -223,10 +217,10 @@ def write(file, text):
     file.write_text(text, encoding="utf-8", errors="surrogateescape")
 
 
-def verified(root, terms):
+def verified(root):
     try:
         course = load_course(root)
-        [audit] = verify(course, course.exercises()[:1], 1, LocalWorkers(1), terms)
+        [audit] = verify(course, course.exercises()[:1], 1, Scheduler(1, can_confine()))
         return audit.problems
     except CourseError as error:
         return [str(error)]
@@ -254,38 +248,38 @@ def make_mistake(root, file, text, cure, line=None):
 
 
 @pytest.mark.parametrize("name", STOPPING)
-def test_verify_and_grade_name_file_line_and_cure(root, terms, name):
+def test_verify_and_grade_name_file_line_and_cure(root, name):
     report = make_mistake(root, *STOPPING[name])
-    [problem] = verified(root, terms)
+    [problem] = verified(root)
     assert report.fullmatch(problem), problem
     assert refusal_to_grade(root) == problem
 
 
 @pytest.mark.parametrize("name", QUIET)
-def test_verify_finds_what_grade_cannot(root, terms, name):
+def test_verify_finds_what_grade_cannot(root, name):
     report = make_mistake(root, *QUIET[name])
-    problems = verified(root, terms)
+    problems = verified(root)
     assert any(map(report.fullmatch, problems)), problems
 
 
 @pytest.mark.parametrize("file", [SETTINGS, STUB, REFERENCE, HIDDEN, PUBLIC])
-def test_a_missing_file_is_named(root, terms, file):
+def test_a_missing_file_is_named(root, file):
     (root / file).unlink()
-    [problem] = verified(root, terms)
+    [problem] = verified(root)
     assert f"{file} does not exist. Create it" in problem
     assert refusal_to_grade(root) == problem
 
 
-def test_a_missing_statement_is_named(root, terms):
+def test_a_missing_statement_is_named(root):
     (root / "exercises/centre/statement.en.md").unlink()
-    [problem] = verified(root, terms)
+    [problem] = verified(root)
     assert "statement.en.md does not exist. Write" in problem
 
 
 @pytest.mark.parametrize("name", WORKING)
-def test_habits_of_pytest_work(root, terms, name):
+def test_habits_of_pytest_work(root, shared_sandbox, name):
     write(root / HIDDEN, IMPORTS + WORKING[name])
-    plan, sandbox = make_plan(load_course(root).exercises()[0], 1), worker.prepared_sandbox(terms)
+    plan, sandbox = make_plan(load_course(root).exercises()[0], 1), shared_sandbox
     wrong, right = (
         grade_work(plan, Work.from_source("centre.py", source), sandbox) for source in (MEDIAN, RIGHT)
     )
@@ -294,7 +288,7 @@ def test_habits_of_pytest_work(root, terms, name):
     assert wrong.findings[0].message.render({})
 
 
-def test_a_check_that_trips_over_right_work_gives_no_score(root, terms):
+def test_a_check_that_trips_over_right_work_gives_no_score(root):
     report = make_mistake(
         root, *hidden(check(f"{CALL}\nassert submission.centre(X).shape == (3,){HERE}")), "Correct"
     )
@@ -303,13 +297,13 @@ def test_a_check_that_trips_over_right_work_gives_no_score(root, terms):
     ada, bo = json.loads((root.parent / "out/results.json").read_text(encoding="utf-8"))["results"]
     assert (ada["score"], bo["score"], bo["status"]) == (1, None, "needs-attention")
     assert report.search(bo["reason"])
-    assert any(map(report.search, verified(root, terms)))
+    assert any(map(report.search, verified(root)))
 
 
-def test_files_saved_by_windows_work(root, terms):
+def test_files_saved_by_windows_work(root):
     for file in root.rglob("*.*"):
         file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
-    assert verified(root, terms) == []
+    assert verified(root) == []
 
 
 def test_a_folder_that_hides_a_module_is_refused(root):

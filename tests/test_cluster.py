@@ -7,13 +7,13 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
 
 from numgrade.course.paths import PACKAGE
-from numgrade.grading import worker
-from numgrade.grading.cluster import ClusterWorkers
+from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.model.work import Work
 
 distributed = pytest.importorskip("distributed", reason="needs the extra numgrade[cluster]")
@@ -89,13 +89,14 @@ def test_supplied_files_travel_to_a_worker_once(cluster, homework, tmp_path):
     '''
     files = {"files/data/a.csv": "5", "files/tools.py": "def twice(x): return 2 * x"}
     plan = homework("def total(x): ...", source, checks, files=files).plan
-    terms = worker.Terms.of_this_numgrade(False, ())
-    with ClusterWorkers(address) as workers:
-        parcel = workers.share(plan)
+    grades = []
+    with Scheduler(1, confined=False, address=address) as scheduler:
+        shared = scheduler.share(plan)
         shutil.rmtree(tmp_path / "course")
-        works = [Work.from_source("hw.py", text) for text in (source, source.replace("+", "-"), source)]
-        scores = [workers.submit(worker.grade_unit, terms, parcel, work).result().score for work in works]
-    assert scores == [1, 0, 1]
+        for text in (source, source.replace("+", "-"), source):
+            scheduler.add([Unit(shared, partial(Work.from_source, "hw.py", text), grades.append)])
+        scheduler.finish()
+    assert sorted(grade.score for grade in grades) == [0, 1, 1]
     assert len({file.stat().st_ino for file in theirs.rglob("a.csv")}) == 1
 
 

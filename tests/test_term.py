@@ -20,7 +20,7 @@ from typer.testing import CliRunner
 from numgrade.cli import app
 from numgrade.course.handout import write_handout
 from numgrade.course.model import load_course
-from numgrade.grading import dispatch, fingerprints, worker
+from numgrade.grading import fingerprints, scheduler, worker
 from numgrade.marks.book import read_marks
 from numgrade.model.errors import UsageError
 from numgrade.sandbox.selftest import can_confine
@@ -60,7 +60,7 @@ def write_double(negative=4, more=""):
 @pytest.fixture(scope="module")
 def warm():
     """One real sandbox, and one plan for each state of an exercise, where every run would make its own."""
-    bench = worker._Bench(worker.Terms.of_this_numgrade(can_confine(), ()))
+    bench = worker.Worker(worker.WorkerSettings(can_confine(), ()))
     yield bench, {}
     bench.clear()
 
@@ -68,15 +68,15 @@ def warm():
 @pytest.fixture(autouse=True)
 def course(tmp_path, monkeypatch, warm):
     bench, plans = warm
-    make_plan = dispatch.make_plan
+    make_plan = scheduler.make_plan
 
     def plan(exercise, seed):
-        if (key := fingerprints.of_exercise(exercise)) not in plans:
+        if (key := (fingerprints.of_exercise(exercise), seed)) not in plans:
             plans[key] = make_plan(exercise, seed)
         return plans[key]
 
-    monkeypatch.setattr(worker, "_bench_for", lambda terms: bench)
-    monkeypatch.setattr(dispatch, "make_plan", plan)
+    monkeypatch.setattr(worker, "current", lambda settings: bench)
+    monkeypatch.setattr(scheduler, "make_plan", plan)
     monkeypatch.chdir(tmp_path)
     write_double()
     write_exercise("halve", HALVE, value=(10, 3.0))

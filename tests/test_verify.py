@@ -6,8 +6,7 @@ import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import start_course
-from numgrade.grading.local import LocalWorkers
-from numgrade.grading.worker import Terms
+from numgrade.grading.scheduler import Scheduler
 from numgrade.verify.equivalence import compare
 from numgrade.verify.run import verify
 from numgrade.verify.secrecy import leaked_secrets
@@ -115,8 +114,7 @@ def homework(tmp_path, write_class):
 
 
 def problems_of(course, seeds=1):
-    terms = Terms.of_this_numgrade(False, ())  # The same each time, so that one sandbox serves all.
-    [audit] = verify(course, course.exercises(), seeds, LocalWorkers(1), terms)
+    [audit] = verify(course, course.exercises(), seeds, Scheduler(1, confined=False))
     return audit.problems
 
 

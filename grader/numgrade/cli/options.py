@@ -41,7 +41,7 @@ def load(folder: Path | None) -> "Course":
 
 
 def worker_count(asked: int | None) -> int:
-    from numgrade.grading.local import available_cores
+    from numgrade.grading.scheduler import available_cores
 
     if os.name != "posix":
         raise UsageError("Grading needs Linux or macOS. On Windows, run numgrade under WSL.")

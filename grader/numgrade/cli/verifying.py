@@ -31,24 +31,24 @@ def verify(
 ) -> None:
     """Test the checks against the reference, the stub and the known solutions."""
     from numgrade.cli.terminal import progress_bar
-    from numgrade.grading.local import LocalWorkers
+    from numgrade.grading.scheduler import Scheduler
     from numgrade.verify.mutants import try_mutants
     from numgrade.verify.run import verify
-    from numgrade.verify.spreading import terms_for
 
     loaded = load(course)
     if not (exercises := loaded.exercises(names or ())):
         raise UsageError(f"{loaded.root} has no exercises yet. Add one with numgrade new NAME.")
-    failed, terms = False, terms_for(loaded)
-    with LocalWorkers(worker_count(jobs)) as workers:
+    failed = False
+    # The code is the author's own, so whatever confinement this machine has will do.
+    with Scheduler(worker_count(jobs), confined=False, hidden=loaded.secrets) as scheduler:
         if mutants:
             for exercise in exercises:
                 with progress_bar() as progress:
-                    census = try_mutants(loaded, exercise, workers, terms, progress)
+                    census = try_mutants(loaded, exercise, scheduler, progress)
                 _print_census(exercise, census)
                 failed |= bool(census.survivors)
         else:
-            for exercise, audit in zip(exercises, verify(loaded, exercises, seeds, workers, terms)):
+            for exercise, audit in zip(exercises, verify(loaded, exercises, seeds, scheduler)):
                 _print_audit(exercise, audit, seeds)
                 failed |= bool(audit.problems)
     raise typer.Exit(int(failed))

@@ -76,6 +76,11 @@ class Course:
     names: tuple[str, ...]
     demo: dict[str, list[str]] = field(default_factory=dict, compare=False)
 
+    @property
+    def secrets(self) -> list[Path]:
+        """The folders that students' code must not read."""
+        return [self.root / "exercises", self.root / "reference"]
+
     def exercises(self, names: Sequence[str] = ()) -> list[Exercise]:
         """The named exercises, or all of them, in teaching order."""
         exercises = self.outline(names)

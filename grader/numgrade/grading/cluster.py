@@ -4,22 +4,23 @@ import copy
 import logging
 import time
 import warnings
-from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 from numgrade.checks.plan import Plan
 from numgrade.course.model import files_in
 from numgrade.grading import worker
+from numgrade.grading.worker import PickledPlan, WorkerSettings
 from numgrade.model.errors import UsageError
+from numgrade.model.grades import Grade
+from numgrade.model.work import Work
 
 _CONNECT_SECONDS = 10
 _WITHOUT_WORKERS_SECONDS = 60
 
 
-class ClusterWorkers:
-    can_plan = False  # They need not have the course.
-
+class Cluster:
     def __init__(self, address: str) -> None:
         try:
             import distributed
@@ -37,43 +38,50 @@ class ClusterWorkers:
         self._address = address
         self._executor = self._client.get_executor(pure=False)
         self._last_seen = time.monotonic()
+        self._shared: dict[str, Any] = {}  # Dask's future for each plan, by its key.
         self.slots = 1
 
-    def start(self, terms: worker.Terms) -> Callable[[], dict[str, bool]]:
-        """Refuses, by name, any worker that cannot meet the terms."""
+    def examine_workers(self, settings: WorkerSettings) -> dict[str, bool]:
+        """The protections that hold on all of them. Refuses, by name, any that cannot meet the settings."""
         while not (workers := self._workers()):
-            self.require_alive()
+            self.require_workers()
             time.sleep(0.2)
         self.slots = sum(details["nthreads"] for details in workers.values())
 
         # Defined here, so that it travels whole to a worker that has another numgrade, or none.
-        def examine(confined: bool, hidden: tuple, version: tuple[str, str]) -> dict[str, bool] | str:
+        def examine(confined: bool, hidden: tuple, version: str) -> dict[str, bool] | str:
             try:
-                from numgrade.grading.worker import Terms, protections
+                from numgrade.grading.worker import WorkerSettings, protections
 
-                return protections(Terms(confined, hidden, version))
+                return protections(WorkerSettings(confined, hidden, version))
             except Exception as error:
                 return str(error)
 
-        answers = self._client.run(examine, terms.confined, terms.hidden, terms.version, on_error="return")
+        answers = self._client.run(
+            examine, settings.confined, settings.hidden, settings.version, on_error="return"
+        )
         for address, answer in answers.items():
             if not isinstance(answer, dict):
                 raise UsageError(
                     f"Worker {workers.get(address, {}).get('name', address)} ({address}) is refused. {answer}"
                 )
-        return lambda: {name: all(a[name] for a in answers.values()) for name in next(iter(answers.values()))}
+        return {name: all(a[name] for a in answers.values()) for name in next(iter(answers.values()))}
 
-    def share(self, plan: Plan) -> Any:
-        """Dask sends it to each worker once."""
+    def share(self, plan: Plan) -> PickledPlan:
+        """Dask sends it to each worker once. What is returned only names it."""
         files = {name: file.read_bytes() for name, file in files_in(plan.files)} if plan.files else {}
+        pickled = PickledPlan.of(plan, files)
         # A task and not a scatter, so that the scheduler can send it again when its holder dies.
         with warnings.catch_warnings(action="ignore"):  # Dask advises a scatter for anything large.
-            return self._client.submit(copy.copy, worker.Parcel.of(plan, files), pure=False)
+            self._shared[pickled.key] = self._client.submit(copy.copy, pickled, pure=False)
+        return replace(pickled, plan=b"", files={})
 
-    def submit(self, function: Callable[..., Any], *args: Any) -> Future:
-        return self._executor.submit(_naming_refusals, function, *args)
+    def grade(self, settings: WorkerSettings, task: list[tuple[Any, Work]]) -> Future[list[Grade]]:
+        return self._executor.submit(
+            _grade, settings, [(self._shared[plan.key], work) for plan, work in task]
+        )
 
-    def require_alive(self) -> None:
+    def require_workers(self) -> None:
         if self._workers():
             self._last_seen = time.monotonic()
         elif time.monotonic() - self._last_seen > _WITHOUT_WORKERS_SECONDS:
@@ -91,19 +99,16 @@ class ClusterWorkers:
                 f"Lost the Dask scheduler at {self._address}. Run this again to carry on."
             ) from None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._client.close()
 
 
-def _naming_refusals(function: Callable[..., Any], *args: Any) -> Any:
+def _grade(settings: WorkerSettings, task: list) -> list[Grade]:
     """A worker that joins during the run is examined by its first unit."""
     import distributed
 
     try:
-        return function(*args)
+        return worker.grade(settings, task)
     except UsageError as error:
         this = distributed.get_worker()
         raise UsageError(f"Worker {this.name} ({this.address}) is refused. {error}") from None

@@ -12,12 +12,11 @@ from numgrade.course.model import Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.grading import fingerprints
 from numgrade.grading.attempts import assigned, attempts_in, identify, merged
-from numgrade.grading.dispatch import Dispatch, Unit, Workers
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.lookup import widest
 from numgrade.grading.records import Attempt, Belonging, Question, Records, Score, Sheet, digest, unsought
+from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.grading.store import Store
-from numgrade.grading.worker import Terms
 from numgrade.intake.downloads import open_class
 from numgrade.intake.uploads import Upload
 from numgrade.model.errors import UsageError
@@ -59,23 +58,19 @@ def run(
     before: Records,
     fixed: Sequence[str],
     download: Opened | None,
-    workers: Workers,
+    scheduler: Scheduler,
     progress: Progress,
 ) -> Run:
     """`fixed` are the assignment's exercises, where a person has said which they are."""
     course, seed = job.course, _seed(job, store, before)
-    hidden = [course.root / "exercises", course.root / "reference", job.out, job.submissions]
-    hidden += [Path(earlier.path) for earlier in before.downloads.values()]
-    terms = Terms.of_this_numgrade(job.confined, tuple({path.resolve(): 0 for path in hidden if path}))
-    dispatch = Dispatch(workers, terms, seed)
     listed: dict[str, Belonging] = {name: sheet.belongs for name, sheet in before.sheets.items()}
     if download:
-        records, listed = _take_in(download, job, store, before, fixed, dispatch)
+        records, listed = _take_in(download, job, store, before, fixed, scheduler)
         exercises = download.exercises
     else:
         records, exercises = before, course.outline(job.names or fixed or list(listed))
 
-    marking = _Marking(job, store, dispatch, seed)
+    marking = _Marking(job, store, scheduler, seed)
     sheets = dict(before.sheets)
     for exercise in (exercise for exercise in exercises if exercise.name in {*(fixed or listed), *job.names}):
         name, old = exercise.name, before.sheets.get(exercise.name)
@@ -86,35 +81,35 @@ def run(
             sheets[name] = marking.sheet(
                 exercise, [a.work for a in attempts if not a.of_format_1], standing, old
             )
-    marking.finish(progress)
+    scheduler.finish(progress)
     records = replace(
         records,
         seed=seed,
         lang=job.lang or (before.lang if before.sheets else course.language),
         version=__version__,
-        protections=dispatch.protections or before.protections,
+        protections=scheduler.protections or before.protections,
         course="" if course.root == BUNDLED else str(course.root),
         course_seed=course.seed,
         sheets={name: replace(sheet, belongs=listed.get(name, "doubtful")) for name, sheet in sheets.items()},
     )
-    return Run(records, len(marking.due), marking.unchanged)
+    return Run(records, marking.graded, marking.unchanged)
 
 
 def _take_in(
-    download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str], dispatch: Dispatch
+    download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str], scheduler: Scheduler
 ) -> tuple[Records, dict[str, Belonging]]:
     source, described = identify(download.path)
     # In a new folder all work must be graded, so the workers get ready while we read.
     wanted = fixed or job.names or job.course.names
     expected = {e.name: e for e in download.exercises if e.name in wanted and not before.attempts}
     if expected:
-        dispatch.warm_up()
+        scheduler.warm_up()
     read: list[Attempt] = []
     for upload in download.uploads:
         for attempt in attempts_in(upload, download.exercises, source, store):
             read.append(attempt)
             if attempt.work and attempt.exercise in expected:
-                dispatch.plan_ahead(expected[attempt.exercise])
+                scheduler.plan_ahead(expected[attempt.exercise], _seed(job, store, before))
     # An exercise of the assignment may be one that its author is rewriting just now.
     known = {attempt.person for attempt in before.attempts if attempt.source == source}
     rewritten = before.sheets.keys() - {exercise.name for exercise in download.exercises}
@@ -146,10 +141,9 @@ def _seed(job: Job, store: Store, before: Records) -> int:
 class _Marking:
     """Fills sheets from the stored verdicts, and by grading where there is none."""
 
-    def __init__(self, job: Job, store: Store, dispatch: Dispatch, seed: int) -> None:
-        self._store, self._dispatch, self._seed, self._confined = store, dispatch, seed, job.confined
-        self.due: list[tuple[Exercise, Sheet, str]] = []
-        self.unchanged = self._sent = 0
+    def __init__(self, job: Job, store: Store, scheduler: Scheduler, seed: int) -> None:
+        self._store, self._scheduler, self._seed, self._confined = store, scheduler, seed, job.confined
+        self.unchanged = self.graded = 0
 
     def sheet(
         self, exercise: Exercise, works: list[str], standing: dict[str, Score], old: Sheet | None
@@ -162,36 +156,23 @@ class _Marking:
                 scores[work] = self._score(name, grade)
                 self.unchanged += 1
             else:
-                self._dispatch.warm_up()  # While we plan.
+                self._scheduler.warm_up()  # While we plan.
                 due.append(work)
         require_sound_translations(exercise.folder)
         same = old if old and old.fingerprint == fingerprint else None
-        checked = same.checked if same else self._dispatch.plan(exercise).max_score
+        checked = same.checked if same else self._scheduler.plan(exercise, self._seed).max_score
         written = {part: Question(Message(q.question), q.points) for part, q in exercise.written.items()}
         sheet = Sheet(Message(exercise.title), exercise.order, checked, written, fingerprint, scores)
-        self.due += [(exercise, sheet, work) for work in due]
-        while self._sent < len(self.due) and self._dispatch.has_room:  # While we plan the next.
-            self._send_next()
+        self.graded += len(due)
+        self._scheduler.add(
+            Unit(
+                self._scheduler.plan(exercise, self._seed),
+                partial(self._store.work, work),
+                partial(self._keep, sheet, work),
+            )
+            for work in due
+        )
         return sheet
-
-    def finish(self, progress: Progress) -> None:
-        while self._sent < len(self.due):
-            progress(self._sent, len(self.due))
-            self._send_next()
-        self._dispatch.finish()
-        if self.due:
-            progress(len(self.due), len(self.due))
-
-    def _send_next(self) -> None:
-        exercise, sheet, _ = self.due[self._sent]
-        ahead = self.due[self._sent : self._sent + self._dispatch.task_size(len(self.due) - self._sent)]
-        units: list[Unit] = []
-        for name in [work for _, its_sheet, work in ahead if its_sheet is sheet]:
-            units.append((work := self._store.work(name), partial(self._keep, sheet, name)))
-            if work.data:  # It may be large, and all that is under way stays in memory.
-                break
-        self._sent += len(units)
-        self._dispatch.grade(exercise, units)
 
     def _keep(self, sheet: Sheet, work: str, grade: Grade) -> None:
         # Our own failure may pass, so the next run tries again.

@@ -45,9 +45,8 @@ def course_of(out: Path, given: Path | None) -> Course:
 def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summary:
     """Grade a download into `job.out`, or with none regrade what it holds."""
     # Deciding needs none of these, and they take longer to import than it does to run.
-    from numgrade.grading.cluster import ClusterWorkers
-    from numgrade.grading.local import LocalWorkers
     from numgrade.grading.run import open_download, run
+    from numgrade.grading.scheduler import Scheduler
 
     with ExitStack() as stack:
         if not job.submissions:
@@ -55,12 +54,15 @@ def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summ
         download = stack.enter_context(open_download(job)) if job.submissions else None
         # Another process must first import what this one has, which a few works do not repay.
         few = download and len(download.uploads) <= _FEW and not Store(job.out).format
-        local = stack.enter_context(LocalWorkers(1 if few else job.jobs))
-        cluster = stack.enter_context(ClusterWorkers(job.scheduler)) if job.scheduler else None
         store = stack.enter_context(claim(job.out))
         before = make_book(store.load(), read_decisions(job.out))
+        hidden = [*job.course.secrets, job.out, *filter(None, [job.submissions])]
+        hidden += [Path(earlier.path) for earlier in before.records.downloads.values()]
+        scheduler = stack.enter_context(
+            Scheduler(1 if few else job.jobs, job.confined, hidden, job.scheduler)
+        )
         fixed = before.policy.exercises or ()
-        done = run(job, store, before.records, fixed, download, cluster or local, progress)
+        done = run(job, store, before.records, fixed, download, scheduler, progress)
         after = make_book(done.records, read_decisions(job.out))
         works = done.graded + done.unchanged
         graded = min(works, max(done.graded, _graded_anew(before.records, done.records)))
@@ -70,7 +72,9 @@ def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summ
         if summary.changes:  # First, since after the next line nothing tells what the marks were.
             write_whole(job.out / "changes.csv", changes_csv(summary.changes))
         store.save(done.records)
-        set_aside = publish(store, after, job.course, local.submit if local.slots > 1 else None, before)
+        set_aside = publish(
+            store, after, job.course, scheduler.submit if scheduler.jobs > 1 else None, before
+        )
         store.forget_other_verdicts(done.records)
         return replace(summary, set_aside=set_aside)
 

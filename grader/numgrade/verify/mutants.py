@@ -7,16 +7,16 @@ from functools import lru_cache, partial
 from numgrade.checks.plan import Plan
 from numgrade.course.model import Course, Exercise
 from numgrade.course.rehearsal import bare_plan
-from numgrade.grading.local import LocalWorkers
+from numgrade.grading import worker
 from numgrade.grading.plan import make_plan
-from numgrade.grading.worker import Terms, grade_unit
+from numgrade.grading.scheduler import Scheduler
+from numgrade.grading.worker import WorkerSettings
 from numgrade.model.errors import CourseError
 from numgrade.model.findings import Example
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
 from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import Mutant, mutants_of
-from numgrade.verify.spreading import in_order
 
 _POOL_SEEDS = 5  # Each draws its cases twice.
 _PATIENCE = 0.1  # The share of the time limit after which a mutant counts as looping.
@@ -39,8 +39,7 @@ class Census:
 def try_mutants(
     course: Course,
     exercise: Exercise,
-    workers: LocalWorkers,
-    terms: Terms,
+    scheduler: Scheduler,
     progress: Callable[[int, int], None],
 ) -> Census:
     if not exercise.names:  # It has written parts alone.
@@ -49,12 +48,14 @@ def try_mutants(
     mutants = mutants_of(source)
 
     def results(tasks: list, done: int) -> Iterator:
-        for count, result in enumerate(in_order(workers, tasks), done + 1):
+        for count, result in enumerate(scheduler.results(tasks), done + 1):
             yield result
             progress(count, 1 + len(mutants) + _POOL_SEEDS)
 
     sources = [source, *(mutant.source for mutant in mutants)]
-    own, *grades = results([partial(_grade, course, exercise.name, s, terms) for s in sources], 0)
+    own, *grades = results(
+        [partial(_grade, course, exercise.name, s, scheduler.settings) for s in sources], 0
+    )
     if own.score != own.max_score:
         cure = "Mend what numgrade verify reports without --mutants."
         raise CourseError.at(exercise.reference, 1, f"the reference itself does not get full marks. {cure}")
@@ -78,15 +79,16 @@ def try_mutants(
     return Census(caught, alike, survivors)
 
 
-def _grade(course: Course, name: str, source: str, terms: Terms) -> Grade:
+def _grade(course: Course, name: str, source: str, settings: WorkerSettings) -> Grade:
     """The grade on the first check that fails, or else on all."""
     whole, parts = _plans(course, name)
     work = Work.from_source(f"{name}.py", source)
     for i, part in enumerate(parts):
-        if (grade := grade_unit(terms, part, work)).findings:
+        [grade] = worker.grade(settings, [(part, work)])
+        if grade.findings:
             parts.insert(0, parts.pop(i))  # The next mutant changes much the same thing.
             return grade
-    return grade_unit(terms, whole, work)
+    return worker.grade(settings, [(whole, work)])[0]
 
 
 @lru_cache(maxsize=1)
