@@ -242,14 +242,14 @@ def test_a_long_loop_is_left_unobserved():
 
     wrapped, leak = leak_of_the_last_row(function)
     assert_marks(located(LEAK, wrapped, leak), function)
-    assert [bool(entry.outcome.failure) for entry in wrapped.examination.log[:2]] == [True, False]
+    assert [bool(entry.outcome.failure) for entry in wrapped.harness.log[:2]] == [True, False]
 
 
 def test_a_second_finding_confirms_the_first_instead_of_searching():
     function, leak = leak_of_the_last_row(lambda y: y.mean())
-    first, calls = located(LEAK, function, leak), len(function.examination.log)
+    first, calls = located(LEAK, function, leak), len(function.harness.log)
     assert first.place and located(LEAK, function, leak) == first
-    assert len(function.examination.log) == calls + 2
+    assert len(function.harness.log) == calls + 2
 
 
 def test_the_functions_are_left_as_they_were():

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from numgrade.checks.examination import root_of
+from numgrade.checks.harness import root_of
 from numgrade.checks.running import Verdict
 from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.messages import Message, say

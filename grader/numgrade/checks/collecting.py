@@ -11,12 +11,12 @@ from typing import Any, NoReturn
 
 import pytest
 
+from numgrade.checks.api import Marks
 from numgrade.checks.drawing import draw_cases, seeded_profile
 from numgrade.checks.importing import import_file
-from numgrade.checks.marking import Marks
 from numgrade.checks.mistakes import authors_mistake, home_of, mistake_in
 from numgrade.checks.plan import Check
-from numgrade.checks.unfit import require_fit_cases, require_fit_file, require_fit_test
+from numgrade.checks.validation import validate_cases, validate_file, validate_test
 from numgrade.model.errors import CourseError
 
 _UNUSED_PLUGINS = """
@@ -52,7 +52,7 @@ def collect_checks(file: Path, seed: str, twice: bool = False) -> tuple[Check, .
     with seeded_profile(), pytest.MonkeyPatch.context() as patch:
         visible = {"public_checks": import_file(public)} if file.name == "hidden_checks.py" else {}
         recorder = _Recorder(file, import_file(file, visible=visible), [seed, f"{seed} shown"][: 1 + twice])
-        require_fit_file(file, recorder.module)
+        validate_file(file, recorder.module)
         # Nothing in the instructor's environment may select, reorder or distribute the checks.
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST"):
             patch.setenv(name, "")
@@ -84,7 +84,7 @@ class _Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Function) -> None:
-        require_fit_test(item)
+        validate_test(item)
 
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
         test, name = pyfuncitem.obj, pyfuncitem.originalname
@@ -100,7 +100,7 @@ class _Recorder:
         check = replace(check, cases=_smallest_first([*check.cases, *drawn[0][1]]))
         if len(drawn) > 1 and hasattr(test, "hypothesis"):
             check = replace(check, shown=_smallest_first([*check.shown, *drawn[1][1]]))
-        require_fit_cases(check)
+        validate_cases(check)
         self.checks[name] = check
         return True
 

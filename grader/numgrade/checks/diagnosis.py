@@ -10,7 +10,7 @@ import numpy as np
 
 from numgrade.checks.causes import is_wrong_value
 from numgrade.checks.comparing import Tolerance, agrees
-from numgrade.checks.examination import Examination, root_of
+from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.checks.reference import KnownAnswers
@@ -25,7 +25,7 @@ _SAMPLE = 8  # Calls that every wrong function is asked again.
 _CONFIRMING = 3  # More, to bear a shared trait out.
 
 
-def diagnosed(verdicts: list[Verdict], plan: Plan, student: Examination) -> list[Verdict]:
+def diagnosed(verdicts: list[Verdict], plan: Plan, student: Harness) -> list[Verdict]:
     found: dict[str, dict[str, Any]] = {}
     for verdict in verdicts:
         finding = verdict.finding
@@ -42,7 +42,7 @@ def diagnosed(verdicts: list[Verdict], plan: Plan, student: Examination) -> list
     return [replace(v, finding=explained(v.finding)) if v.finding else v for v in verdicts]
 
 
-def _compared(known: KnownAnswers, failing: Request, student: Examination) -> dict[str, Any]:
+def _compared(known: KnownAnswers, failing: Request, student: Harness) -> dict[str, Any]:
     """The fields of a finding that come from asking the function again."""
     questions, session = known.questions, student.program.session
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from numgrade.checks.examination import Examination
+from numgrade.checks.harness import Harness
 from numgrade.checks.program import Program
 from numgrade.model.findings import Example, Finding, Note
 from numgrade.model.limits import Limits
@@ -14,9 +14,9 @@ from numgrade.runtime.outcome import Failure
 _MOST_NOTES = 10
 
 
-def explain(name: str, failure: Failure, call: str, examination: Examination) -> Finding:
+def explain(name: str, failure: Failure, call: str, harness: Harness) -> Finding:
     """Why the function `name` returned nothing."""
-    program, limits = examination.program, examination.limits
+    program, limits = harness.program, harness.limits
     unwritten = failure.kind == "absent" or failure.types[:1] == ("NotImplementedError",)
     lacking = re.match(r"name '(\w+)' is not defined", failure.text) if "NameError" in failure.types else None
     needed = name.partition(".")[0] if unwritten else lacking[1] if lacking else None
@@ -31,7 +31,7 @@ def explain(name: str, failure: Failure, call: str, examination: Examination) ->
 
     trace = tuple(filter(None, map(program.place, failure.frames)))
     place = trace[-1] if trace else None
-    if failure.kind == "absent" and name in examination.interface.classes:
+    if failure.kind == "absent" and name in harness.interface.classes:
         return Finding("missing", say("There is no class named %(name)s.", name=name), name)
     if failure.kind == "absent":
         return Finding("missing", say("There is no function named %(name)s.", name=name), name)
@@ -60,9 +60,9 @@ def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | Non
     return None
 
 
-def notes_on(examination: Examination, findings: Sequence[Finding]) -> tuple[Note, ...]:
+def notes_on(harness: Harness, findings: Sequence[Finding]) -> tuple[Note, ...]:
     """The statements that were passed over at no cost: no finding points to them, and no answer needed them."""
-    program, limits, variables = examination.program, examination.limits, examination.interface.variables
+    program, limits, variables = harness.program, harness.limits, harness.interface.variables
     reported = {place for finding in findings for place in (finding.place, *finding.trace)}
     behind = {each for f in findings if f.function in variables for each in program.behind(f.function)}
     notes = []

@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
-from numgrade.checks.examination import Entry, Examination, root_of
 from numgrade.checks.failures import explain
+from numgrade.checks.harness import Harness, LoggedCall, root_of
 from numgrade.checks.program import Program
 from numgrade.checks.showing import show_call
 from numgrade.model.findings import CheckFailed, Finding
@@ -24,7 +24,7 @@ from numgrade.runtime.watch import Watch
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]
 
-RUNNING: ContextVar[Examination | None] = ContextVar("running", default=None)  # Of the check that is running.
+RUNNING: ContextVar[Harness | None] = ContextVar("running", default=None)  # Of the check that is running.
 _MOST_STEPS = 6  # Shown before a call on an object.
 
 
@@ -35,27 +35,27 @@ class Function:
         self,
         name: str,
         parameters: tuple[str, ...] | None,
-        examination: Examination,
+        harness: Harness,
         owner: "Instance | None" = None,
     ) -> None:
         """Where the stub does not name the `parameters`, a case is passed in its own order."""
-        self.name, self.parameters, self.examination, self._owner = name, parameters, examination, owner
+        self.name, self.parameters, self.harness, self._owner = name, parameters, harness, owner
 
     @property
     def program(self) -> Program:
-        return self.examination.program
+        return self.harness.program
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         request = self._request(args, kwargs)
         if not self._owner:  # A method draws on from where its object's making left off.
-            request = request._replace(chance=self.examination.next_chance(request))
+            request = request._replace(seed=self.harness.next_seed(request))
         return self._returned(request, self._send(request)).value
 
-    def value(self, case: Case, chance: int = 0) -> Any:
+    def value(self, case: Case, seed: int = 0) -> Any:
         """The result that a check compares. It may meet what the check's earlier calls left behind."""
         __tracebackhide__ = True
-        request = self._request_for(case, chance=chance)
+        request = self._request_for(case, seed=seed)
         return self._returned(request, self._send(request)).value
 
     def run(self, case: Case, watch: Watch | None = None) -> Outcome:
@@ -71,30 +71,28 @@ class Function:
 
         If it is `judged`, passing the check shows that the function works.
         """
-        with self.examination.experiment(watch, judged):
-            began = len(self.examination.log)
+        with self.harness.experiment(watch, judged):
+            began = len(self.harness.log)
             outcome = self._experiment(case)
-            if not self.examination.objects:
+            if not self.harness.objects:
                 return outcome
             value = mapped(outcome.value, lambda part: _substance(part, case))
-            seen = [
-                sighting for entry in self.examination.log[began:] for sighting in entry.outcome.sightings
-            ]
+            seen = [sighting for entry in self.harness.log[began:] for sighting in entry.outcome.sightings]
         return outcome._replace(value=value, sightings=tuple(seen))
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LoggedCall]:
         """Its calls so far, in any check."""
-        return [entry for entry in self.examination.log if entry.name == self.name and not entry.meddled]
+        return [entry for entry in self.harness.log if entry.name == self.name and not entry.meddled]
 
     def explain(self, failure: Failure, case: Case) -> Finding:
-        return explain(self.name, failure, self.show(case), self.examination)
+        return explain(self.name, failure, self.show(case), self.harness)
 
     def show(self, case: Case) -> str:
         return self._script(self._request_for(case))
 
     def _experiment(self, case: Case) -> Outcome:
-        return self._send(self._request_for(case, chance=0, labels=False))
+        return self._send(self._request_for(case, seed=0, labels=False))
 
     def _request_for(self, case: Case, **options: Any) -> Request:
         if self.parameters is None or tuple(case) == self.parameters:
@@ -116,13 +114,13 @@ class Function:
         return Request(self.name, None, args, kwargs, **options)
 
     def _send(self, request: Request) -> Outcome:
-        wrap = _wrapper(self.examination, root_of(self.name), None)
-        return self.examination.call(self.name, request, wrap, self._text(request), self.parameters or ())
+        wrap = _wrapper(self.harness, root_of(self.name), None)
+        return self.harness.call(self.name, request, wrap, self._text(request), self.parameters or ())
 
     def _returned(self, request: Request, outcome: Outcome) -> Outcome:
         __tracebackhide__ = True
         if failure := outcome.failure:
-            raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.examination))
+            raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.harness))
         return outcome
 
     def _text(self, request: Request) -> Callable[[], str]:
@@ -133,7 +131,7 @@ class Function:
 
     def _script(self, request: Request, until: int | None = None) -> str:
         """The call as Python, after the calls that made and fitted the objects that the check holds."""
-        steps = self.examination.of_this_check[:until] if self._owner else []
+        steps = self.harness.of_this_check[:until] if self._owner else []
         lines = _steps([step for step in steps if not step.request.watch and step.request.labels])
         text = self._text(request)()
         return "\n".join([*lines[: -1 if lines[-1:] == [text] else None], text])
@@ -142,22 +140,22 @@ class Function:
 class _Composite(Function):
     """A check's own function that calls the submission: a `fit` and then a `predict`, say."""
 
-    def __init__(self, function: Callable, examination: Examination) -> None:
-        super().__init__(getattr(function, "__name__", "function"), None, examination)
+    def __init__(self, function: Callable, harness: Harness) -> None:
+        super().__init__(getattr(function, "__name__", "function"), None, harness)
         self._plain = function
-        self._entries: list[Entry] = []  # Of its latest run.
+        self._entries: list[LoggedCall] = []  # Of its latest run.
         self._finding: Finding | None = None
 
     def __call__(self, /, **case: Any) -> Any:
         return self.value(case)
 
-    def value(self, case: Case, chance: int = 0) -> Any:
-        began = len(self.examination.log)
+    def value(self, case: Case, seed: int = 0) -> Any:
+        began = len(self.harness.log)
         try:
-            with self.examination.taking(chance):
+            with self.harness.seeded(seed):
                 return self._plain(**copied(dict(case)))
         finally:
-            self._entries = self.examination.log[began:]
+            self._entries = self.harness.log[began:]
             self.name = root_of(self._entries[0].name) if self._entries else self.name
 
     def attempt(self, case: Case, watch: Watch | None = None, judged: bool = False) -> Outcome:
@@ -167,14 +165,14 @@ class _Composite(Function):
         return outcome
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[LoggedCall]:
         return [entry for entry in self._entries if not entry.meddled]
 
     def explain(self, failure: Failure, case: Case) -> Finding:
         return self._finding or super().explain(failure, case)
 
     def show(self, case: Case) -> str:
-        with self.examination.aside():
+        with self.harness.aside():
             self.attempt(case)
         return "\n".join(_steps(self._entries))
 
@@ -196,12 +194,12 @@ class NoAttribute(CheckFailed, AttributeError):
 class Instance(Proxy):
     """An object that stays with the student's code. Its attributes are fetched, and its methods called, there."""
 
-    _examination: Examination
+    _harness: Harness
     _name: str  # In findings: "Ridge.fit".
     _text: str  # In examples: "model.fit".
 
-    def __init__(self, examination: Examination, handle: Handle, name: str, text: str) -> None:
-        vars(self).update(_examination=examination, _handle=handle, _name=name, _text=text)
+    def __init__(self, harness: Harness, handle: Handle, name: str, text: str) -> None:
+        vars(self).update(_harness=harness, _handle=handle, _name=name, _text=text)
 
     def __getattr__(self, attribute: str) -> Any:
         __tracebackhide__ = True
@@ -233,20 +231,20 @@ class Instance(Proxy):
 
     def _get(self, attribute: str) -> Any:
         __tracebackhide__ = True
-        examination, name, text = self._examination, f"{self._name}.{attribute}", f"{self._text}.{attribute}"
-        wrap = _wrapper(examination, name, text)
-        outcome = examination.get(name, Request(attribute, self._handle), wrap, lambda: "")
+        harness, name, text = self._harness, f"{self._name}.{attribute}", f"{self._text}.{attribute}"
+        wrap = _wrapper(harness, name, text)
+        outcome = harness.get(name, Request(attribute, self._handle), wrap, lambda: "")
         if failure := outcome.failure:
             if failure.kind != "absent":
-                raise CheckFailed(explain(name, failure, text, examination))
+                raise CheckFailed(explain(name, failure, text, harness))
             message = say("%(name)s has no attribute %(attribute)s.", name=self._name, attribute=attribute)
             raise NoAttribute(Finding("wrong-result", message, self._name))
         return outcome.value
 
     def _as_function(self) -> Function:
         root, _, method = self._name.partition(".")
-        parameters = self._examination.interface.classes.get(root, {}).get(method)
-        return Function(self._name, parameters, self._examination, self)
+        parameters = self._harness.interface.classes.get(root, {}).get(method)
+        return Function(self._name, parameters, self._harness, self)
 
 
 def attributes_of(instance: Instance) -> dict[str, Any]:
@@ -271,20 +269,20 @@ def _substance(value: Any, case: Case) -> Any:
     return attributes_of(value) or value._handle
 
 
-def _wrapper(examination: Examination, name: str, text: str | None) -> Wrap:
+def _wrapper(harness: Harness, name: str, text: str | None) -> Wrap:
     """One Instance for each object, so that `model.fit(X, y) is model` can be asked."""
 
     def wrap(handle: Handle) -> Instance:
-        objects = examination.objects
+        objects = harness.objects
         if handle not in objects:
             made = sum(other._text.isidentifier() for other in objects.values())
-            objects[handle] = Instance(examination, handle, name, text or f"model{made + 1 if made else ''}")
+            objects[handle] = Instance(harness, handle, name, text or f"model{made + 1 if made else ''}")
         return objects[handle]
 
     return wrap
 
 
-def _steps(entries: list[Entry]) -> list[str]:
+def _steps(entries: list[LoggedCall]) -> list[str]:
     lines, named = [], set()
     for entry in entries:
         made = entry.outcome.value
@@ -298,23 +296,21 @@ def _steps(entries: list[Entry]) -> list[str]:
 class Submission:
     """Has the stub's functions, classes and variables as attributes."""
 
-    def __init__(self, examination: Examination) -> None:
-        self._examination, interface = examination, examination.interface
+    def __init__(self, harness: Harness) -> None:
+        self._harness, interface = harness, harness.interface
         makers = {name: methods.get("__init__", (MORE,)) for name, methods in interface.classes.items()}
         for name, parameters in (interface.functions | makers).items():
-            setattr(self, name, Function(name, parameters, examination))
+            setattr(self, name, Function(name, parameters, harness))
 
     def __getattr__(self, name: str) -> Any:
         __tracebackhide__ = True
-        examination = self._examination
-        if name not in examination.interface.variables:
-            raise AttributeError(
-                f"the stub has no {name}; it defines {', '.join(examination.interface.names)}"
-            )
-        outcome = examination.get(name, Request(name), _wrapper(examination, name, name), lambda: "")
+        harness = self._harness
+        if name not in harness.interface.variables:
+            raise AttributeError(f"the stub has no {name}; it defines {', '.join(harness.interface.names)}")
+        outcome = harness.get(name, Request(name), _wrapper(harness, name, name), lambda: "")
         if failure := outcome.failure:
             if failure.kind != "absent":
-                raise CheckFailed(explain(name, failure, name, examination))
+                raise CheckFailed(explain(name, failure, name, harness))
             raise CheckFailed(Finding("missing", say("%(name)s has no value yet.", name=name), name))
         return outcome.value
 
@@ -326,13 +322,13 @@ def as_function(function: Function | Callable, case: Case) -> Function:
     if isinstance(function, Instance):
         return function._as_function()
     inspect.signature(function).bind(**case)
-    examination = RUNNING.get()
-    return _Composite(function, examination) if examination else _trusted(function)
+    harness = RUNNING.get()
+    return _Composite(function, harness) if harness else _trusted(function)
 
 
 def _trusted(function: Callable) -> Function:
     """It runs in this process, and is given the case by keyword."""
     name = getattr(function, "__name__", "function")
     return Function(
-        name, (MORE,), Examination(Program(TrustedSession({name: function})), Interface({name: ()}), Limits())
+        name, (MORE,), Harness(Program(TrustedSession({name: function})), Interface({name: ()}), Limits())
     )

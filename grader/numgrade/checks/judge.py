@@ -6,9 +6,9 @@ from typing import Any
 
 from numgrade.checks.causes import cause_of, causes, clearest_first
 from numgrade.checks.diagnosis import diagnosed
-from numgrade.checks.examination import Examination, root_of
 from numgrade.checks.failures import notes_on, uncomputed
 from numgrade.checks.functions import Submission
+from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.importing import beside
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
@@ -45,10 +45,10 @@ def judge(plan: Plan, program: Program) -> Grade:
     return Grade("graded", score, plan.max_score, checks, tuple(findings), notes, unreached=unreached)
 
 
-def examine(plan: Plan, program: Program) -> tuple[Examination, Run]:
-    """The examination of `program`, and a function that runs one check on it."""
+def examine(plan: Plan, program: Program) -> tuple[Harness, Run]:
+    """The harness of `program`, and a function that runs one check on it."""
     student, reference = (
-        Examination(p, plan.interface, plan.limits, plan.explains) for p in (program, Program(plan.answers))
+        Harness(p, plan.interface, plan.limits, plan.explains) for p in (program, Program(plan.answers))
     )
     fixtures = Submission(student), Submission(reference)
     return student, lambda check: run_check(check, *fixtures)
@@ -69,7 +69,7 @@ def standings(verdicts: Sequence[Verdict]) -> list[Standing]:
     return list(decided.values())
 
 
-def _charged_once(verdicts: list[Verdict], plan: Plan, student: Examination, run: Run) -> list[Verdict]:
+def _charged_once(verdicts: list[Verdict], plan: Plan, student: Harness, run: Run) -> list[Verdict]:
     """What fails and calls a faulty function above it is tried again, with the reference answering that call."""
     names = plan.interface.names
     faulty: set[str] = set()
@@ -146,7 +146,7 @@ def _concealed(finding: Finding) -> Finding:
     )
 
 
-def _with_failed_statement(verdict: Verdict, student: Examination) -> Verdict:
+def _with_failed_statement(verdict: Verdict, student: Harness) -> Verdict:
     """A variable is wrong or absent first of all because a statement behind it failed."""
     name = _blamed(verdict)
     if name in student.interface.variables and (finding := uncomputed(name, student.program, student.limits)):
@@ -154,7 +154,7 @@ def _with_failed_statement(verdict: Verdict, student: Examination) -> Verdict:
     return verdict
 
 
-def _unreached(verdicts: list[Verdict], student: Examination) -> tuple[Place, ...]:
+def _unreached(verdicts: list[Verdict], student: Harness) -> tuple[Place, ...]:
     """In what passed its checks: one that fails stops early, and leaves much untaken."""
     program, sound = student.program, set(student.interface.names) - set(map(_blamed, verdicts))
     marks = {mark for name in sound for mark in program.marks_of(name) or ()}

@@ -37,7 +37,7 @@ def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Pla
         wanted = ~np.isfinite(right) if right is not None and right.shape == numbers.shape else np.False_
         return int(np.sum(~np.isfinite(numbers) & ~wanted))
 
-    with suppress(Exception), function.examination.aside():  # Whatever goes wrong here, the finding stands.
+    with suppress(Exception), function.harness.aside():  # Whatever goes wrong here, the finding stands.
         outcome = function.attempt(case, NonFinite(sources))
         count = 0 if outcome.failure else unwanted(outcome.value)
         lines = list(dict.fromkeys(sighting.line for sighting in outcome.sightings if count))[:_MOST_LINES]

@@ -55,7 +55,7 @@ class Answers:
         return Outcome(copied(self._namespace[request.name]))
 
     def call(self, request: Request, wrap: Wrap = nowhere) -> Outcome:
-        key = key_of(request), request.chance
+        key = key_of(request), request.seed
         if key not in self._known:
             if len(self.asked) < _MOST_ANSWERS:
                 self.asked[key] = request._replace(args=copied(request.args))
@@ -75,7 +75,7 @@ class Answers:
 
     def _answer(self, request: Request) -> Any:
         function = self._namespace[request.name]
-        reseed(request.chance or 0)
+        reseed(request.seed or 0)
         try:
             with redirect_stdout(io.StringIO()):
                 value = function(*copied(request.args), **copied(request.kwargs))

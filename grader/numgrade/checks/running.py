@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.comparing import wrong_type
-from numgrade.checks.examination import Entry, Examination, root_of
 from numgrade.checks.functions import RUNNING, Submission
+from numgrade.checks.harness import Harness, LoggedCall, root_of
 from numgrade.checks.mistakes import authors_mistake, home_of
 from numgrade.checks.plan import Check
 from numgrade.checks.reference import Unanswered
@@ -27,7 +27,7 @@ _CURE = (
 class Verdict:
     check: Check
     finding: Finding | None
-    entries: tuple[Entry, ...]  # What it asked of the submission.
+    entries: tuple[LoggedCall, ...]  # What it asked of the submission.
 
     @property
     def called(self) -> set[str]:
@@ -40,9 +40,9 @@ class Verdict:
 
 def run_check(check: Check, submission: Submission, reference: Submission) -> Verdict:
     """Stops at the first case that fails. Raises CourseError where the fault is the check's own."""
-    student, fixtures = submission._examination, {"submission": submission, "reference": reference}
+    student, fixtures = submission._harness, {"submission": submission, "reference": reference}
     student.begin_check()
-    reference._examination.begin_check()
+    reference._harness.begin_check()
     finding, running = None, RUNNING.set(student)
     try:
         # Students' results hold NaN and inf, and Hypothesis warns of an `assume` that it does not run itself.
@@ -96,7 +96,7 @@ def _is_pytest_fail(error: BaseException) -> bool:
     return type(error) is pytest.fail.Exception
 
 
-def _plain_assertion(check: Check, failure: AssertionError, student: Examination) -> Finding:
+def _plain_assertion(check: Check, failure: AssertionError, student: Harness) -> Finding:
     names = [entry.name for entry in student.of_this_check if entry.role != "aside"]
     roots = set(map(root_of, names))
     given = failure.args[0] if failure.args else None
@@ -108,7 +108,7 @@ def _plain_assertion(check: Check, failure: AssertionError, student: Examination
     return Finding("wrong-result", message, min(roots) if len(roots) == 1 else "")
 
 
-def _unusable_result(error: BaseException, entries: list[Entry]) -> Finding | None:
+def _unusable_result(error: BaseException, entries: list[LoggedCall]) -> Finding | None:
     """A check that goes on with what came back, as in `Model().fit(X).coef_`, where that can be no answer.
 
     Any other result may be right, such as a list where the check counts on an array.

@@ -77,5 +77,5 @@ def _questions(name: str, verdicts: list[Verdict]) -> tuple[Request, ...]:
     entries = [entry for verdict in verdicts for entry in verdict.entries if entry.name == name]
     compared = [entry.request for entry in entries if entry.role == "value" and entry.request.labels]
     return tuple(
-        {key_of(request): request._replace(chance=0) for request in compared if not request.owner}.values()
+        {key_of(request): request._replace(seed=0) for request in compared if not request.owner}.values()
     )

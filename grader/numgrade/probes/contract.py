@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from numgrade.checks.api import fail
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.checks.marking import fail
 from numgrade.model.findings import CheckFailed, Example, Finding
 from numgrade.model.messages import say
 from numgrade.runtime.arguments import ReadOnly

@@ -41,10 +41,10 @@ def assert_estimator(
     def answer(model: Instance, data: Any) -> Any:
         return plain(getattr(model, method)(data))
 
-    with maker.examination.experiment():
+    with maker.harness.experiment():
         alone = fit(made(), second)
         fresh = _attributes(alone), answer(alone, other)
-    with maker.examination.experiment():
+    with maker.harness.experiment():
         model = fit(made(), first)
         learned, said = _attributes(model), answer(model, one)
         answer(model, one[: (len(one) + 1) // 2])

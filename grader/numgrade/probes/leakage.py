@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, agrees, numbers, result_of, wrong_length
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
 from numgrade.probes.locating import located, name_rows

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from numgrade.checks.examination import Examination
 from numgrade.checks.functions import Case, Function
+from numgrade.checks.harness import Harness
 from numgrade.checks.origins import sources_of
 from numgrade.instrument.origins import Split
 from numgrade.model.findings import Finding
@@ -22,16 +22,16 @@ _LONGEST_NAME = 60
 _MOST_RUNS = 6  # Of consecutive rows, in a message.
 
 # Several checks may fail on one leak.
-_known: WeakKeyDictionary[Examination, dict[tuple, list[Culprit]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Harness, dict[tuple, list[Culprit]]] = WeakKeyDictionary()
 
 
 def located(finding: Finding, function: Function, leak: Leak) -> Finding:
     """The finding with the lines at fault marked, or with none if they cannot be found."""
-    examination = function.examination
-    known, key = _known.setdefault(examination, {}), (function.name, leak.name, bool(examination.stand_ins))
+    harness = function.harness
+    known, key = _known.setdefault(harness, {}), (function.name, leak.name, bool(harness.stand_ins))
     try:
-        if examination.explains and known.get(key) != []:
-            with examination.aside():
+        if harness.explains and known.get(key) != []:
+            with harness.aside():
                 known[key], rows = Search(function, leak).run(known.pop(key, []))
             if known[key]:
                 return _marked(finding, function, known[key], _say_source(leak, rows))
@@ -46,8 +46,8 @@ def located_split(
     """The same for a function that returns splits, one of which trains on rows that it must not."""
     watch = Split(sources_of(function), tuple(map(int, train)), tuple(map(int, test)))
     lines = []
-    with suppress(Exception), function.examination.aside():
-        if function.examination.explains:
+    with suppress(Exception), function.harness.aside():
+        if function.harness.explains:
             lines = [sighting.line for sighting in function.attempt(case, watch).sightings]
     if set(test) <= set(train):  # The list of all rows is right in itself.
         lines.reverse()

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.api import fail, wrong_result
 from numgrade.checks.comparing import numbers, result_of, wrong_shape
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.checks.marking import fail, wrong_result
 from numgrade.model.messages import say
 from numgrade.probes.values import answer_of
 
@@ -35,7 +35,7 @@ def assert_same_distribution(
         raise ValueError("the reference must return numbers of one shape")
     got = []
     for i in range(draws):
-        value = function.value(case_of(i), chance=i)
+        value = function.value(case_of(i), seed=i)
         if problem := wrong_shape(value, np.shape(expected[0]), result_of(function.name)):  # type: ignore[arg-type]
             raise wrong_result(function, case_of(i), problem, value)
         got.append(numbers(value))

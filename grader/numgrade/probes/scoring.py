@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.api import wrong_result
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed
 from numgrade.model.messages import say
 from numgrade.probes.leakage import input_picture, leak_found, what_moved

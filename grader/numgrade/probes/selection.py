@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, is_sequence, numbers, result_of, wrong_type
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, say
 from numgrade.probes.locating import located_split, show_rows

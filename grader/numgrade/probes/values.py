@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
 from numgrade.checks.functions import RUNNING, Case, Function, as_function
-from numgrade.checks.marking import wrong_result
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
 from numgrade.runtime.arguments import copied
@@ -52,12 +52,12 @@ def assert_matches(
     assert_returns(function, case, answer_of(reference, case), **options)
 
 
-def answer_of(reference: Function | Callable, case: Case, chance: int = 0) -> Any:
+def answer_of(reference: Function | Callable, case: Case, seed: int = 0) -> Any:
     """With `random` and `numpy.random` in the state that the student's call starts from."""
     if isinstance(reference, Function):
-        return reference.value(case, chance)
+        return reference.value(case, seed)
     if RUNNING.get():
-        reseed(chance)
+        reseed(seed)
     return reference(**copied(dict(case)))
 
 

@@ -43,7 +43,7 @@ class Request(NamedTuple):
     args: tuple = ()
     kwargs: Mapping[str, Any] = {}
     watch: Watch | None = None
-    chance: int | None = None  # Seeds `random` and `numpy.random` first.
+    seed: int | None = None  # Seeds `random` and `numpy.random` first.
     labels: bool = True  # Whether a pandas result keeps them.
     stand_ins: Mapping[str, Any] = {}  # They replace these globals during the call.
 
@@ -103,8 +103,8 @@ class Interpreter:
         given = (*request.args, *request.kwargs.values())
         handed = mapped(given, self._received)
         args, kwargs = handed[: len(request.args)], dict(zip(request.kwargs, handed[len(request.args) :]))
-        if request.chance is not None:
-            reseed(request.chance)
+        if request.seed is not None:
+            reseed(request.seed)
         REACHED.clear()
         watching = request.watch.around(function, handed) if request.watch else nullcontext([])
         with self._standing_in(request.stand_ins) if request.stand_ins else nullcontext(), watching as seen:

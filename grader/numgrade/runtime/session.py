@@ -55,10 +55,10 @@ class Session:
         return self._exchange("get", request, wrap)
 
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
-        name, owner, args, kwargs, watch, chance, labels, stand_ins = request
+        name, owner, args, kwargs, watch, seed, labels, stand_ins = request
         args, kwargs = mapped(args, self._sent), kwargs and mapped(kwargs, self._sent)
         stand_ins = stand_ins and {name: self._callback(f, labels=True) for name, f in stand_ins.items()}
-        sent = Request(name, owner, args, kwargs, watch, chance, labels, stand_ins)
+        sent = Request(name, owner, args, kwargs, watch, seed, labels, stand_ins)
         return self._exchange("call", sent, wrap)
 
     def reset(self, forget: bool = False) -> None:
@@ -120,7 +120,7 @@ class TrustedSession(Session):
     """For a function that is probed under plain pytest: its arguments and its randomness stay its own."""
 
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
-        return super().call(request._replace(chance=None), wrap)
+        return super().call(request._replace(seed=None), wrap)
 
     def _sent(self, value: Any) -> Any:
         return super()._sent(value) if isinstance(value, Proxy) else value

@@ -22,9 +22,9 @@ _STATELESS = int | float | str | ModuleType | None
 _MOST_ITEMS = 10_000
 
 
-def reseed(chance: int) -> None:
-    random.seed(chance)
-    np.random.seed(chance)
+def reseed(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
 
 
 class Snapshot:

@@ -19,7 +19,7 @@ from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
 from numgrade.sandbox.scratch import walk
-from numgrade.sandbox.wire import GATE, HEADER, Channel, Question, encode_reply, framed
+from numgrade.sandbox.wire import GATE, HEADER, CallbackRequest, Channel, encode_reply, framed
 
 _OPEN_FILES = 64
 
@@ -61,7 +61,7 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
     """`home` is its working folder: a string, since pathlib would touch, and so copy, many pages."""
     incoming, outgoing = io.BufferedReader(channel.incoming), io.BufferedWriter(channel.outgoing)
 
-    def exchange(reply: Outcome | Question) -> Any:
+    def exchange(reply: Outcome | CallbackRequest) -> Any:
         payload = encode_reply(reply)
         if len(payload) > limits.reply_mib * MIB:
             payload = encode_reply(Outcome(failure=Failure("limit", "reply_mib")))
@@ -72,7 +72,7 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
 
     def call_back(number: int, arguments: Any) -> tuple[str, Any]:
         with turn:
-            return exchange(Question(number, arguments))
+            return exchange(CallbackRequest(number, arguments))
 
     turn = threading.Lock()  # The student's threads share one channel.
     interpreter = _Interpreter(_namespace(home, module_name), call_back, limits.output_mib * MIB, home)

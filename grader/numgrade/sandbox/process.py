@@ -14,7 +14,7 @@ from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.interpreter import CallBack
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
-from numgrade.sandbox.wire import HEADER, BadReply, Question, decode_reply, encode_request, framed
+from numgrade.sandbox.wire import HEADER, BadReply, CallbackRequest, decode_reply, encode_request, framed
 
 _LOOK_EVERY = 0.025  # Seconds, while one request is under way. Most are done before the first look.
 _LOOK_BETWEEN = 0.25  # Seconds, however short the requests are.
@@ -69,7 +69,7 @@ class Child:
         try:
             if request:
                 self._send(request)
-            while isinstance(reply := decode_reply(self._receive()), Question):
+            while isinstance(reply := decode_reply(self._receive()), CallbackRequest):
                 self._send(answer(reply.number, reply.arguments))
             return reply
         except BadReply:

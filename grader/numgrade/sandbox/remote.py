@@ -10,8 +10,8 @@ from typing import Any, Self
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import Limits
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.patience import Patience
 from numgrade.runtime.session import Session, Verb
+from numgrade.runtime.timeouts import Timeouts
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.process import Child, Lost
 from numgrade.sandbox.wire import GATE
@@ -32,7 +32,7 @@ class RemoteSession(Session):
     ) -> None:
         super().__init__({})
         self._start = lambda: Child(server, module_name, limits, uploads, supplied)
-        self._limits, self._patience = limits, Patience(limits)
+        self._limits, self._timeouts = limits, Timeouts(limits)
         self._child: Child | None = None
         self._survived: list[tuple[bytes, float]] = []  # The statements that a new child must run again.
         self._importing: list[str] = []  # The statements of the student's own modules that are running.
@@ -42,7 +42,7 @@ class RemoteSession(Session):
     def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         if self._calling > self._limits.total_cpu_seconds:
             return Outcome(failure=Failure("limit", "total_cpu_seconds"))
-        allowed = seconds or self._patience.allowance(argument)
+        allowed = seconds or self._timeouts.allowance(argument)
         sent: Any = marshal.dumps(argument) if verb == "execute" else tuple(argument)  # Quicker to pickle.
         child = self._running_child()
         self._importing.clear()
@@ -62,7 +62,7 @@ class RemoteSession(Session):
             raise GradingFault(f"the machine failed: {failure.text}")
         elif verb == "execute":
             self._survived.append((sent, max(allowed, self._limits.cpu_seconds)))
-        return self._patience.noted(argument, outcome, 0 if seconds else child.last_seconds)
+        return self._timeouts.noted(argument, outcome, 0 if seconds else child.last_seconds)
 
     def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
         if number != GATE:

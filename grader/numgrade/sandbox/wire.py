@@ -43,7 +43,7 @@ class BadReply(Exception):
 
 
 @dataclass(frozen=True)
-class Question:
+class CallbackRequest:
     """The child asks the grader to call one of the callbacks that it was handed."""
 
     number: int
@@ -53,7 +53,7 @@ class Question:
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=lambda scalar: scalar.item())  # A watch may report numpy's.
 _DECODERS: dict[bytes, msgspec.msgpack.Decoder] = {
     b"O": msgspec.msgpack.Decoder(Outcome),
-    b"Q": msgspec.msgpack.Decoder(Question),
+    b"Q": msgspec.msgpack.Decoder(CallbackRequest),
 }
 
 
@@ -76,11 +76,11 @@ def _as_buffer(array: np.ndarray) -> Any:
     return np.ndarray, (shape, dtype, bytearray(content), 0, None, order)
 
 
-def encode_reply(reply: Outcome | Question) -> bytes:
+def encode_reply(reply: Outcome | CallbackRequest) -> bytes:
     return (b"O" if isinstance(reply, Outcome) else b"Q") + _ENCODER.encode(reply)
 
 
-def decode_reply(payload: bytes) -> Outcome | Question:
+def decode_reply(payload: bytes) -> Outcome | CallbackRequest:
     """Raises BadReply, and nothing else, whatever the bytes are. The values inside are still encoded."""
     try:
         return _DECODERS[payload[:1]].decode(payload[1:])

@@ -75,7 +75,7 @@ def encode_arguments(args: tuple, kwargs: Mapping[str, Any]) -> Any:
 def _known_answers(name: str, questions: list, answers: dict[str, list]) -> KnownAnswers:
     def request(args: tuple, kwargs: dict[str, Any]) -> Request:
         args = tuple(Formula(a[_FORMULA]) if isinstance(a, dict) and _FORMULA in a else a for a in args)
-        return Request(name, None, args, kwargs, chance=0)
+        return Request(name, None, args, kwargs, seed=0)
 
     outcomes = {
         (mistake, i): Outcome(decode(result[0])) if result else Outcome(failure=Failure("raised"))

@@ -17,8 +17,8 @@ from numgrade.model.grades import Grade
 from numgrade.model.messages import say
 from numgrade.render.pictures import svg
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
-from numgrade.selfcheck.patience import PatientSession
 from numgrade.selfcheck.report import cannot_check, report_parts
+from numgrade.selfcheck.session import LocalSession
 from numgrade.selfcheck.start import NotYet
 
 
@@ -48,17 +48,17 @@ def _judged(bundle: Bundle, namespace: dict[str, Any], shell: Any) -> Grade:
         name_of = getattr(shell and shell.compile, "format_code_name", None)
         return " ".join(name_of and name_of(file) or [say("a cell").render(bundle.catalog)])
 
-    chances = random.getstate(), np.random.get_state()
+    states = random.getstate(), np.random.get_state()
     try:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "public_checks.py")
             file.write_text(bundle.checks, encoding="utf-8")
             plan = bundle.plan(collect_checks(file, SEED) if bundle.checks else ())
         expose_lapack()
-        with PatientSession(namespace, bundle.limits) as session:
+        with LocalSession(namespace, bundle.limits) as session:
             return judge(plan, Program(session, label=label))
     except (CourseError, GradingFault) as error:
         raise NotYet(cannot_check(error, bundle.catalog)) from None
     finally:
-        random.setstate(chances[0])
-        np.random.set_state(chances[1])
+        random.setstate(states[0])
+        np.random.set_state(states[1])

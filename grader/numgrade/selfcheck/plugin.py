@@ -22,8 +22,8 @@ from numgrade.model.grades import Grade
 from numgrade.model.messages import say
 from numgrade.model.work import Work
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
-from numgrade.selfcheck.patience import PatientSession
 from numgrade.selfcheck.report import cannot_check, report_parts
+from numgrade.selfcheck.session import LocalSession
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -90,7 +90,7 @@ class _Exercise(pytest.File):
             with (
                 chdir(file.parent),
                 importing_from(file.parent),
-                PatientSession(vars(module), plan.limits) as session,
+                LocalSession(vars(module), plan.limits) as session,
             ):
                 return judge(
                     plan, load_program(work, statements_of(work), session, plan.interface, plan.limits)

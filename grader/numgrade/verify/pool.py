@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.checks.examination import Entry
+from numgrade.checks.harness import LoggedCall
 from numgrade.checks.plan import Plan
 from numgrade.checks.showing import show_call
 from numgrade.course.model import Exercise
@@ -71,7 +71,7 @@ def nudged(script: Script, size: float) -> Script:
     )
 
 
-def _scripts(entries: Sequence[Entry], exercise: Exercise) -> list[Script]:
+def _scripts(entries: Sequence[LoggedCall], exercise: Exercise) -> list[Script]:
     scripts: list[list[Step]] = []
     script_of: dict[Handle, list[Step]] = {}
     for entry in entries:

@@ -15,7 +15,7 @@ _FOR_IMPORTS = 3  # Times the limit: a library that is not loaded yet takes seco
 _FOR_WATCHING = 4  # Times the limit: watching slows the student's code, which is not their fault.
 
 
-class Patience:
+class Timeouts:
     def __init__(self, limits: Limits) -> None:
         self._seconds = limits.cpu_seconds
         self._ran_out: set[str | None] = set()  # By function; None stands for the statements.

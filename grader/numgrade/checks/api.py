@@ -7,8 +7,8 @@ from typing import NoReturn, TypeVar
 
 import numpy as np
 
-from numgrade.checks.examination import root_of
 from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.harness import root_of
 from numgrade.checks.origins import first_nonfinite
 from numgrade.checks.showing import show_value
 from numgrade.instrument.changes import numbers_in
@@ -55,7 +55,7 @@ def fail(
 def passes(probe: Callable[..., object], function: Function, *args: object) -> bool:
     """Whether `probe(function, *args)` passes. The running check neither fails nor earns anything by it."""
     try:
-        with function.examination.aside():
+        with function.harness.aside():
             probe(function, *args)
     except CheckFailed:
         return False
@@ -71,7 +71,7 @@ def following(function: Function | Callable, cases: Iterable[T], first: int = 1)
     if not isinstance(function, Function):
         yield from cases
         return
-    log, untaken = function.examination.log, function.program.marks_of(root_of(function.name))
+    log, untaken = function.harness.log, function.program.marks_of(root_of(function.name))
     read = len(log)
     for number, case in enumerate(cases):
         if untaken is not None:
@@ -92,8 +92,8 @@ def wrong_result(
 ) -> CheckFailed:
     example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
     finding = Finding("wrong-result", message, function.name, example=example, picture=picture)
-    if function.examination.explains and _nonfinite(got) > _nonfinite(expected):
-        with function.examination.aside():
+    if function.harness.explains and _nonfinite(got) > _nonfinite(expected):
+        with function.harness.aside():
             place = first_nonfinite(function, case, None if expected is ... else expected)
         if place:
             finding = replace(

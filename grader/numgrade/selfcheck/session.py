@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from numgrade.model.limits import MIB, Limits
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome
-from numgrade.runtime.patience import Patience
 from numgrade.runtime.session import Session, Verb
+from numgrade.runtime.timeouts import Timeouts
 
 SLOWER = 3  # This is wall time on any laptop, and must not fail what the grader would pass.
 _LOOK_EVERY = 0.05  # Seconds.
@@ -21,12 +21,12 @@ class _OutOfTime(LimitReached):
         return "cpu_seconds"
 
 
-class PatientSession(Session):
+class LocalSession(Session):
     """While it is open, a thread of its own interrupts a request that takes too long."""
 
     def __init__(self, namespace: dict[str, Any], limits: Limits) -> None:
         super().__init__(namespace, limits.output_mib * MIB)
-        self._patience = Patience(limits)
+        self._timeouts = Timeouts(limits)
         self._deadline = math.inf
         self._turn, self._closed = threading.Lock(), threading.Event()
 
@@ -42,7 +42,7 @@ class PatientSession(Session):
         began = time.monotonic()
         try:
             try:
-                self._deadline = began + SLOWER * (seconds or self._patience.allowance(argument))
+                self._deadline = began + SLOWER * (seconds or self._timeouts.allowance(argument))
                 with warnings.catch_warnings(action="ignore"):
                     outcome = super()._ask(verb, argument, resets)
             finally:
@@ -50,7 +50,7 @@ class PatientSession(Session):
                     self._deadline = math.inf
         except _OutOfTime:  # It came just as the request ended.
             outcome = Outcome(failure=Failure("limit", "cpu_seconds"))
-        return self._patience.noted(argument, outcome, 0 if seconds else (time.monotonic() - began) / SLOWER)
+        return self._timeouts.noted(argument, outcome, 0 if seconds else (time.monotonic() - began) / SLOWER)
 
     def _keep_time(self, thread: int) -> None:
         while not self._closed.wait(_LOOK_EVERY):

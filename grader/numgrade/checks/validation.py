@@ -16,7 +16,7 @@ from numgrade.model.errors import CourseError
 _CATCHERS = {"raises", "assert_raises", "assert_raises_regex"}
 
 
-def require_fit_file(file: Path, module: ModuleType) -> None:
+def validate_file(file: Path, module: ModuleType) -> None:
     tree, seen = ast.parse(file.read_bytes()), set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in _CATCHERS:
@@ -37,7 +37,7 @@ def require_fit_file(file: Path, module: ModuleType) -> None:
             seen.add(node.name)
 
 
-def require_fit_test(item: pytest.Function) -> None:
+def validate_test(item: pytest.Function) -> None:
     if any(map(item.get_closest_marker, ("skip", "skipif", "xfail"))):
         problem = "may be skipped or expected to fail, but every check counts. Remove the mark, or the check."
         raise mistake_in(item.obj, problem)
@@ -45,6 +45,6 @@ def require_fit_test(item: pytest.Function) -> None:
         raise mistake_in(item.obj, "is async, and would never run. Make it a plain function.")
 
 
-def require_fit_cases(check: Check) -> None:
+def validate_cases(check: Check) -> None:
     if any(isinstance(value, st.DataObject) for case in check.cases for value in case.values()):
         raise check.mistake("uses st.data(), but cases are drawn before any check runs. Use @st.composite.")

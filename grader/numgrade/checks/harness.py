@@ -24,7 +24,7 @@ def root_of(name: str) -> str:
     return name.partition(".")[0]
 
 
-class Entry(NamedTuple):
+class LoggedCall(NamedTuple):
     name: str
     request: Request
     role: Role
@@ -48,11 +48,11 @@ class Entry(NamedTuple):
         return () if self.meddled else self.outcome.reached
 
 
-class Examination:
+class Harness:
     def __init__(self, program: Program, interface: Interface, limits: Limits, explains: bool = True) -> None:
         self.program, self.interface, self.limits = program, interface, limits
         self.explains = explains  # Without it, nobody reads the findings.
-        self.log: list[Entry] = []
+        self.log: list[LoggedCall] = []
         self.objects: dict[Handle, Any] = {}  # Those that the running check holds.
         # For each name of the stub, the functions that the reference answers when it calls them.
         self.stand_ins: dict[str, dict[str, Callable]] = {}
@@ -61,10 +61,10 @@ class Examination:
         self._role: Role = "value"
         self._watch: Watch | None = None
         self._in_experiment = False
-        self._chance: int | None = None
+        self._seed: int | None = None
 
     @property
-    def of_this_check(self) -> list[Entry]:
+    def of_this_check(self) -> list[LoggedCall]:
         return self.log[self._check_began :]
 
     def begin_check(self) -> None:
@@ -100,18 +100,18 @@ class Examination:
             self._role = role
 
     @contextmanager
-    def taking(self, chance: int) -> Iterator[None]:
-        """The calls inside are all seeded with `chance`."""
-        before, self._chance = self._chance, chance
+    def seeded(self, seed: int) -> Iterator[None]:
+        """The calls inside are all seeded with `seed`."""
+        before, self._seed = self._seed, seed
         try:
             yield
         finally:
-            self._chance = before
+            self._seed = before
 
-    def next_chance(self, request: Request) -> int:
+    def next_seed(self, request: Request) -> int:
         """0 for a new call, and one more each time that a check repeats it: the same on the reference's side."""
-        if self._chance is not None:
-            return self._chance
+        if self._seed is not None:
+            return self._seed
         key = key_of(request)
         self._repeats[key] += 1
         return self._repeats[key] - 1
@@ -138,5 +138,5 @@ class Examination:
         # Making an object shows nothing yet, and keeping every value would take memory without limit.
         role = "experiment" if is_object and self._role == "value" else self._role
         kept = outcome if is_object else Outcome(type(outcome.value), *outcome[1:])
-        self.log.append(Entry(name, request, role, kept, text, parameters))
+        self.log.append(LoggedCall(name, request, role, kept, text, parameters))
         return outcome
