@@ -1,6 +1,5 @@
 """All that judging one exercise needs: the checks with their cases drawn, and the reference."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,19 +9,22 @@ from numgrade.checks.mistakes import mistake_in
 from numgrade.checks.reference import Answers, KnownAnswers
 from numgrade.model.errors import CourseError
 from numgrade.model.limits import Limits
-from numgrade.model.work import Interface
+from numgrade.model.work import Interface, NotebookTest, Work
 
 
 @dataclass(frozen=True)
 class Check:
+    """A function with its cases, or else a notebook's `tests`, all of which must pass."""
+
     name: str
     title: str
-    function: Callable
-    cases: tuple[dict[str, Any], ...]  # From small to large, so the first failure is the simplest.
+    function: Any = None
+    cases: tuple[dict[str, Any], ...] = ()  # From small to large, so the first failure is the simplest.
     points: float = 0
     needs: tuple[str, ...] = ()
     # A second draw, from which feedback takes its example. A table of those answers earns nothing.
     shown: tuple[dict[str, Any], ...] = ()
+    tests: tuple[NotebookTest, ...] = ()
 
     def mistake(self, problem: str) -> CourseError:
         return mistake_in(self.function, problem)
@@ -42,6 +44,9 @@ class Plan:
     files: Path | None = None  # What the course supplies.
     known: dict[str, KnownAnswers] = field(default_factory=dict)  # By function.
     explains: bool = True  # Without it, only the score is wanted.
+    solution: Work | None = None  # The reference of an exercise that is written as a notebook.
+    before_each_cell: str = ""  # Code that sets its seeds.
+    reveals: bool = False  # Whether findings show what hidden tests hold, as the instructor needs them to.
 
     @property
     def max_score(self) -> float:

@@ -7,16 +7,31 @@ from numgrade.model.findings import Finding, Note, Place
 from numgrade.model.messages import Message
 
 # "withheld": it found no fault, but counts only together with a check that did not pass.
-Standing = Literal["passed", "failed", "withheld"]
+# "unjudged": a probe could not tell, and `reason` says why.
+Standing = Literal["passed", "failed", "withheld", "unjudged"]
 
 
 @dataclass(frozen=True)
 class CheckResult:
     name: str
     title: Message
-    points: float  # What the check is worth; only "passed" earns them.
+    points: float  # What the check is worth.
     outcome: Standing
     findings: tuple[int, ...] = ()  # Its causes, as positions in the grade's findings.
+    partial: float = 0  # What it earns although it did not pass.
+    reason: Message | None = None
+
+    @property
+    def score(self) -> float:
+        return self.points if self.outcome == "passed" else self.partial
+
+
+class CannotTell(Exception):
+    """Raised by a probe that can neither pass nor fail the work. The grade is then doubted, for this `cause`."""
+
+    def __init__(self, cause: str, reason: Message) -> None:
+        super().__init__(str(reason))
+        self.cause, self.reason = cause, reason
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A student's work on one exercise, as text."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 MORE = "*"  # Ends the parameters of a function that takes others too, by keyword or in any number.
 
@@ -19,6 +20,21 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class NotebookTest:
+    """An instructor's test in a notebook, which runs beside the student's code.
+
+    cell      nbgrader's. The names that it sets stay, and a number that it ends with is its score.
+    doctest   otter's, as doctest text. It runs on a copy of the globals.
+    function  otter's. The last function that it defines is called with the globals that its parameters name.
+    """
+
+    kind: Literal["cell", "doctest", "function"]
+    cell: Cell
+    hidden: frozenset[int] = frozenset()  # Its hidden lines, from 1.
+    failure_message: str = ""
+
+
+@dataclass(frozen=True)
 class Work:
     file: str
     cells: tuple[Cell, ...]
@@ -27,6 +43,8 @@ class Work:
     data: dict[str, bytes] = field(default_factory=dict)  # The other uploaded files that its code may read.
     written: dict[str, str] = field(default_factory=dict)  # The answers that a person marks, by part.
     edited: tuple[str, ...] = ()  # Supplied files of which they handed in another version, which is not used.
+    # By check: how many of the cells run before it. Any other check stands at the end.
+    positions: dict[str, int] = field(default_factory=dict)
     original: bytes = b""  # The file as it was uploaded, outputs included. Grading never needs it.
     # The numbers of the notebook cells that hold, or may hold, each written part.
     written_cells: dict[str, tuple[int, ...]] = field(default_factory=dict)
