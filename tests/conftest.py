@@ -12,7 +12,7 @@ from hypothesis import settings
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.work import Cell, Work
 from numgrade.sandbox.pool import Sandbox

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from numgrade.course.kit import selfcheck_zip
+from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.model.errors import CourseError
 
 MODEL = """

@@ -15,7 +15,7 @@ from numgrade.course import scaffold
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.scaffold import add_exercise, start_course
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.model.errors import UsageError
 from numgrade.model.findings import CODES
 

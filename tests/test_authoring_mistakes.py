@@ -8,14 +8,14 @@ import pytest
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
 from numgrade.grading.job import Job
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.unit import grade_work
 from numgrade.marks.term import grade_class
 from numgrade.model.errors import CourseError
 from numgrade.model.work import Work
 from numgrade.sandbox.selftest import can_confine
-from numgrade.verify.run import verify
+from numgrade.verify.audit import verify
 
 HIDDEN, PUBLIC = "exercises/centre/hidden_checks.py", "exercises/centre/public_checks.py"
 SETTINGS, STUB = "exercises/centre/exercise.toml", "exercises/centre/stub.py.j2"

@@ -16,11 +16,11 @@ from packaging.requirements import Requirement
 
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
-from numgrade.gradescope import requirements, run
+from numgrade.gradescope import autograder, requirements
 from numgrade.gradescope.archive import write_autograder
 from numgrade.gradescope.metadata import Metadata, read_metadata
 from numgrade.gradescope.results import Judged, results_json
-from numgrade.gradescope.settings import Options, Settings, Task, measure_pace
+from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary, Options, measure_pace
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
 
@@ -34,16 +34,16 @@ GREEDY = (
 
 
 @pytest.fixture(scope="module")
-def autograder(tmp_path_factory, bundled):
+def uploaded(tmp_path_factory, bundled):
     out = tmp_path_factory.mktemp("gradescope") / "autograder.zip"
     write_autograder(out, load_course(BUNDLED), [bundled["ridge_qr"]], Options())
     return out
 
 
 @pytest.fixture
-def root(autograder):
+def root(uploaded):
     """Open to all users, as /autograder is."""
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(autograder) as archive:
+    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(uploaded) as archive:
         Path(folder).chmod(0o755)
         archive.extractall(Path(folder, "source"))
         yield Path(folder)
@@ -60,7 +60,7 @@ def hand_in(root, write_class):
         if command:
             subprocess.run(command, cwd=root, env=os.environ | {"AUTOGRADER_ROOT": str(root)}, check=True)
         else:
-            run.grade_submission(root)
+            autograder.grade_submission(root)
         result = json.loads((root / "results/results.json").read_bytes())
         assert result["score"] == pytest.approx(sum(test["score"] for test in result["tests"]))
         assert sum(test["max_score"] for test in result["tests"]) == pytest.approx(10)
@@ -70,7 +70,9 @@ def hand_in(root, write_class):
 
 
 def settings(**options):
-    return Settings(Options(**options), (Task("ridge_qr", "Ridge", 10, 0),), "secret", measure_pace())
+    return AutograderSettings(
+        Options(**options), (ExerciseSummary("ridge_qr", "Ridge", 10, 0),), "secret", measure_pace()
+    )
 
 
 def test_the_zip_sets_itself_up_and_grades_without_landlock_or_jupyter(root, hand_in, source_of):
@@ -97,11 +99,11 @@ def test_the_set_up_fails_unless_the_reference_gets_full_marks(root):
         "def ridge_qr(A, b, lam): pass", encoding="utf-8"
     )
     with pytest.raises(SystemExit, match="does not get full marks"):
-        run.grade_references(root)
+        autograder.grade_references(root)
 
 
-def test_the_zip_holds_no_secret_of_another_exercise(autograder):
-    names = zipfile.ZipFile(autograder).namelist()
+def test_the_zip_holds_no_secret_of_another_exercise(uploaded):
+    names = zipfile.ZipFile(uploaded).namelist()
     secrets = [
         name
         for name in names
@@ -148,12 +150,12 @@ def test_greedy_work_meets_our_limit_inside_the_containers(hand_in):
     result = hand_in({"ridge_qr.py": GREEDY})
     assert (result["score"], result["extra_data"]["needs_attention"]) == (0, {})
     assert "[limit]" in result["tests"][0]["output"]
-    assert run._fitted(Limits(), settings()).memory_mib < 768 - 300
+    assert autograder.container_limits(Limits(), settings()).memory_mib < 768 - 300
 
 
 def test_a_slower_machine_gets_more_time(monkeypatch):
-    monkeypatch.setattr(run, "measure_pace", lambda: 0.3)
-    fitted = [run._fitted(Limits(), replace(settings(), pace=pace)) for pace in (0.1, 0.9)]
+    monkeypatch.setattr(autograder, "measure_pace", lambda: 0.3)
+    fitted = [autograder.container_limits(Limits(), replace(settings(), pace=pace)) for pace in (0.1, 0.9)]
     assert [(limits.cpu_seconds, limits.answer_seconds) for limits in fitted] == [(6, 90), (2, 30)]
 
 
@@ -185,13 +187,13 @@ def test_there_is_a_result_even_if_python_never_starts(hand_in):
     assert "The fault is ours" in result["output"]
 
 
-def test_each_attempt_has_its_own_seed_which_a_mended_zip_keeps(autograder, bundled, tmp_path):
+def test_each_attempt_has_its_own_seed_which_a_mended_zip_keeps(uploaded, bundled, tmp_path):
     def write(out):
         return write_autograder(out, load_course(BUNDLED), [bundled["ridge_qr"]], Options())
 
     fresh = write(tmp_path / "a.zip")
     again = write(tmp_path / "a.zip")
-    other = json.loads(zipfile.ZipFile(autograder).read("settings.json"))["secret"]
+    other = json.loads(zipfile.ZipFile(uploaded).read("settings.json"))["secret"]
     assert fresh.seed_for("1") == again.seed_for("1") != fresh.seed_for("2")
     assert replace(fresh, secret=other).seed_for("1") != fresh.seed_for("1")
 

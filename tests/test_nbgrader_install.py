@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from numgrade.course.kit import selfcheck_zip
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
+from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader.install import install
 from numgrade.nbgrader.settings import read_settings

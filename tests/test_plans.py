@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from numgrade.checks.drawing import SeededProvider
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.work import Work
 
@@ -19,7 +19,7 @@ DRAW = """
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.checks.drawing import SeededProvider
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 print([check.cases for check in make_plan(load_course(BUNDLED).exercises(["ridge_qr"])[0], 0).checks])
 """
 

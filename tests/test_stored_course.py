@@ -9,7 +9,7 @@ from numgrade.course.handout import write_handout
 from numgrade.course.model import load_course
 from numgrade.course.points import stated_points
 from numgrade.course.solutions import known_solutions
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.work import Work
 

@@ -7,8 +7,8 @@ import pytest
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import start_course
 from numgrade.grading.scheduler import Scheduler
+from numgrade.verify.audit import verify
 from numgrade.verify.equivalence import compare
-from numgrade.verify.run import verify
 from numgrade.verify.secrecy import leaked_secrets
 
 GIVEN = """import numpy as np

@@ -32,7 +32,7 @@ def list_exercises(course: CourseDir = None) -> None:
     rows = [("exercise", "points", "asks for")]
     for exercise in loaded.outline():
         if (points := stated_points(exercise)) is None:
-            from numgrade.grading.plan import make_plan
+            from numgrade.grading.planning import make_plan
 
             points = make_plan(exercise, loaded.seed).max_score + exercise.written_points
         rows.append((exercise.name, f"{points:g}", ", ".join([*exercise.names, *exercise.written])))

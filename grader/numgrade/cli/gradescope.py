@@ -48,8 +48,8 @@ def gradescope(
     loaded = load(course)
     language = str(lang or loaded.language)
     options = Options(language, str(visibility), late_penalty, daily_penalty, memory, minutes, not unconfined)
-    tasks = write_autograder(out, loaded, loaded.exercises(names or ()), options).tasks
+    summaries = write_autograder(out, loaded, loaded.exercises(names or ()), options).exercises
     print(f"Wrote {out}. It holds the solutions and the hidden checks: keep it from students.")
-    print(f"Set the assignment's autograder points to {sum(task.points for task in tasks):g}.")
-    if written := sum(task.written_points for task in tasks):
+    print(f"Set the assignment's autograder points to {sum(summary.points for summary in summaries):g}.")
+    if written := sum(summary.written_points for summary in summaries):
         print(f"Enable manual grading, and add questions worth {written:g} for the written answers.")

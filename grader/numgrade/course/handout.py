@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from numgrade.course.catalogs import load_catalog
-from numgrade.course.kit import selfcheck_zip
-from numgrade.course.ledger import LEDGER, Ledger
+from numgrade.course.manifest import MANIFEST, Manifest
 from numgrade.course.model import Exercise, files_in, is_reserved, load_course
+from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.course.stubs import notebook_text, public_checks, readme_text, render_experiment, render_module
 from numgrade.course.templates import environment, render
 from numgrade.course.texts import fill
@@ -52,25 +52,25 @@ def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: s
     for exercise in exercises:
         for made in (handout_files(exercise, lang, format), exercise.supplied):
             files |= {f"{exercise.name}/{name}": content for name, content in made.items()}
-    ledger = Ledger.read(out)
-    present = list(_written_before(ledger))
+    manifest = Manifest.read(out)
+    present = list(_written_before(manifest))
     files[_README] = _contents(exercises, {name.partition("/")[0] for name in present}, lang).encode()
     rewritten = {name.partition("/")[0] for name in files}
     superseded = [name for name in present if name.partition("/")[0] in rewritten]
     for name in superseded:
-        if not ledger.untouched(name):
+        if not manifest.untouched(name):
             raise UsageError(f"{out / name} has been edited. Move it away, or choose an empty folder.")
-    ledger.write(files)
+    manifest.write(files)
     for name in set(superseded) - set(files):
         (out / name).unlink()
 
 
-def _written_before(ledger: Ledger) -> Iterator[str]:
-    out = ledger.folder
+def _written_before(manifest: Manifest) -> Iterator[str]:
+    out = manifest.folder
     for name, file in files_in(out):
-        if name in ledger.names:
+        if name in manifest.names:
             yield name
-        elif name != LEDGER and not file.match(".*.draft"):
+        elif name != MANIFEST and not file.match(".*.draft"):
             raise UsageError(f"{out} holds {name}, which is no part of a handout. Choose an empty folder.")
 
 

@@ -14,16 +14,24 @@ from numgrade.course.templates import environment, render
 from numgrade.gradescope.metadata import Metadata
 from numgrade.gradescope.requirements import pinned
 from numgrade.gradescope.results import results_json
-from numgrade.gradescope.settings import SETTINGS_FILE, Options, Settings, Task, measure_pace
-from numgrade.grading.plan import make_plan
+from numgrade.gradescope.settings import (
+    SETTINGS_FILE,
+    AutograderSettings,
+    ExerciseSummary,
+    Options,
+    measure_pace,
+)
+from numgrade.grading.planning import make_plan
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.files import replacing
 
 
-def write_autograder(out: Path, course: Course, exercises: Sequence[Exercise], options: Options) -> Settings:
+def write_autograder(
+    out: Path, course: Course, exercises: Sequence[Exercise], options: Options
+) -> AutograderSettings:
     secret = _earlier_secret(out) if out.exists() else secrets.token_hex()
-    tasks = tuple(_task(exercise, course.seed) for exercise in exercises)
-    settings = Settings(options, tasks, secret, measure_pace())
+    summaries = tuple(_summary(exercise, course.seed) for exercise in exercises)
+    settings = AutograderSettings(options, summaries, secret, measure_pace())
     taught = {f"course/{name}": file for name, file in _course_files(course, exercises)}
     files = taught | {f"lib/numgrade/{name}": file for name, file in _package_files()}
     values = {"python": "{}.{}".format(*sys.version_info), "seconds": options.minutes * 60}
@@ -60,9 +68,9 @@ def _earlier_secret(out: Path) -> str:
         raise UsageError(f"{out} exists, and is not an autograder of ours. Choose another name.") from None
 
 
-def _task(exercise: Exercise, seed: int) -> Task:
+def _summary(exercise: Exercise, seed: int) -> ExerciseSummary:
     written = sum(part.points for part in exercise.written.values())
-    return Task(exercise.name, exercise.title, make_plan(exercise, seed).max_score, written)
+    return ExerciseSummary(exercise.name, exercise.title, make_plan(exercise, seed).max_score, written)
 
 
 def _package_files() -> Iterator[tuple[str, Path]]:

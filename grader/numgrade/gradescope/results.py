@@ -7,7 +7,7 @@ from typing import Any
 
 from numgrade import __version__
 from numgrade.gradescope.metadata import Metadata
-from numgrade.gradescope.settings import Settings, Task
+from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary
 from numgrade.marks.marking import Policy, penalty
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog, Message, printable, say
@@ -25,28 +25,30 @@ class Judged:
 
 
 def results_json(
-    settings: Settings, metadata: Metadata, judged: Mapping[str, Judged], catalog: Catalog
+    settings: AutograderSettings, metadata: Metadata, judged: Mapping[str, Judged], catalog: Catalog
 ) -> bytes:
     """An exercise that is not in `judged` is reported as unfinished, through our fault."""
     options = settings.options
     tests: list[dict[str, Any]] = []
     summary, waiting = [], {}
-    for number, task in enumerate(settings.tasks, 1):
-        one = judged.get(task.name) or Judged(Grade("needs-attention", None, task.points, reason=_UNFINISHED))
+    for number, exercise in enumerate(settings.exercises, 1):
+        one = judged.get(exercise.name) or Judged(
+            Grade("needs-attention", None, exercise.points, reason=_UNFINISHED)
+        )
         if one.grade.status == "graded":
             tests += [
-                t | {"visibility": options.visibility} for t in _checks(task, number, one.grade, catalog)
+                t | {"visibility": options.visibility} for t in _checks(exercise, number, one.grade, catalog)
             ]
             summary.append(
-                say("%(name)s: graded from %(file)s.", name=task.name, file=one.file).render(catalog)
+                say("%(name)s: graded from %(file)s.", name=exercise.name, file=one.file).render(catalog)
             )
             summary += [describe_note(note, catalog) for note in one.grade.notes]
         else:
-            tests.append(_ungraded(task, number, one.grade, one.theirs, catalog))
-            summary.append(f"{task.name}: {tests[-1]['output']}")
+            tests.append(_ungraded(exercise, number, one.grade, one.theirs, catalog))
+            summary.append(f"{exercise.name}: {tests[-1]['output']}")
         if one.grade.reason:
-            waiting[task.name] = str(one.grade.reason)
-    if any(task.written_points for task in settings.tasks):
+            waiting[exercise.name] = str(one.grade.reason)
+    if any(exercise.written_points for exercise in settings.exercises):
         summary.append(say("Written answers are marked by hand, and are not in this score.").render(catalog))
     if days := metadata.days_late:
         summary.append(
@@ -76,7 +78,7 @@ def results_json(
     return json.dumps(result, ensure_ascii=False, indent=1).encode(errors="replace")
 
 
-def _checks(task: Task, number: int, grade: Grade, catalog: Catalog) -> Iterator[dict]:
+def _checks(exercise: ExerciseSummary, number: int, grade: Grade, catalog: Catalog) -> Iterator[dict]:
     """Each cause is told in full once, under the first check that it fails."""
     told: dict[int, str] = {}
     for position, check in enumerate(grade.checks, 1):
@@ -92,7 +94,7 @@ def _checks(task: Task, number: int, grade: Grade, catalog: Catalog) -> Iterator
                 parts.append(say("The cause is given under %(number)s.", number=told[cause]).render(catalog))
         yield {
             "number": label,
-            "name": f"{task.name}: {check.title.render(catalog)}",
+            "name": f"{exercise.name}: {check.title.render(catalog)}",
             "score": check.points if check.outcome == "passed" else 0,
             "max_score": check.points,
             "status": "passed" if check.outcome == "passed" else "failed",
@@ -100,10 +102,10 @@ def _checks(task: Task, number: int, grade: Grade, catalog: Catalog) -> Iterator
         }
 
 
-def _ungraded(task: Task, number: int, grade: Grade, theirs: bool, catalog: Catalog) -> dict:
+def _ungraded(exercise: ExerciseSummary, number: int, grade: Grade, theirs: bool, catalog: Catalog) -> dict:
     """Gradescope insists on a score, so the 0 comes with what to do, and with a tag for the staff."""
-    name = Message(task.title)
-    upload = say("Upload your work as %(name)s.py or %(name)s.ipynb, and submit again.", name=task.name)
+    name = Message(exercise.title)
+    upload = say("Upload your work as %(name)s.py or %(name)s.ipynb, and submit again.", name=exercise.name)
     if not grade.reason:
         messages = [*(finding.message for finding in grade.findings), upload]
     else:
@@ -118,7 +120,7 @@ def _ungraded(task: Task, number: int, grade: Grade, theirs: bool, catalog: Cata
         "number": str(number),
         "name": name.render(catalog),
         "score": 0,
-        "max_score": task.points,
+        "max_score": exercise.points,
         "status": "failed",
         "output": _text([" ".join(message.render(catalog) for message in messages)]),
         "tags": ["needs-attention"] if grade.reason else [],

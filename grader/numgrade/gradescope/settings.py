@@ -19,7 +19,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Task:
+class ExerciseSummary:
     """Enough of an exercise to write a result, even if the course cannot be loaded."""
 
     name: str
@@ -29,9 +29,9 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Settings:
+class AutograderSettings:
     options: Options
-    tasks: tuple[Task, ...]
+    exercises: tuple[ExerciseSummary, ...]
     secret: str
     pace: float  # Of the machine on which the course's time limits were chosen.
 

@@ -17,7 +17,7 @@ from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise
 from numgrade.grading import worker
 from numgrade.grading.cluster import Cluster
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import needs_attention, our_failure
 from numgrade.grading.worker import PickledPlan, WorkerSettings
 from numgrade.model.errors import UsageError

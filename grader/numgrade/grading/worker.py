@@ -22,7 +22,7 @@ from numgrade import __version__
 from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise
 from numgrade.grading.fingerprints import of_numgrade
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.errors import GradingFault, UsageError
 from numgrade.model.files import write_whole

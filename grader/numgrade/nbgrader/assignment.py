@@ -12,7 +12,7 @@ from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise, load_course
 from numgrade.course.templates import environment
 from numgrade.grading.lookup import look_up, widest, without_work
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.intake.finding_work import Found
 from numgrade.intake.uploads import upload_in

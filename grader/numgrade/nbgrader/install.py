@@ -10,17 +10,17 @@ import nbformat
 from nbgrader.coursedir import CourseDirectory
 
 from numgrade.course.handout import require_fit_files
-from numgrade.course.kit import selfcheck_zip
-from numgrade.course.ledger import Ledger
+from numgrade.course.manifest import Manifest
 from numgrade.course.model import Course, Exercise, is_course
 from numgrade.course.paths import BUNDLED
+from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.course.settings import new_seed
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader import configuration
 from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
-from numgrade.nbgrader.settings import Settings, read_settings, write_settings
-from numgrade.nbgrader.source import source_notebook
+from numgrade.nbgrader.settings import AssignmentSettings, read_settings, write_settings
+from numgrade.nbgrader.source_notebook import source_notebook
 
 
 def install(
@@ -40,7 +40,7 @@ def install(
     root = Path(layout.root)
     folder = Path(layout.format_path(layout.source_directory, ".", assignment))
     _refuse_folder(folder, course)
-    settings, ledger = read_settings(root), Ledger.read(root)
+    settings, manifest = read_settings(root), Manifest.read(root)
 
     def listed(file: Path) -> str:
         return Path(os.path.relpath(file, root)).as_posix()
@@ -60,12 +60,12 @@ def install(
             raise UsageError(f"nbgrader allows only ASCII in the ids of cells. Rename {exercise.name}.")
         points = make_plan(exercise, course.seed).max_score
         file = present.get(exercise.name, folder / f"{exercise.name}.ipynb")
-        if exercise.name in present and not ledger.untouched(listed(file)):
+        if exercise.name in present and not manifest.untouched(listed(file)):
             kept.append(file)
         else:
             files[file] = (nbformat.writes(source_notebook(exercise, lang, points, config)) + "\n").encode()
     for file, content in files.items():
-        if file.exists() and not (ledger.untouched(listed(file)) or _holds(file, content)):
+        if file.exists() and not (manifest.untouched(listed(file)) or _holds(file, content)):
             raise UsageError(f"{file} is not numgrade's. Move it away, or choose another assignment.")
 
     # The configuration comes first: a notebook of ours must never be there without it.
@@ -74,11 +74,11 @@ def install(
         with (course_dir / configuration.FILE).open("ab") as stream:
             stream.write(("\n\n" if stream.tell() else "").encode() + added.encode())
     seed = settings[assignment].seed if assignment in settings else new_seed()
-    settings[assignment] = Settings(
+    settings[assignment] = AssignmentSettings(
         None if course.root == BUNDLED else str(course.root), lang, confined, seed
     )
     write_settings(root, settings)
-    ledger.write({listed(file): content for file, content in files.items()})
+    manifest.write({listed(file): content for file, content in files.items()})
     return kept
 
 

@@ -14,7 +14,7 @@ FILE = "numgrade.json"
 
 
 @dataclass(frozen=True)
-class Settings:
+class AssignmentSettings:
     course: str | None  # None is the bundled course, wherever numgrade is installed by then.
     lang: str
     confined: bool
@@ -25,11 +25,15 @@ class Settings:
         return Path(self.course or BUNDLED)
 
 
-def read_settings(root: Path) -> dict[str, Settings]:
+def read_settings(root: Path) -> dict[str, AssignmentSettings]:
     """By assignment."""
     file = root / FILE
     try:
-        return msgspec.json.decode(file.read_bytes(), type=dict[str, Settings]) if file.exists() else {}
+        return (
+            msgspec.json.decode(file.read_bytes(), type=dict[str, AssignmentSettings])
+            if file.exists()
+            else {}
+        )
     except msgspec.DecodeError as error:
         raise UsageError(
             f"{file} is not as numgrade wrote it: {error}. Correct it or move it away."
@@ -45,5 +49,5 @@ def secret_seed(root: Path, assignment: str) -> int:
     return settings[assignment].seed
 
 
-def write_settings(root: Path, settings: dict[str, Settings]) -> None:
+def write_settings(root: Path, settings: dict[str, AssignmentSettings]) -> None:
     write_whole(root / FILE, msgspec.json.format(msgspec.json.encode(settings, order="sorted")) + b"\n")

@@ -26,7 +26,7 @@ from numgrade.runtime.codec import Handle
 from numgrade.runtime.outcome import LimitReached
 from numgrade.runtime.session import Session
 from numgrade.runtime.state import reseed
-from numgrade.verify.pool import Script, nudged, pool_of, show
+from numgrade.verify.calls import Script, calls_of, nudged, show
 
 _ALIKE = Tolerance(1e-5)
 _QUICK = 0.1  # Of the time limit. A call on which the reference takes longer is left out.
@@ -40,7 +40,7 @@ class Comparison:
 
 
 def compare(exercise: Exercise, seed: int, sources: list[str]) -> Comparison:
-    plan, pool = pool_of(exercise, seed)
+    plan, pool = calls_of(exercise, seed)
     reference = _Subject(plan, plan.source)
     right = [_Subject(plan, s.source) for s in known_solutions(exercise) if not s.finding]
     with beside(plan.files):

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from numgrade.checks.plan import Plan
+from numgrade.course.dry_run import bare_plan
 from numgrade.course.model import Course, Exercise
-from numgrade.course.rehearsal import bare_plan
 from numgrade.grading import worker
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.worker import WorkerSettings
 from numgrade.model.errors import CourseError
@@ -18,8 +18,8 @@ from numgrade.model.work import Work
 from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import Mutant, mutants_of
 
-_POOL_SEEDS = 5  # Each draws its cases twice.
-_PATIENCE = 0.1  # The share of the time limit after which a mutant counts as looping.
+_COMPARED_SEEDS = 5  # Each draws its cases twice.
+_TIME_SHARE = 0.1  # The share of the time limit after which a mutant counts as looping.
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Survivor:
 
 
 @dataclass(frozen=True)
-class Census:
+class MutationScore:
     caught: int
     alike: int  # Not caught, but no call is known on which they differ from right work.
     survivors: list[Survivor]
@@ -41,16 +41,16 @@ def try_mutants(
     exercise: Exercise,
     scheduler: Scheduler,
     progress: Callable[[int, int], None],
-) -> Census:
+) -> MutationScore:
     if not exercise.names:  # It has written parts alone.
-        return Census(0, 0, [])
+        return MutationScore(0, 0, [])
     source = bare_plan(exercise).source
     mutants = mutants_of(source)
 
     def results(tasks: list, done: int) -> Iterator:
         for count, result in enumerate(scheduler.results(tasks), done + 1):
             yield result
-            progress(count, 1 + len(mutants) + _POOL_SEEDS)
+            progress(count, 1 + len(mutants) + _COMPARED_SEEDS)
 
     sources = [source, *(mutant.source for mutant in mutants)]
     own, *grades = results(
@@ -63,7 +63,7 @@ def try_mutants(
     passing = [mutant for mutant, grade in zip(mutants, grades) if grade.score == grade.max_score]
     caught, alike = len(mutants) - len(survivors) - len(passing), 0
 
-    seeds = range(course.seed, course.seed + _POOL_SEEDS) if passing else ()
+    seeds = range(course.seed, course.seed + _COMPARED_SEEDS) if passing else ()
     tasks = [partial(compare, exercise, seed, [mutant.source for mutant in passing]) for seed in seeds]
     comparisons = list(results(tasks, len(sources)))
     for i, mutant in enumerate(passing):
@@ -76,7 +76,7 @@ def try_mutants(
             )
         else:
             alike += 1
-    return Census(caught, alike, survivors)
+    return MutationScore(caught, alike, survivors)
 
 
 def _grade(course: Course, name: str, source: str, settings: WorkerSettings) -> Grade:
@@ -97,6 +97,8 @@ def _plans(course: Course, name: str) -> tuple[Plan, list[Plan]]:
     plan = replace(make_plan(course.exercises([name])[0], course.seed), explains=False)
     limits = plan.limits
     hasty = replace(
-        limits, cpu_seconds=_PATIENCE * limits.cpu_seconds, answer_seconds=_PATIENCE * limits.answer_seconds
+        limits,
+        cpu_seconds=_TIME_SHARE * limits.cpu_seconds,
+        answer_seconds=_TIME_SHARE * limits.answer_seconds,
     )
     return plan, [replace(plan, checks=(replace(check, needs=()),), limits=hasty) for check in plan.checks]

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.course.dry_run import bare_plan
 from numgrade.course.handout import handout_texts
-from numgrade.course.kit import selfcheck_zip
 from numgrade.course.model import Exercise
-from numgrade.course.rehearsal import bare_plan
+from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.course.solutions import known_solutions
 from numgrade.course.stubs import render_module
 from numgrade.model.messages import LANGUAGES
@@ -41,10 +41,10 @@ def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
     }
     supplied = {name: file for name, file in exercise.supplied.items() if file.suffix in _CODE}
     shown |= {name: _readable(name, f.read_text("utf-8-sig", "replace")) for name, f in supplied.items()}
-    kit = io.BytesIO(
+    archive_bytes = io.BytesIO(
         selfcheck_zip([exercise], "en")
     )  # Its other languages differ only in their translations.
-    with zipfile.ZipFile(kit) as archive:
+    with zipfile.ZipFile(archive_bytes) as archive:
         packed = {f"{ARCHIVE} {name}": archive.read(name).decode() for name in archive.namelist()}
     texts = {name: _squeezed(text) for name, text in (shown | packed).items()}
 
@@ -59,7 +59,7 @@ def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
     if abs(seed) >= _GUESSABLE_SEED:
         found.append((exercise.root / "course.toml", 1, "the seed", first_with([str(seed)])))
     if exercise.variables:
-        bundle = read_bundle(kit, exercise.name)
+        bundle = read_bundle(archive_bytes, exercise.name)
         stored = [
             decode(result) for calls in (bundle.answers if bundle else {}).values() for _, result in calls
         ]

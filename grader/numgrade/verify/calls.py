@@ -10,9 +10,9 @@ import numpy as np
 from numgrade.checks.harness import LoggedCall
 from numgrade.checks.plan import Plan
 from numgrade.checks.showing import show_call
+from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
-from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
-from numgrade.grading.plan import cases_seed
+from numgrade.grading.planning import cases_seed
 from numgrade.runtime.codec import Handle
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.session import Proxy
@@ -34,18 +34,18 @@ class Step:
 Script = tuple[Step, ...]
 
 
-def pool_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
+def calls_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
     """The checks' own calls come first, since they are sure to keep the statement's promises."""
     checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=True)
     plan = replace(bare_plan(exercise), checks=tuple(replace(c, cases=c.cases + c.shown) for c in checks))
     scripts = [
-        script for verdict in rehearse(exercise, plan) for script in _scripts(verdict.entries, exercise)
+        script for verdict in dry_run(exercise, plan) for script in _scripts(verdict.entries, exercise)
     ]
-    chance, cases = random.Random(seed), []
+    rng, cases = random.Random(seed), []
     varied: list[Script] = []
     for name in exercise.names:
         own = [script for script in scripts if script[0].name == name]
-        chosen = chance.sample(own, min(len(own), _MOST_CASES))
+        chosen = rng.sample(own, min(len(own), _MOST_CASES))
         others = [
             (*script[:i], _with(step, args), *script[i + 1 :])
             for script in chosen
@@ -53,7 +53,7 @@ def pool_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
             for args in variations(step.request.args)
         ]
         cases += chosen
-        varied += chance.sample(others, min(len(others), _MOST_VARIATIONS))
+        varied += rng.sample(others, min(len(others), _MOST_VARIATIONS))
     return plan, sorted(cases, key=_size) + sorted(varied, key=_size)
 
 

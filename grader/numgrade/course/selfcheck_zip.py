@@ -13,9 +13,9 @@ from numgrade.checks.importing import beside
 from numgrade.checks.plan import Plan
 from numgrade.checks.reference import KnownAnswers, is_data
 from numgrade.course.catalogs import load_catalog
+from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
 from numgrade.course.paths import PACKAGE
-from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
 from numgrade.model.errors import CourseError
 from numgrade.runtime.arguments import copied
 from numgrade.runtime.codec import encode
@@ -70,7 +70,7 @@ def _sources(file: Path, exercise: Exercise) -> Iterator[tuple[Path, str]]:
 
 def _bundle(exercise: Exercise, lang: str, sources: dict[Path, str]) -> Bundle:
     plan = replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED))
-    rehearse(exercise, plan)
+    dry_run(exercise, plan)
     with beside(plan.files):
         answers = _stored_answers(exercise, plan)
         known = {name: stored for name, asked in plan.known.items() if (stored := _stored_mistakes(asked))}

@@ -10,8 +10,8 @@ from numgrade.model.errors import UsageError
 
 if TYPE_CHECKING:
     from numgrade.course.model import Exercise
-    from numgrade.verify.mutants import Census
-    from numgrade.verify.run import Audit
+    from numgrade.verify.audit import Audit
+    from numgrade.verify.mutants import MutationScore
 
 _MOST_LISTED = 20
 
@@ -32,8 +32,8 @@ def verify(
     """Test the checks against the reference, the stub and the known solutions."""
     from numgrade.cli.terminal import progress_bar
     from numgrade.grading.scheduler import Scheduler
+    from numgrade.verify.audit import verify
     from numgrade.verify.mutants import try_mutants
-    from numgrade.verify.run import verify
 
     loaded = load(course)
     if not (exercises := loaded.exercises(names or ())):
@@ -44,9 +44,9 @@ def verify(
         if mutants:
             for exercise in exercises:
                 with progress_bar() as progress:
-                    census = try_mutants(loaded, exercise, scheduler, progress)
-                _print_census(exercise, census)
-                failed |= bool(census.survivors)
+                    score = try_mutants(loaded, exercise, scheduler, progress)
+                _print_score(exercise, score)
+                failed |= bool(score.survivors)
         else:
             for exercise, audit in zip(exercises, verify(loaded, exercises, seeds, scheduler)):
                 _print_audit(exercise, audit, seeds)
@@ -61,16 +61,16 @@ def _print_audit(exercise: "Exercise", audit: "Audit", seeds: int) -> None:
     _print(exercise, f"{audit.graded} gradings on {seeds} seed{'s' * (seeds != 1)}", lines)
 
 
-def _print_census(exercise: "Exercise", census: "Census") -> None:
+def _print_score(exercise: "Exercise", score: "MutationScore") -> None:
     lines = []
-    for survivor in census.survivors:
+    for survivor in score.survivors:
         shown = list(survivor.mutant.diff)
         if example := survivor.example:
             parts = {"call": example.call, "reference": example.expected, "mutant": example.got}
             shown += [f"{name}: {textwrap.shorten(text, 400)}" for name, text in parts.items()]
         lines.append(f"{exercise.reference}:{survivor.mutant.line}: this change {survivor.problem}")
         lines += [f"    {line}" for line in shown]
-    counts = f"{census.caught} caught, {census.alike} like the reference, {len(census.survivors)} survived"
+    counts = f"{score.caught} caught, {score.alike} like the reference, {len(score.survivors)} survived"
     _print(exercise, f"of its mutants, {counts}", lines)
 
 

@@ -10,17 +10,17 @@ from pathlib import Path
 
 from numgrade.model.files import replacing, write_whole
 
-LEDGER = ".numgrade-files"
+MANIFEST = ".numgrade-files"
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Manifest:
     folder: Path
     entries: frozenset[str]
 
     @classmethod
-    def read(cls, folder: Path) -> "Ledger":
-        file = folder / LEDGER
+    def read(cls, folder: Path) -> "Manifest":
+        file = folder / MANIFEST
         return cls(folder, frozenset(file.read_text(encoding="utf-8").splitlines() if file.exists() else ()))
 
     @cached_property
@@ -34,9 +34,9 @@ class Ledger:
 
     def write(self, files: Mapping[str, bytes | Path]) -> None:
         """A path is a file to copy, which may be too large to hold in memory."""
-        # The ledger goes first, so that a run cut short leaves only files that the next one knows.
+        # The manifest goes first, so that a run cut short leaves only files that the next one knows.
         entries = self.entries | {_entry(name, content) for name, content in files.items()}
-        write_whole(self.folder / LEDGER, "".join(f"{entry}\n" for entry in sorted(entries)).encode())
+        write_whole(self.folder / MANIFEST, "".join(f"{entry}\n" for entry in sorted(entries)).encode())
         for name, content in files.items():
             with _open(content) as source, replacing(self.folder / name) as target:
                 shutil.copyfileobj(source, target)

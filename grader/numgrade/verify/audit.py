@@ -1,4 +1,4 @@
-"""Verifying exercises: what is graded, and in which order. `demands` says what each grade must be."""
+"""Verifying exercises: what is graded, and in which order. `problems` says what each grade must be."""
 
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from numgrade.checks.plan import Plan
+from numgrade.course.dry_run import bare_plan, checks_of
 from numgrade.course.model import Course, Exercise
-from numgrade.course.rehearsal import bare_plan, checks_of
 from numgrade.course.solutions import Solution, known_solutions
 from numgrade.course.stubs import render_module
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.grading.worker import WorkerSettings
 from numgrade.model.errors import CourseError
@@ -18,7 +18,7 @@ from numgrade.model.grades import Grade
 from numgrade.model.work import Work
 from numgrade.sandbox.libraries import extras_for
 from numgrade.selfcheck.bundle import SEED
-from numgrade.verify import demands
+from numgrade.verify import problems
 from numgrade.verify.secrecy import leaked_secrets
 
 _FEW_EXERCISES = 3
@@ -72,7 +72,7 @@ def _graded(course: Course, exercise: Exercise, count: int, scheduler: Scheduler
     gradings.add(plan, {f"seed {course.seed}": sources})
 
     public = _unexplained(replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED)))
-    idle, letters = demands.idle_work(exercise, plan), demands.wrong_letters(plan)
+    idle, letters = problems.idle_work(exercise, plan), problems.wrong_letters(plan)
     chosen = {f"letters {name}": others for name, others in letters.items()}
     gradings.add(public, {"public": sources, "stub": [render_module(exercise, "en")], **chosen})
     seeds = range(course.seed, course.seed + count)
@@ -82,22 +82,22 @@ def _graded(course: Course, exercise: Exercise, count: int, scheduler: Scheduler
             gradings.finish()
     gradings.add_rare()
     gradings.add(_unexplained(plan), {"idle": list(idle.values())})  # The quickest come last.
-    found_here = [*demands.unrepeatable(exercise, plan, course.seed), *leaked_secrets(exercise, course.seed)]
+    found_here = [*problems.unrepeatable(exercise, plan, course.seed), *leaked_secrets(exercise, course.seed)]
     grades = gradings.finish()
 
     by_seed: dict[int, dict[Solution, Grade]] = {s: dict(zip(solutions, grades[f"seed {s}"])) for s in seeds}
-    demands.write_pages(course, exercise, by_seed[course.seed])
-    problems = [
-        *demands.misjudged(by_seed),
-        *demands.unnamed(by_seed[course.seed]),
-        *demands.unsteady(by_seed),
-        *demands.never_failed(plan, grades[f"seed {course.seed}"]),
-        *demands.unearned(exercise, plan, dict(zip(idle, grades["idle"]))),
-        *demands.unsound_public(exercise, public, dict(zip(solutions, grades["public"])), *grades["stub"]),
-        *demands.letters_told(exercise, {name: grades[f"letters {name}"] for name in letters}),
+    problems.write_pages(course, exercise, by_seed[course.seed])
+    found = [
+        *problems.misjudged(by_seed),
+        *problems.unnamed(by_seed[course.seed]),
+        *problems.unsteady(by_seed),
+        *problems.never_failed(plan, grades[f"seed {course.seed}"]),
+        *problems.unearned(exercise, plan, dict(zip(idle, grades["idle"]))),
+        *problems.unsound_public(exercise, public, dict(zip(solutions, grades["public"])), *grades["stub"]),
+        *problems.letters_told(exercise, {name: grades[f"letters {name}"] for name in letters}),
         *found_here,
     ]
-    return Audit(problems, count * len(solutions))
+    return Audit(found, count * len(solutions))
 
 
 class _Gradings:

@@ -10,8 +10,8 @@ from numgrade.checks.judge import standings
 from numgrade.checks.mistakes import mistake_in
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.running import Verdict
+from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
-from numgrade.course.rehearsal import bare_plan, checks_of, rehearse
 
 
 def make_plan(exercise: Exercise, seed: int, explains: bool = True) -> Plan:
@@ -20,7 +20,7 @@ def make_plan(exercise: Exercise, seed: int, explains: bool = True) -> Plan:
     _require_marks(checks)
     plan = replace(bare_plan(exercise), checks=checks, explains=explains)
     _require_portable(plan)
-    _require_earnable(rehearse(exercise, plan))
+    _require_earnable(dry_run(exercise, plan))
     return plan
 
 

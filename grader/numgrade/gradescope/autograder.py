@@ -14,9 +14,9 @@ import psutil
 from numgrade.course.model import Course, load_course
 from numgrade.gradescope.metadata import read_metadata
 from numgrade.gradescope.results import Judged, results_json
-from numgrade.gradescope.settings import SETTINGS_FILE, Settings, measure_pace
+from numgrade.gradescope.settings import SETTINGS_FILE, AutograderSettings, measure_pace
 from numgrade.grading.lookup import widest, without_work
-from numgrade.grading.plan import make_plan
+from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work, needs_attention, our_failure
 from numgrade.intake.finding_work import find_work
 from numgrade.intake.uploads import upload_in
@@ -56,7 +56,7 @@ def grade_references(root: Path) -> None:
     with TemporaryDirectory() as folder, Sandbox(settings.options.confined, hidden=(root,)) as sandbox:
         # Its first start builds matplotlib's list of fonts, which the image then keeps.
         print(f"Missing layers of confinement: {sandbox.server(ALL_EXTRAS).layers.missing or 'none'}.")
-        for exercise in course.outline([task.name for task in settings.tasks]):
+        for exercise in course.outline([summary.name for summary in settings.exercises]):
             if exercise.names:  # One with written parts alone has no reference.
                 shutil.copy(exercise.reference, folder)
         for name, one in _judge(settings, course, Path(folder), course.seed, sandbox):
@@ -66,37 +66,36 @@ def grade_references(root: Path) -> None:
             print(f"The reference of {name} gets {one.grade.score:g} of {one.grade.max_score:g}.")
 
 
-def _load(root: Path) -> tuple[Settings, Course]:
-    settings = msgspec.json.decode((root / "source" / SETTINGS_FILE).read_bytes(), type=Settings)
+def _load(root: Path) -> tuple[AutograderSettings, Course]:
+    settings = msgspec.json.decode((root / "source" / SETTINGS_FILE).read_bytes(), type=AutograderSettings)
     return settings, load_course(root / "source/course")
 
 
 def _judge(
-    settings: Settings, course: Course, folder: Path, seed: int, sandbox: Sandbox
+    settings: AutograderSettings, course: Course, folder: Path, seed: int, sandbox: Sandbox
 ) -> Iterator[tuple[str, Judged]]:
     found = None
-    for task in settings.tasks:
+    for summary in settings.exercises:
         try:
             sandbox.server()  # It starts while the upload is read and the plan is made.
             if found is None:
                 exercises = {exercise.name: exercise for exercise in course.outline()}
                 upload = upload_in(folder, "", widest(e.limits for e in exercises.values()))
                 found = find_work(upload, list(exercises.values()))
-            plan = make_plan(exercises[task.name], seed)
-            if task.name in found and (work := found[task.name].work):
+            plan = make_plan(exercises[summary.name], seed)
+            if summary.name in found and (work := found[summary.name].work):
                 require_protections(sandbox)
-                plan = replace(plan, limits=_fitted(plan.limits, settings))
-                grade = grade_work(plan, work, sandbox)
-                one = Judged(grade, work.file, theirs=bool(grade.reason and "file" in grade.reason.values))
+                plan = replace(plan, limits=container_limits(plan.limits, settings))
+                one = Judged(grade_work(plan, work, sandbox), work.file)
             else:
-                one = Judged(without_work(plan, found.get(task.name)), theirs=True)
+                one = Judged(without_work(plan, found.get(summary.name)), theirs=True)
         except Exception as error:
             traceback.print_exc()  # For the staff.
-            one = Judged(needs_attention(task.points, our_failure(error)))
-        yield task.name, one
+            one = Judged(needs_attention(summary.points, our_failure(error)))
+        yield summary.name, one
 
 
-def _fitted(limits: Limits, settings: Settings) -> Limits:
+def container_limits(limits: Limits, settings: AutograderSettings) -> Limits:
     """Less memory, so that greedy work meets our limit before the container's, and more time on a slower CPU."""
     memory = psutil.Process().memory_info()
     room = settings.options.memory_mib - _FOR_THE_SANDBOX - (memory.rss - memory.shared) // MIB

@@ -51,7 +51,7 @@ def bare_plan(exercise: Exercise) -> Plan:
     return replace(plan, reference=reference, source=decode_source(exercise.reference.read_bytes()))
 
 
-def rehearse(exercise: Exercise, plan: Plan) -> list[Verdict]:
+def dry_run(exercise: Exercise, plan: Plan) -> list[Verdict]:
     """The reference's verdicts, from which the plan learns its questions. Raises CourseError if a check fails."""
     _, run = examine(plan, Program(Session(dict(plan.reference), plan.limits.output_mib * MIB)))
     with beside(plan.files):

@@ -1,4 +1,4 @@
-"""What verify demands of an exercise's checks. Each problem is one line: the file, the line and the cure."""
+"""What verify looks for in the grades of known work. Each problem is one line: the file, the line and the cure."""
 
 import random
 import tempfile
@@ -13,12 +13,12 @@ from numgrade.checks.importing import beside
 from numgrade.checks.judge import examine
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
+from numgrade.course.dry_run import checks_of
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
-from numgrade.course.rehearsal import checks_of
 from numgrade.course.solutions import Solution
 from numgrade.course.stubs import render_module
-from numgrade.grading.plan import cases_seed
+from numgrade.grading.planning import cases_seed
 from numgrade.model.findings import ACCUSATIONS
 from numgrade.model.grades import Grade, Result
 from numgrade.model.limits import MIB
@@ -164,7 +164,7 @@ def letters_told(exercise: Exercise, grades: Mapping[str, list[Grade]]) -> Itera
             yield f"{exercise.folder / 'public_checks.py'}:1: {problem} Use probes.assert_is_choice."
 
 
-class _OwnChance(Session):
+class _OwnRandomState(Session):
     """As in the sandbox, seeding the submission's random numbers leaves the check's alone."""
 
     def _ask(self, *request: Any, **options: Any) -> Outcome:
@@ -177,11 +177,11 @@ class _OwnChance(Session):
 
 
 def unrepeatable(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
-    """Every student must meet the same cases. Chance that the seed does not govern shows in a second replay."""
+    """Every student must meet the same cases. Randomness that the seed does not govern shows in a second replay."""
 
-    def calls(check: Check, chance: int) -> list[tuple]:
-        _, run = examine(plan, Program(_OwnChance(dict(plan.reference), MIB * plan.limits.output_mib)))
-        reseed(chance)
+    def calls(check: Check, state: int) -> list[tuple]:
+        _, run = examine(plan, Program(_OwnRandomState(dict(plan.reference), MIB * plan.limits.output_mib)))
+        reseed(state)
         with beside(plan.files):
             return [(entry.name, entry.request.args, entry.request.kwargs) for entry in run(check).entries]
 
