@@ -112,7 +112,7 @@ def test_a_name_settles_it_even_with_no_code(tmp_path, name):
         # Files that are not another version.
         ("ridge_qr.py", {"ridge_qr.py": SOLVED, "scratch.py": OTHER}),
         ("ridge_qr.py", {"ridge_qr.py": SOLVED, "ridge_qr.ipynb": notebook("from ridge_qr import *")}),
-        ("ridge_qr.py", {"ridge_qr.py": "from b import ridge_qr", "a.py": OTHER, "b.py": SOLVED}),
+        ("b.py", {"ridge_qr.py": "from b import ridge_qr", "b.py": SOLVED}),
         ("main.py", {"main.py": "import first\n" + SOLVED, "first.py": OTHER}),
         ("ridge_qr.py", {"ridge_qr.ipynb": notebook("%%writefile ridge_qr.py\n" + SOLVED)}),
         (
@@ -160,10 +160,7 @@ def test_a_whole_handout_with_one_exercise_solved(tmp_path, format):
     files = {f"{e.name}/{n}": c for e in pair for n, c in handout_files(e, "en", format).items()}
     found = find(tmp_path, files | {"answer.py": SOLVED})
     stub = "choose_lambda/choose_lambda." + ("py" if format == "py" else "ipynb")
-    assert (files_of(found), unsure(found)) == (
-        {"ridge_qr": "answer.py", "choose_lambda": stub},
-        set(),
-    )
+    assert (files_of(found), len(found)) == ({"ridge_qr": "answer.py", "choose_lambda": stub}, 2)
 
 
 def test_one_file_holds_several_exercises_unless_it_is_named_for_one(tmp_path):
@@ -222,6 +219,7 @@ def test_only_imported_modules_come_along(tmp_path):
         {"old/ridge_qr.py": OTHER, "scratch.py": SOLVED},
         {"ridge_qr.py": SOLVED, "ridge_qr (1).ipynb": notebook(OTHER)},
         {"v1.py": SOLVED, "v2.py": SOLVED.replace("TOL = 1", "TOL = 2")},
+        {"v1.py": SOLVED + "TOL += 1", "v2.py": SOLVED},
         {"ridge_qr_new.py": SOLVED, "ridge_qr_old.py": OTHER + "\nlen?"},
     ],
 )
@@ -367,6 +365,17 @@ def test_a_pasted_function_does_not_count_as_handed_in(tmp_path):
     assert {name: one.stray for name, one in found.items()} == {"lasso": False, "ridge_qr": True}
 
 
+def test_work_in_a_backup_is_there_for_a_person_to_choose(tmp_path):
+    found = find(tmp_path, {"ridge_qr.py": STUB, ".old/ridge_qr.py": SOLVED})["ridge_qr"]
+    assert found.unsure and [work.file for work in found.works] == ["ridge_qr.py", ".old/ridge_qr.py"]
+
+
+def test_a_web_page_is_read_as_text(tmp_path):
+    assert set(find(tmp_path, {"onlinetext.html": "<p>Enjoy!</p>", "lasso.py": LASSO})) == {"lasso"}
+    assert "as text" in str(find(tmp_path, {"onlinetext.html": f"<pre>{SOLVED}</pre>"})["ridge_qr"].unsure)
+    assert find(tmp_path, {"onlinetext.html": "<img src=photo.jpg>"})["ridge_qr"].stray
+
+
 def test_notes_and_data_are_no_work(tmp_path):
     files = {"notes.txt": b"\xff", "data.csv": "1", "hello.py": "print(1)", "notes.md": STUB}
     assert find(tmp_path, files) == {}
@@ -382,8 +391,8 @@ def test_links_and_pipes_are_never_opened(tmp_path, make):
 
 def test_plain_notebooks_import_neither_ipython_nor_nbformat():
     code = (
-        "import sys, numgrade.intake.finding_work, numgrade.intake.sources as n;"
-        "n.code_cells({'cells': [{'source': 'x = 5 % 2'}]});"
+        "import sys, numgrade.intake.finding_work, numgrade.intake.magics as m;"
+        "m.cell_to_python('x = 5 % 2');"
         "sys.exit('IPython' in sys.modules or 'nbformat' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -123,7 +124,14 @@ def test_an_untouched_handout_has_no_answer(find, exercises, name, render, lang)
         ('why = ""\n# outliers', "# outliers"),
         ('why = ""\n"""outliers"""', '"""outliers"""'),
         (f"x = 1\n\n# {ANSWER}\n\nx = 2", f"# {ANSWER}"),
-        ("x = 1\n\n# Five words about the next line.\nx = 2", None),
+        ("x = 1\n\n# Five words about the next line.\nx = 2", "# Five words about the next line."),
+        ('why = ""\nWhy = "No"', 'Why = "No"'),
+        ('why = ""\nprint("outliers")', 'print("outliers")'),
+        ('if __name__ == "__main__":\n    why = "No"', 'if __name__ == "__main__":\n    why = "No"'),
+        (f"x = 1  # {ANSWER}", f"x = 1  # {ANSWER}"),
+        ("def f():\n    pass  # Because of outliers", "def f():\n    pass  # Because of outliers"),
+        (f"def f():\n    pass  # {ANSWER}", None),
+        ('file = "data.csv"\nprint(file)', None),
         ("x = 1\n# Answer: outliers\nx = 2", "# Answer: outliers"),
         ("why = ...\nx = 1\n# a trial\nx = 2", None),
         ('why = "  "', None),
@@ -197,6 +205,62 @@ def test_an_answer_in_another_attempt_reaches_a_person(tmp_path, exercises):
     }
     with open_class(write(tmp_path, files), Limits(), [], LAYOUTS) as (upload,):
         assert find_work(upload, exercises)["study"].work.written["why"] == ANSWER
+
+
+def plot(picture):
+    outputs = [{"output_type": "display_data", "data": {"image/png": picture}}]
+    return {"cell_type": "code", "source": "plt.plot(x)", "outputs": outputs}
+
+
+def pasted(picture):
+    return {"source": "![a](attachment:a.png)", "attachments": {"a.png": {"image/png": picture}}}
+
+
+@pytest.mark.parametrize(
+    ("edit", "offsets"),
+    [
+        (lambda cells, at, picture: cells[at].update(pasted(picture)), [0]),
+        (lambda cells, at, picture: cells[at].update(plot(picture)), [0]),
+        (lambda cells, at, picture: cells.insert(at + 1, plot(picture)), [1]),
+        (
+            lambda cells, at, picture: (
+                cells[at].update(source="Below"),
+                cells.insert(at + 1, plot(picture)),
+            ),
+            [0, 1],
+        ),
+    ],
+)
+def test_another_picture_is_another_answer(find, exercises, edit, offsets):
+    files = [answered(exercises[0], partial(edit, picture=picture)) for picture in ("AAAA", "BBBB")]
+    first, second = (find({"study.ipynb": file})["study"].work for file in files)
+    place = [cell.get("id") for cell in json.loads(files[0])["cells"]].index("written-why") + 1
+    assert first.written["why"] != second.written["why"]
+    assert first.written_cells["why"] == tuple(place + offset for offset in offsets)
+    assert first.original == files[0].encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "file"), [("", "plot.png"), ("See plot.png", "plot.png"), ("Attached", "a.pdf")]
+)
+def test_another_file_beside_the_work_is_another_answer(find, text, file):
+    first, second = (find({"study.py": f"{SOLVED}why = {text!r}", file: n})["study"].work for n in "12")
+    assert first.written["why"] != second.written["why"]
+
+
+@pytest.mark.parametrize("call", ["model.fit(x)", "np.random.seed(1)", "fill(table)"])
+def test_versions_that_differ_in_a_bare_call_both_count(find, call):
+    found = find({"study.py": f"{call}\n{SOLVED}", "study (1).py": SOLVED})["study"]
+    assert found.unsure and len(found.works) == 2
+
+
+def test_modules_and_data_of_an_earlier_attempt_are_found(tmp_path, exercises):
+    earlier = {"study.py": SOLVED, "mine.py": "x = 1", "own.csv": "1", "broken.zip": "PK"}
+    files = {f"1-2 - Ada - May 1, 2026 900 AM/{name}": content for name, content in earlier.items()}
+    files["1-2 - Ada - May 2, 2026 900 AM/study.py"] = f"import mine\nopen('own.csv')\n{SOLVED}"
+    with open_class(write(tmp_path, files), Limits(), [], LAYOUTS) as (upload,):
+        work = find_work(upload, exercises)["study"].work
+    assert (work.modules, work.data) == ({"mine.py": "x = 1"}, {"own.csv": b"1"})
 
 
 def test_a_scripts_heading_is_no_answer(find):

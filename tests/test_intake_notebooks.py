@@ -1,13 +1,17 @@
 """Notebooks, and scripts exported from them, as plain Python."""
 
+import json
+
 import nbformat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbconvert import PythonExporter
 
-from numgrade.intake.magics import cell_to_python
-from numgrade.intake.sources import code_cells, script_cell, written_modules
+from numgrade.intake.magics import cell_to_python, written_modules
+from numgrade.intake.notebooks import read_notebook
+from numgrade.intake.scripts import script_cell
+from numgrade.model.work import Cell
 
 BODY = "def f():\n    return 7\n"
 
@@ -15,6 +19,11 @@ BODY = "def f():\n    return 7\n"
 def notebook(*texts):
     cells = [nbformat.v4.new_markdown_cell("# Title"), *map(nbformat.v4.new_code_cell, texts)]
     return nbformat.v4.new_notebook(cells=cells)
+
+
+def code_cells(document):
+    cells = read_notebook(json.dumps(document).encode())
+    return [Cell(cell.text, cell_to_python(cell.text), cell.number) for cell in cells if cell.is_code]
 
 
 def result(code):
@@ -70,7 +79,7 @@ def test_written_files_become_modules_and_stay_inside():
     cells = code_cells(
         notebook("%%writefile a.py\nx = 1", "%%writefile -a a.py\ny = 2", "%%file ../../b.py\nz = 3")
     )
-    assert written_modules(cells) == {"a.py": "x = 1\ny = 2\n", "b.py": "z = 3\n"}
+    assert written_modules(cell.text for cell in cells) == {"a.py": "x = 1\ny = 2\n", "b.py": "z = 3\n"}
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from numgrade.intake.candidates import Candidate
 from numgrade.intake.contents import File
 from numgrade.intake.entries import Unreadable
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.names import CODE, Kind, without_copy_marks
-from numgrade.intake.versions import Version, graded_code
 from numgrade.model.limits import MIB
 from numgrade.model.messages import say
 
@@ -18,41 +18,43 @@ _STRING = re.compile(r""""([^"\n]{1,255})"|'([^'\n]{1,255})'""")
 _ANY_NAME = re.compile(r"(?:^|[*?}%][^./]*)(\.\w+)$")
 
 
-def data_files(version: Version, files: Sequence[File]) -> dict[str, File]:
+def data_files(candidate: Candidate, files: Sequence[File]) -> dict[str, File]:
     """By the path that each must have beside the code. The course's own files are not among them."""
-    folder = version.source.path[: version.source.path.rfind("/") + 1]
+    folder = candidate.path[: candidate.path.rfind("/") + 1]
     usable = [file for file in files if file.kind not in CODE and not file.set_aside]
     usable.sort(key=lambda file: (file.age, not file.path.startswith(folder), len(file.path)))
-    code = "\n".join(source.code for source in (version.source, *version.modules.values())) if usable else ""
+    code = (
+        "\n".join(each.code for each in (candidate.document, *candidate.modules.values())) if usable else ""
+    )
     strings = {PurePosixPath(re.sub(r"\\+", "/", a or b)) for a, b in _STRING.findall(code)}
     placed: dict[str, File] = {}
     for path, file in (*_in_place(usable, folder, strings), *_moved(usable, strings)):
-        if path not in handed_out(version.exercise).supplied:
+        if path not in handed_out(candidate.exercise).supplied:
             placed.setdefault(path, file)
     return placed
 
 
-def edited_supplies(version: Version, files: Sequence[File]) -> tuple[str, ...]:
+def edited_supplies(candidate: Candidate, files: Sequence[File]) -> tuple[str, ...]:
     """The course's files that the code names, and of which the copy beside it is another."""
-    folder = version.source.path[: version.source.path.rfind("/") + 1]
+    folder = candidate.path[: candidate.path.rfind("/") + 1]
     beside = [file for file in files if file.path.startswith(folder) and not file.set_aside]
     beside.sort(key=lambda file: (file.age, len(file.path)))
     edited = []
-    for path, ours in version.exercise.supplied.items() if len(beside) > 1 else ():
+    for path, ours in candidate.exercise.supplied.items() if len(beside) > 1 else ():
         name = PurePosixPath(path)
         copy = next((file for file in beside if name.name in _spellings(file)), None)
-        if copy and name.stem in version.source.code:
+        if copy and name.stem in candidate.document.code:
             with suppress(Unreadable), ours.open("rb") as original:
-                theirs = copy.entry.read(version.exercise.limits.file_mib)
+                theirs = copy.entry.read(candidate.exercise.limits.file_mib)
                 # Only their line endings may differ, which at most doubles the size.
                 if theirs.splitlines() != original.read(2 * len(theirs) + 3).splitlines():
                     edited.append(path)
     return tuple(edited)
 
 
-def read_data(version: Version, files: dict[str, File]) -> dict[str, bytes]:
+def read_data(candidate: Candidate, files: dict[str, File]) -> dict[str, bytes]:
     """Within the limit, smallest first. Raises if the graded code names a file that has to be left out."""
-    limit = version.exercise.limits.file_mib
+    limit = candidate.exercise.limits.file_mib
     data, left = {}, limit * MIB
     for path, file in sorted(files.items(), key=lambda pair: (pair[1].entry.size, pair[0])):
         try:
@@ -61,7 +63,7 @@ def read_data(version: Version, files: dict[str, File]) -> dict[str, bytes]:
             data[path] = file.entry.read(limit)
             left -= len(data[path])
         except Unreadable as error:
-            if _is_needed(version, PurePosixPath(path).name):
+            if _is_needed(candidate, PurePosixPath(path).name):
                 raise Unreadable(
                     say("it needs %(file)s (%(cause)s)", file=file.path, cause=error.cause)
                 ) from None
@@ -102,7 +104,7 @@ def _spellings(file: File) -> tuple[str, str]:
     return file.name, without_copy_marks(name.stem) + name.suffix
 
 
-def _is_needed(version: Version, name: str) -> bool:
+def _is_needed(candidate: Candidate, name: str) -> bool:
     """A trial that reads a large file costs nothing."""
-    used = graded_code(version.source.statements, version.exercise.names)
-    return any(name in code for code in (*used, *(module.code for module in version.modules.values())))
+    used = candidate.graded_code(candidate.exercise.names)
+    return any(name in code for code in (*used, *(module.code for module in candidate.modules.values())))

@@ -1,24 +1,25 @@
 """The work in one upload. An exercise is missing only where everything was read and it is not there."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from numgrade.course.model import Exercise
-from numgrade.intake.astray import Sighting, astray, sightings
-from numgrade.intake.choosing import LIKE_WORK, Batch, batches, choose
+from numgrade.intake.candidates import Candidate, candidates_in, ranked, versions
 from numgrade.intake.contents import File, list_files
 from numgrade.intake.data import data_files, edited_supplies, read_data
+from numgrade.intake.definitions import attempted_in
+from numgrade.intake.documents import NOT_PYTHON, Document, could_not_read, read_documents
 from numgrade.intake.entries import Unreadable
-from numgrade.intake.names import Kind
-from numgrade.intake.readings import Reading, could_not_read, read_files
-from numgrade.intake.sources import NOT_PYTHON, Source
+from numgrade.intake.modules import Modules
+from numgrade.intake.names import CODE, Kind
 from numgrade.intake.uploads import Upload
-from numgrade.intake.versions import Version
-from numgrade.intake.written import answer_cells, answers, prose_answer
+from numgrade.intake.written import is_answer_sheet, written_answer
 from numgrade.model.messages import Message, say
 from numgrade.model.people import Stamp
 from numgrade.model.work import Work
+
+_MAY_HOLD_CODE = (*CODE, Kind.ARCHIVE, Kind.OTHER_ARCHIVE)
 
 
 @dataclass(frozen=True)
@@ -36,98 +37,141 @@ class Found:
         return None if self.unsure else self.works[0]
 
 
+def find_work(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]:
+    """By exercise. One that is left out is missing: nothing in the upload could be its work."""
+    files = list_files(upload)
+    documents = read_documents(files, exercises, upload.limits)
+    helpers = {name for e in exercises for parameters in e.functions.values() for name in parameters}
+    search = _Search(files, documents, Modules(documents), helpers)
+    found = {exercise.name: one for exercise in exercises if (one := search.find(exercise))}
+    if all(one.stray for one in found.values()):
+        for document in documents:
+            if unsure := _leads_elsewhere(document):
+                return {e.name: Found((), unsure, document.file.stamp, stray=True) for e in exercises} | found
+    return found
+
+
 @dataclass(frozen=True)
 class _Search:
     """One upload, read."""
 
     files: list[File]
-    batches: list[Batch]  # The latest first.
-    seen: dict[str, list[Sighting]]
+    documents: list[Document]
+    modules: Modules
     helpers: set[str]  # A function whose name is also a parameter's, like `cv_error`, is often a helper.
 
-    def outcome(self, exercise: Exercise) -> Found | None:
-        """From the latest attempt that holds anything for the exercise."""
-        for batch in self.batches:
-            chosen = choose(exercise, batch, self.helpers)
-            if isinstance(chosen, list):
-                each = [self._work(version, batch) for version in chosen]
-                files = ", ".join(version.source.path for version in chosen)
-                unsure = say(
-                    "These files hold different solutions: %(files)s. Keep the one that counts.", files=files
+    def find(self, exercise: Exercise) -> Found | None:
+        chosen = versions(ranked(exercise, self.documents, self.modules, self.helpers))
+        unsure, stamps, stray = None, [], False
+        if len(chosen) > 1:
+            files = ", ".join(candidate.path for candidate in chosen)
+            unsure = say(
+                "These files hold different solutions: %(files)s. Keep the one that counts.", files=files
+            )
+        elif doubt := next(self._doubts(exercise, chosen[0] if chosen else None), None):
+            document, unsure = doubt
+            stamps, stray = [document.file.stamp], not chosen and exercise.name not in document.named_for
+            if all(document is not candidate.document for candidate in chosen):
+                chosen += [c for c in candidates_in(document, exercise, self.modules) if c.solved]
+        elif not chosen:
+            return None
+        works = []
+        for candidate in chosen:
+            try:
+                works.append(self._work(candidate))
+            except Unreadable as error:
+                unsure = unsure or could_not_read(candidate.path, error.cause)
+        stamp = _latest([*map(self._stamp, chosen), *stamps])
+        return Found(tuple(works), unsure, stamp, stray)
+
+    def _doubts(self, exercise: Exercise, best: Candidate | None) -> Iterator[tuple[Document, Message]]:
+        """The files that may hold what `best` lacks, or a later version of it, each with the reason."""
+        named_first = sorted(self.documents, key=lambda document: exercise.name not in document.named_for)
+        for document in named_first:
+            if document.unread and _may_matter(document, exercise, best):
+                yield document, could_not_read(document.file.path, document.unread)
+            yield from ((document, reason) for reason in self._ungraded(document, exercise, best))
+        for note in () if best else named_first:
+            is_named = exercise.name in note.named_for and not note.is_plot
+            if not note.file.set_aside and (is_named or is_answer_sheet(exercise, note)):
+                yield note, could_not_read(note.file.path, NOT_PYTHON)
+
+    def _ungraded(self, document: Document, exercise: Exercise, best: Candidate | None) -> Iterator[Message]:
+        """Definitions that lie where they are not graded: in prose, a backup or another exercise's file."""
+        path, variables = document.file.path, document.may_be_for(exercise)
+        for name in attempted_in(document.prose, exercise, self.helpers, variables):
+            if not best or document.file.age < best.document.file.age or _lacks(best, name):
+                yield say("%(file)s holds %(name)s as text, where it does not run.", file=path, name=name)
+        # In the graded file's own code, a misspelt or misplaced name gets a finding that says so.
+        if not (best and document.file.entry is best.document.file.entry):
+            for name in attempted_in(document.all_code, exercise, self.helpers, variables):
+                if not best or _lacks(best, name):
+                    yield say(
+                        "%(file)s defines %(name)s, but was not taken for the work on this exercise.",
+                        file=path,
+                        name=name,
+                    )
+
+    def _work(self, candidate: Candidate) -> Work:
+        """Raises `Unreadable` if a module or data file that it needs cannot be read."""
+        exercise, document = candidate.exercise, candidate.document
+        for module in candidate.modules.values():
+            if module.unread:
+                raise Unreadable(
+                    say("it imports %(file)s (%(cause)s)", file=module.file.path, cause=module.unread)
                 )
-                works = tuple(work for found in each for work in found.works)
-                return Found(works, unsure, _latest([found.stamp for found in each]))
-            if isinstance(chosen, Message):
-                named = [reading for reading in batch.readings if exercise.name in reading.names]
-                return Found((), chosen, _latest([reading.file.stamp for reading in named or batch.readings]))
-            seen, age = self.seen[exercise.name], batch.readings[0].file.age
-            if not chosen:
-                seen = [s for s in seen if s.is_plain_attempt and s.reading.file.age <= age]
-            if sighting := astray(exercise, seen, chosen, self.helpers):
-                stamps = [sighting.reading.file.stamp, chosen.source.stamp if chosen else Stamp()]
-                return Found((), sighting.reason, _latest(stamps))
-            if chosen:
-                return self._work(chosen, batch)
-        return None
+        data = data_files(candidate, self.files)
+        beside = [other for other in self.documents if other.file not in data.values()]
+        answers = {part: written_answer(exercise, part, document, beside) for part in exercise.written}
+        return Work(
+            candidate.path,
+            document.cells,
+            modules={path: module.code for path, module in sorted(candidate.modules.items())},
+            data=read_data(candidate, data),
+            written={part: text for part, (text, _) in answers.items() if text},
+            edited=edited_supplies(candidate, self.files),
+            original=document.original,
+            written_cells={part: cells for part, (text, cells) in answers.items() if text},
+        )
 
-    def doubt(self, exercise: Exercise) -> Message | None:
-        if sighting := astray(exercise, self.seen[exercise.name], None, self.helpers):
-            return sighting.reason
-        notes = (r for batch in self.batches for r in _notes(exercise, batch) if prose_answer(exercise, r))
-        return next((could_not_read(note.file.path, NOT_PYTHON) for note in notes), None)
-
-    def _work(self, version: Version, batch: Batch) -> Found:
-        source, exercise = version.source, version.exercise
-        files = data_files(version, self.files)
-        parts: list[Source | File] = [source, *version.modules.values(), *files.values()]
-        latest = _latest([part.stamp for part in parts])
-        stamp = replace(latest, attachment=source.stamp.attachment, file=source.stamp.file)
-        try:
-            data = read_data(version, files)
-        except Unreadable as error:
-            return Found((), could_not_read(source.path, error.cause), stamp)
-        modules = {path: module.code for path, module in sorted(version.modules.items())}
-        written: dict[str, str] = {}
-        # Some systems make an attempt of each file, so a lacking answer may be in another.
-        for other in dict.fromkeys((batch, *self.batches)) if exercise.written else ():
-            if len(written) < len(exercise.written):
-                notes = [note for note in _notes(exercise, other) if note.file not in files.values()]
-                written = answers(exercise, source, notes) | written
-        edited = edited_supplies(version, self.files)
-        cells = {part: answer_cells(exercise, part, source) for part in written}
-        work = Work(source.path, source.cells, modules, data, written, edited, source.original, cells)
-        return Found((work,), None, stamp)
+    def _stamp(self, candidate: Candidate) -> Stamp:
+        """Work is as new as the newest file that it uses."""
+        own = candidate.document.file.stamp
+        used = [
+            *(module.file for module in candidate.modules.values()),
+            *data_files(candidate, self.files).values(),
+        ]
+        return replace(
+            _latest([own, *(file.stamp for file in used)]), attachment=own.attachment, file=own.file
+        )
 
 
-def find_work(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]:
-    """By exercise. One that is left out is missing: nothing in the upload could be its work."""
-    files = list_files(upload)
-    readings = read_files(files, exercises, upload.limits)
-    helpers = {name for e in exercises for parameters in e.functions.values() for name in parameters}
-    search = _Search(files, batches(readings), sightings(readings, exercises), helpers)
-    outcomes = {e.name: outcome for e in exercises if (outcome := search.outcome(e))}
-    strays = [stray.problem for batch in search.batches[-1:] for stray in batch.strays]
-    stray = strays[0] if strays else None if outcomes else _last_hope(readings)
-    latest = _latest([part.stamp for part in upload.parts])
-    doubts = {e.name: search.doubt(e) or stray for e in exercises if e.name not in outcomes}
-    return outcomes | {name: Found((), doubt, latest, stray=True) for name, doubt in doubts.items() if doubt}
+def _may_matter(unread: Document, exercise: Exercise, best: Candidate | None) -> bool:
+    """Whether a file that could not be read may hold more of the work than `best` does."""
+    file, is_named = unread.file, exercise.name in unread.named_for
+    holds_code = file.kind in _MAY_HOLD_CODE
+    if unread.is_plot or not unread.may_be_for(exercise) or (file.set_aside and (best or not holds_code)):
+        return False
+    if not best or file.kind is Kind.DATA:
+        return not best
+    later_by = best.document.file.age - file.age
+    if (later_by > 0 and (is_named or holds_code)) or (later_by == 0 and is_named and file.kind in CODE):
+        return True
+    # Beside half a solution, a damaged notebook or archive may hold the whole. A report does not.
+    return best.is_unfinished and (holds_code or not best.solved)
 
 
-def _notes(exercise: Exercise, batch: Batch) -> list[Reading]:
-    """The files that may hold one of its written answers."""
-    readings = (reading for reading in batch.readings if reading.file.kind is not Kind.DATA)
-    return [reading for reading in readings if exercise.name in reading.names or not reading.names]
+def _leads_elsewhere(document: Document) -> Message | None:
+    """In an upload with no work at all, a link, or what was typed into the LMS's text box."""
+    if re.search(r"https?://\w", document.prose + document.code):
+        return say("%(file)s holds no work, but a link that may lead to it.", file=document.file.path)
+    is_typed = document.file.kind is Kind.WEB_PAGE and document.prose.strip()
+    return could_not_read(document.file.path, NOT_PYTHON) if is_typed else None
 
 
-def _last_hope(readings: list[Reading]) -> Message | None:
-    """In an upload with no work at all, what would otherwise be passed over."""
-    for reading in readings:
-        if reading.problem and reading.file.kind in (*LIKE_WORK, Kind.IMAGE):
-            return reading.problem
-        if re.search(r"https?://\w", reading.prose + reading.code):
-            return say("%(file)s holds no work, but a link that may lead to it.", file=reading.file.path)
-    return None
+def _lacks(candidate: Candidate, name: str) -> bool:
+    return name in candidate.exercise.names and name not in candidate.solved
 
 
 def _latest(stamps: list[Stamp]) -> Stamp:
-    return max(stamps, key=lambda stamp: stamp.rank, default=Stamp())
+    return max(stamps, key=lambda stamp: stamp.rank)

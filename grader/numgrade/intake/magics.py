@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -53,6 +54,17 @@ def file_written(text: str) -> tuple[str, str, bool] | None:
     options = magic["arguments"].split()
     name = " ".join(word for word in options if not word.startswith("-")).strip("'\"")
     return name, text[magic.end() + 1 :], bool({"-a", "--append"} & set(options))
+
+
+def written_modules(cells: Iterable[str]) -> dict[str, str]:
+    """The Python files that `%%writefile` cells leave behind, in the form of `Work.modules`."""
+    modules: dict[str, str] = {}
+    for name, content, appended in filter(None, map(file_written, cells)):
+        path = PurePosixPath(name)
+        name = path.name if path.is_absolute() or ".." in path.parts else str(path)
+        if name.endswith(".py") and name.isprintable():
+            modules[name] = (modules.get(name, "") if appended else "") + content + "\n"
+    return modules
 
 
 def lines_to_python(text: str) -> str:

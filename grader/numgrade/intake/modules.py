@@ -2,12 +2,11 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import PathFinder
 
-from numgrade.intake.contents import File
+from numgrade.intake.documents import Document
 from numgrade.intake.names import CODE, Kind, split_name, without_copy_marks
-from numgrade.intake.sources import Source
 
 # Patterns, not a syntax tree: most files are never parsed here, and one module too many does no harm.
 _IMPORT = re.compile(
@@ -20,46 +19,42 @@ _IMPORT = re.compile(
 class Modules:
     """The importable files of one upload."""
 
-    def __init__(self, files: Sequence[File], read: Callable[[File], Source]) -> None:
-        self._read = read
-        self._by_name: dict[str, list[tuple[str, File]]] = {}
-        scripts_first = sorted(files, key=lambda file: (file.age, file.kind is Kind.NOTEBOOK, len(file.path)))
-        for file in scripts_first:
-            if file.kind in CODE:
-                stem = split_name(file.path)[0]
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._by_name: dict[str, list[tuple[str, Document]]] = {}
+        for document in sorted(documents, key=lambda d: (d.file.age, d.file.kind is Kind.NOTEBOOK)):
+            if document.file.kind in CODE and not document.file.set_aside:
+                stem = split_name(document.file.path)[0]
                 for path in dict.fromkeys((stem, without_copy_marks(stem))):
                     name = path.removesuffix("/__init__").rpartition("/")[2]
-                    self._by_name.setdefault(name, []).append((f"/{path}.py", file))
+                    self._by_name.setdefault(name, []).append((f"/{path}.py", document))
 
-    def imported_by(self, main: Source) -> dict[str, Source]:
-        """By the path that each must have beside `main`. Raises if one of them cannot be read."""
-        found: dict[str, Source] = {}
+    def imported_by(self, main: Document) -> dict[str, Document]:
+        """By the path that each must have beside `main`."""
+        found: dict[str, Document] = {}
         pending = [("", main)]
         while pending:
-            importer, source = pending.pop()
-            for module in _imports(source.code, importer):
+            importer, document = pending.pop()
+            for module in _imports(document.code, importer):
                 for path in (f"{module}/__init__.py", f"{module}.py"):
                     if path not in found and (own := self._find(path, module, main)):
                         found[path] = own
                         pending.append((path, own))
         return found
 
-    def _find(self, path: str, module: str, main: Source) -> Source | None:
-        folder = f"/{main.path}".rpartition("/")[0]
+    def _find(self, path: str, module: str, main: Document) -> Document | None:
+        folder = f"/{main.file.path}".rpartition("/")[0]
         if path in main.made:
             return main.made_module(path)
-        files = [
-            (where, file)
-            for where, file in self._by_name.get(module.rpartition("/")[2], [])
-            if where.endswith(f"/{path}") and file.path != main.path
+        found = [
+            (where, document)
+            for where, document in self._by_name.get(module.rpartition("/")[2], [])
+            if where.endswith(f"/{path}") and document.file.path != main.file.path
         ]
-        beside = [file for where, file in files if where == f"{folder}/{path}" and file.kind is Kind.SCRIPT]
-        if beside:
-            return self._read(beside[0])
+        beside = [d for where, d in found if where == f"{folder}/{path}" and d.file.kind is Kind.SCRIPT]
         # Students reach other folders through sys.path, but such a file must not hide a library.
-        if files and not _is_library(module.partition("/")[0]):
-            return self._read(min(files, key=lambda pair: not pair[0].startswith(f"{folder}/"))[1])
-        return None
+        if beside or not found or _is_library(module.partition("/")[0]):
+            return beside[0] if beside else None
+        return min(found, key=lambda pair: not pair[0].startswith(f"{folder}/"))[1]
 
 
 def _imports(code: str, importer: str) -> Iterator[str]:

@@ -20,9 +20,10 @@ class Kind(Enum):
     )
     OTHER_ARCHIVE = r"\.(?:rar|7z|gz|bz2|xz|zst|zipx|dmg|crdownload|part|download)"
     DOCUMENT = (
-        r"\.(?:pdf|docx?|odt|rtf|pages|wps|pptx?|html?|mht|mhtml|webarchive|tex"
+        r"\.(?:pdf|docx?|odt|rtf|pages|wps|pptx?|mht|mhtml|webarchive|tex"
         r"|url|lnk|webloc|gdoc|r|rmd|qmd|m|mlx|jl|pyc)"
     )
+    WEB_PAGE = r"\.html?"
     IMAGE = r"\.(?:png|jpe?g|gif|bmp|heic|tiff?|webp|svg)"
     PROSE = r"\.(?:md|markdown|rst|org|log|xml|ya?ml|toml|ini|cfg|sh)"  # Searched, but never run.
     TEXT = r"\.txt|\.json"  # And any other name, such as "HW 3.1". Only its content tells what it is.
@@ -66,7 +67,7 @@ def is_litter(name: str) -> bool:
 
 
 def is_set_aside(name: str) -> bool:
-    """Checkpoints, backups and hidden files. They are never graded, but may show that work went astray."""
+    """Checkpoints, backups and hidden files. They are never graded, but may show that there is more work."""
     return bool(_SET_ASIDE.fullmatch(name))
 
 

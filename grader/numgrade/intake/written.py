@@ -1,71 +1,126 @@
-"""The answers that a person marks. What may be one is passed on too, since a zero would be silent."""
+"""The answers that a person marks. Whatever may be one is passed on too, since a zero would be silent."""
 
 import ast
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
+from typing import NamedTuple
 
 from numgrade.course.model import Exercise
+from numgrade.intake.documents import Document
 from numgrade.intake.entries import digest
 from numgrade.intake.handed_out import handed_out
-from numgrade.intake.readings import Reading
-from numgrade.intake.sources import Source, cell_statements
+from numgrade.intake.names import Kind
+from numgrade.intake.notebooks import NotebookCell
 from numgrade.model.work import Cell
 from numgrade.source.statements import Statement
 
 # Five words in a row, or a dozen characters of a script that has no spaces.
 _SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.;]? ){4}\w|[\u0e00-\u0eff\u3040-\u9fff，、]{12}")
-_ANSWER = "(?i)answer|答"
+_PARAGRAPH = 4  # So many of those.
+_ANSWER = "answer|because|答|因[为為]"
 _LONGEST = 20_000  # Characters of what only may be an answer.
 
 
-def answers(exercise: Exercise, work: Source, others: Sequence[Reading]) -> dict[str, str]:
-    """`others` are the files beside the work: other versions of it, notes, and what could not be read."""
-    sources = [work, *(source for other in others for source, _ in other.candidates if source is not work)]
-    found = {}
-    for part in exercise.written:
-        given = [text for source in sources for text in given_answers(exercise, part, source)]
-        if text := _joined(given) or _joined(list(_elsewhere(exercise, part, sources, others)))[:_LONGEST]:
-            found[part] = text
-    return found
+class Passage(NamedTuple):
+    text: str
+    cell: int | None = None
 
 
-def given_answers(exercise: Exercise, part: str, source: Source) -> list[str]:
-    """Those where they were asked for: in the marked cell, or in the variable."""
-    texts = [cell.text for cell in _marked(exercise, part, source)]
-    if part in source.code:
-        assigned: list[str] = []
-        for i, statement in enumerate(source.statements):
-            if _assigns(statement, part) and _string(statement).strip():
-                pieces = [statement, *_run_on(statement, source.statements[i + 1 :], exercise)]
-                text = "\n".join(map(_string, pieces))
-                assigned = [*assigned, text] if isinstance(statement.node, ast.AugAssign) else [text]
-        texts.append("\n".join(assigned))
-    return list(filter(None, map(handed_out(exercise).without_placeholder, texts)))
+def written_answer(
+    exercise: Exercise, part: str, work: Document, upload: Sequence[Document]
+) -> tuple[str, tuple[int, ...]]:
+    """Its text, empty if nothing could be the answer, and the cells of `work` that the text comes from.
+
+    A picture or an unread file stands in the text as a digest, since a mark is tied to the text.
+    """
+    others = [d for d in upload if d is not work and d.may_be_for(exercise) and not d.file.set_aside]
+    found: list[tuple[Document, Passage]] = []
+    # Some systems make an attempt of each file, so the answer may be in an earlier one.
+    for _, attempt in groupby(sorted([work, *others], key=lambda d: d.file.age), lambda d: d.file.age):
+        documents = list(attempt)
+        given = [(d, passage) for d in documents for passage in given_answers(exercise, part, d)]
+        found += given or [(d, p) for d in documents for p in _possible_answers(exercise, part, d)]
+        if given:
+            break
+    texts = [passage.text for _, passage in found]
+    for other in others:
+        # A plot that the code saves changes with the code, which alone must not reopen a mark.
+        is_shown = not (given and other.is_plot) or any(other.file.name in text for text in texts)
+        if other.unread and is_shown and other.file.kind is not Kind.DATA:
+            texts.append(f"[{other.file.path} {digest([other.file.entry], exercise.limits.file_mib)[:6]}]")
+    cells = {passage.cell for document, passage in found if document is work and passage.cell}
+    return "\n\n".join(dict.fromkeys(texts)), tuple(sorted(cells))
 
 
-def answer_cells(exercise: Exercise, part: str, source: Source) -> tuple[int, ...]:
-    return tuple(cell.number for cell in _marked(exercise, part, source) if cell.number)
+def given_answers(exercise: Exercise, part: str, document: Document) -> list[Passage]:
+    """Those where they were asked for: in the variable, or in the marked cell and those added around it."""
+    ours = handed_out(exercise)
+    marked = _marked(exercise, part, document)
+    found = [_shown(cell, ours.without_placeholder(cell.text)) for cell in marked]
+    if any(passage.text for passage in found):
+        added = (cell for cell in _around(exercise, marked[0], document) if not cell.is_code or cell.pictures)
+        found += [
+            _shown(cell, own) for cell in added if (own := ours.own_text(cell.text)) or cell.attachments
+        ]
+        found.sort(key=lambda passage: passage.cell or 0)
+    if part in document.code:
+        found += _assigned(exercise, part, document)
+    return [passage for passage in found if passage.text]
 
 
-def prose_answer(exercise: Exercise, reading: Reading) -> str:
-    """What a note says, if it may answer one of the written parts."""
-    if not exercise.written or reading.candidates or "/README.md)" in reading.prose:  # A handout's contents.
+def is_answer_sheet(exercise: Exercise, document: Document) -> bool:
+    """Whether a note, with no work beside it, looks as if it answered one of the written parts."""
+    text = _note(exercise, document) if exercise.written and document.may_be_for(exercise) else ""
+    telling = "|".join([_ANSWER, *exercise.written])
+    return bool(text and (_SENTENCE.search(text) or re.search(telling, f"{document.file.name} {text}", re.I)))
+
+
+def _note(exercise: Exercise, document: Document) -> str:
+    """The student's own words in a file without code. A handout's contents and nbgrader's timestamp are not."""
+    if document.cells or "/README.md)" in document.prose or document.file.name == "timestamp.txt":
         return ""
-    own = handed_out(exercise).own_text(reading.prose)
-    named = exercise.name in reading.names or re.search(_ANSWER, reading.file.name)
-    return own if named or _SENTENCE.search(own) or any(part in own for part in exercise.written) else ""
+    return handed_out(exercise).own_text(document.prose)[:_LONGEST]
 
 
-def _marked(exercise: Exercise, part: str, source: Source) -> list[Cell]:
+def _marked(exercise: Exercise, part: str, document: Document) -> list[NotebookCell]:
     """Any one mark is enough, since Colab drops some."""
     labels = {f"written-{part}", f"{exercise.name}-written-{part}"}
     mark = re.compile(rf"<!--\s*answer:\s*{part}\b")
-    return [
-        cell
-        for cell in (*source.prose, *source.cells)
-        if cell.number and (labels.intersection(source.labels[cell.number]) or mark.search(cell.text))
-    ]
+    return [cell for cell in document.notebook if labels.intersection(cell.labels) or mark.search(cell.text)]
+
+
+def _unmarked(exercise: Exercise, document: Document) -> list[NotebookCell]:
+    marked = {cell for part in exercise.written for cell in _marked(exercise, part, document)}
+    return [cell for cell in document.notebook if cell not in marked]
+
+
+def _around(exercise: Exercise, cell: NotebookCell, document: Document) -> Iterator[NotebookCell]:
+    """The cells on either side, as far as another answer or a text of the handout."""
+    own_text = handed_out(exercise).own_text
+    free = {c for c in _unmarked(exercise, document) if c.is_code or not c.text or own_text(c.text)}
+    yield from takewhile(free.__contains__, reversed(document.notebook[: cell.number - 1]))
+    yield from takewhile(free.__contains__, document.notebook[cell.number :])
+
+
+def _shown(cell: NotebookCell, text: str) -> Passage:
+    digests = [hashlib.sha256(picture.encode()).hexdigest()[:6] for picture in cell.pictures]
+    return Passage("\n".join([text, *(f"[picture {each}]" for each in digests)]).strip(), cell.number)
+
+
+def _assigned(exercise: Exercise, part: str, document: Document) -> list[Passage]:
+    """The last text that the variable is given, and what is added to it."""
+    found: list[Passage] = []
+    for cell, statements in document.statements_by_cell.items():
+        for i, statement in enumerate(statements):
+            if _assigns(statement, part) and _string(statement).strip():
+                text = "\n".join(
+                    map(_string, [statement, *_run_on(statement, statements[i + 1 :], exercise)])
+                )
+                passage = Passage(handed_out(exercise).without_placeholder(text), cell.number)
+                found = [*found, passage] if isinstance(statement.node, ast.AugAssign) else [passage]
+    return found
 
 
 def _assigns(statement: Statement, part: str) -> bool:
@@ -97,46 +152,63 @@ def _string(statement: Statement) -> str:
     return re.sub(r"(?m)^#.*", "", statement.text)  # A broken one runs on into the comments below.
 
 
-def _elsewhere(
-    exercise: Exercise, part: str, sources: Sequence[Source], others: Sequence[Reading]
-) -> Iterator[str]:
+def _possible_answers(exercise: Exercise, part: str, document: Document) -> Iterator[Passage]:
+    """The student's own prose and pictures, and the words among their code."""
     own_text = handed_out(exercise).own_text
+    if not document.notebook and (note := _note(exercise, document)):
+        yield Passage(note)
+    below = {cell.number + 1 for cell in _marked(exercise, part, document)}
+    code = {cell.number: cell for cell in document.cells}
+    if None in code and (words := _words_in(code[None], document, exercise, part, is_below=False)):
+        yield Passage(words)
+    for cell in _unmarked(exercise, document):
+        text = own_text(cell.text)
+        if text and cell.is_code and not cell.pictures:
+            text = _words_in(code[cell.number], document, exercise, part, cell.number in below)
+        if text or cell.attachments:
+            yield _shown(cell, text[:_LONGEST])
+
+
+def _words_in(cell: Cell, document: Document, exercise: Exercise, part: str, is_below: bool) -> str:
+    """The comments and strings of a cell that may be an answer, as they were typed."""
     untouched = re.compile(rf"(?m)^{part}\s*=\s*(?:\.\.\.|None|[\"' ]*[\"'])(?= *(?:#|$))")
-    names_it = re.compile(rf"(?mi)^[#\"' \t]*+(?:<!-- *answer: *)?{part}\b")
-    for source in sources:
-        taken = [cell for any_part in exercise.written for cell in _marked(exercise, any_part, source)]
-        below = {(cell.number or 0) + 1 for cell in _marked(exercise, part, source)}
-        yield from (own_text(cell.text) for cell in source.prose if cell not in taken)
-        for cell in (cell for cell in source.cells if cell not in taken):
-            for remark, is_about_code in _remarks(cell, part, len(source.code)):
-                own = own_text(untouched.sub("", remark))
-                is_near = names_it.search(remark) or re.search(_ANSWER, own)
-                if is_near or (not is_about_code and (cell.number in below or _SENTENCE.search(own))):
-                    yield own
-    for reading in others:
-        if reading.problem:  # A mark is tied to the text, which so must change with the file.
-            yield f"[{reading.file.path} {digest([reading.file.entry], exercise.limits.file_mib)[:6]}]"
+    answering = re.compile(rf"(?i){_ANSWER}|\b{part}\b")
+    stretches = list(_stretches(cell, document.statements_by_cell[cell], part))
+    heading = stretches[0][0] if cell.number is None and len(stretches) > 1 and not stretches[0][1] else None
+    found = []
+    for text, statement in stretches:
+        own = handed_out(exercise).own_text(untouched.sub("", text))
+        words = "\n".join(re.findall(r"(?s)#[^\n]*|[\"'].*[\"']", own)) if statement else own
+        sentences = len(_SENTENCE.findall(words))
+        if text is heading or (statement and statement.is_definition):
+            could_be = sentences >= _PARAGRAPH  # Anything shorter only describes the code.
         else:
-            yield prose_answer(exercise, reading)
+            could_be = sentences > 0 or (_says(statement) if statement else is_below)
+        if own and (could_be or answering.search(words) or untouched.search(text)):
+            found.append(own)
+    return "\n\n".join(found)[:_LONGEST]
 
 
-def _remarks(cell: Cell, part: str, size: int) -> Iterator[tuple[str, bool]]:
-    """The stretches between a cell's code: comments, strings, and what is not Python at all.
+def _stretches(cell: Cell, statements: list[Statement], part: str) -> Iterator[tuple[str, Statement | None]]:
+    """Each statement's lines, and those between: comments, strings, and what is not Python at all."""
+    owners = {
+        line: statement
+        for statement in statements
+        if not (_assigns(statement, part) or _is_remark(statement))
+        for line in range(statement.line, statement.line + statement.text.count("\n") + 1)
+    }
+    for owner, lines in groupby(enumerate(cell.text.split("\n"), 1), lambda pair: owners.get(pair[0])):
+        yield "\n".join(line for _, line in lines).strip(), owner
 
-    Each comes with whether it is about the code, as a script's heading is, or a comment right above a statement.
-    """
-    code: set[int] = set()
-    for statement in cell_statements(cell, size):
-        if not (_assigns(statement, part) or _is_remark(statement)):
-            code.update(range(statement.line, statement.line + statement.text.count("\n") + 1))
-    for is_code, stretch in groupby(enumerate(cell.text.split("\n"), 1), lambda pair: pair[0] in code):
-        numbers, lines = zip(*stretch)
-        if not is_code:
-            text, is_heading = "\n".join(lines), bool(code) and numbers[0] == 1 and not cell.number
-            free, _, attached = (
-                text.rpartition("\n\n") if lines[-1].strip() and numbers[-1] + 1 in code else (text, "", "")
-            )
-            yield from ((free, is_heading), (attached, True))
+
+def _says(statement: Statement) -> bool:
+    """Whether it prints a text, or gives one a name."""
+    values = [node.value for node in statement.nodes if isinstance(node, ast.Assign | ast.AnnAssign)]
+    calls = [node for node in statement.nodes if isinstance(node, ast.Call)]
+    printed = [c.args[0] for c in calls if c.args and getattr(c.func, "id", "") in ("print", "Markdown")]
+    texts = [ast.unparse(v) for v in (*values, *printed) if isinstance(v, ast.JoinedStr | ast.Constant)]
+    # A letter is a choice, and a name with an ending is a file's.
+    return any(text.endswith(("'", '"')) and not re.fullmatch(r"'(?:.?|\S*\.\w+)'", text) for text in texts)
 
 
 def _is_remark(statement: Statement) -> bool:
@@ -144,7 +216,3 @@ def _is_remark(statement: Statement) -> bool:
     if node is None:
         return not statement.binds
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant | ast.Name)
-
-
-def _joined(texts: list[str]) -> str:
-    return "\n\n".join(dict.fromkeys(filter(None, texts)))
