@@ -23,6 +23,7 @@ from numgrade.gradescope.results import Judged, results_json
 from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary, Options, measure_pace
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
+from numgrade.model.messages import Message
 
 pytestmark = pytest.mark.usefixtures("confined_sandbox")
 
@@ -236,6 +237,15 @@ def test_lateness_is_shown_and_costs_only_what_was_chosen(tmp_path, grade_with, 
     judged = {"ridge_qr": Judged(grade_with("ridge_qr", ""))}
     result = json.loads(results_json(settings(**options), read_metadata(file), judged, {}))
     assert (result["score"], result["extra_data"]["late"], "late" in result["output"]) == (score, True, True)
+
+
+def test_a_doubted_grade_keeps_the_points_that_it_earned_and_asks_for_the_staff(grade_with, source_of):
+    grade = grade_with("ridge_qr", source_of("ridge_qr", "normal_equations"))
+    judged = {"ridge_qr": Judged(grade.doubted("import seaborn", Message("It imports seaborn.")))}
+    result = json.loads(results_json(settings(), Metadata(), judged, {}))
+    assert (result["score"], result["tests"][-1]["tags"]) == (grade.score, ["needs-attention"])
+    assert result["extra_data"]["needs_attention"] == {"ridge_qr": "It imports seaborn."}
+    assert "not final" in result["output"]
 
 
 def test_hidden_checks_show_nothing_until_their_time(grade_with):

@@ -22,6 +22,7 @@ from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
 from numgrade.nbgrader.install import install
 from numgrade.nbgrader.settings import read_settings
+from numgrade.nbgrader.totals import read_totals
 
 SEED = 918273645
 [RIDGE] = load_course(BUNDLED).exercises(["ridge_qr"])
@@ -429,6 +430,26 @@ def test_our_failure_is_no_zero_even_with_the_instructors_export_plugin(root):
         book.db.commit()
     nbgrader("export", folder=root)
     assert exported(root / "mine.csv")["ps1", "ada"]["score"] == "9.0"
+
+
+def test_newer_work_is_open_until_it_is_graded_and_loses_a_score_given_by_hand(root):
+    def total():
+        return read_totals(root, "ps1", ())[1][0].score
+
+    generate_and_hand_in(root, GRAM)
+    hand_in(root, "ada", "ps1", {"timestamp.txt": "2026-03-01 09:00:00.000000 CET"})
+    nbgrader("autograde", "ps1", folder=root)
+    with gradebook(root) as book:
+        book.find_grade(TEST_CELL, "ridge_qr", "ps1", "ada").manual_score = 3
+        book.db.commit()
+    assert total() == 3
+    right = solved(read(root / "release/ps1/ridge_qr.ipynb"), RIGHT)
+    hand_in(root, "ada", "ps1", {"ridge_qr.ipynb": right, "timestamp.txt": "2026-03-02 09:00:00.000000 CET"})
+    nbgrader("export", folder=root)
+    assert (total(), exported(root / "grades.csv")["ps1", "ada"]["score"]) == (None, "")
+    assert "the 3 given by hand" in nbgrader("autograde", "ps1", folder=root)
+    assert total() == 10
+    assert (root / "numgrade-replaced-scores.csv").read_text().split()[-1].endswith(f"{TEST_CELL},3.0")
 
 
 def test_an_ordinary_test_cell_in_our_notebook_is_refused(root):

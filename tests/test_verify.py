@@ -197,3 +197,16 @@ def test_mutants_of_methods_and_variables_are_told_from_the_reference(homework):
     assert alike is None
     assert method.call.startswith("Centrer(); Centrer.fit(") and "Centrer.transform(" in method.call
     assert (variable.call, variable.expected, variable.got) == ("letter", "'b'", "'c'")
+
+
+@pytest.mark.parametrize(
+    ("value", "check"),
+    [
+        ("type('Model', (), {'alpha': 2, 'fit': None})()", "submission.spread.alpha == 2"),
+        ("__import__('pandas').DataFrame(np.ones((30_000, 17))).assign(k='a')", "len(submission.spread) > 9"),
+    ],
+)
+def test_a_variable_may_be_a_fitted_model_or_a_large_table(homework, value, check):
+    hidden = f'{HEAD}@points(1)\ndef test_it(submission):\n    """It"""\n    assert {check}\n'
+    changes = {"reference/hw.py": f"{REFERENCE}spread = {value}\n", "exercises/hw/hidden_checks.py": hidden}
+    assert not [problem for problem in problems_of(homework(changes)) if "reference/hw.py" in problem]

@@ -35,14 +35,18 @@ def results_json(
         one = judged.get(exercise.name) or Judged(
             Grade("needs-attention", None, exercise.points, reason=_UNFINISHED)
         )
-        if one.grade.status == "graded":
+        grade = one.grade.accepted()  # A doubt is about lost points, so the others are theirs already.
+        if grade.status == "graded":
             tests += [
-                t | {"visibility": options.visibility} for t in _checks(exercise, number, one.grade, catalog)
+                t | {"visibility": options.visibility} for t in _checks(exercise, number, grade, catalog)
             ]
             summary.append(
                 say("%(name)s: graded from %(file)s.", name=exercise.name, file=one.file).render(catalog)
             )
-            summary += [describe_note(note, catalog) for note in one.grade.notes]
+            summary += [describe_note(note, catalog) for note in grade.notes]
+            if one.grade.doubt:
+                tests.append(_doubted(exercise, number, catalog))
+                summary.append(f"{exercise.name}: {tests[-1]['output']}")
         else:
             tests.append(_ungraded(exercise, number, one.grade, one.theirs, catalog))
             summary.append(f"{exercise.name}: {tests[-1]['output']}")
@@ -55,7 +59,7 @@ def results_json(
             say("Handed in late. Days begun since the deadline: %(days)s.", days=days).render(catalog)
         )
         policy = Policy(late_penalty=options.late_penalty, daily_penalty=options.daily_penalty)
-        grades = [one.grade for one in judged.values()]
+        grades = [one.grade.accepted() for one in judged.values()]
         if cost := round(sum(penalty(policy, days, g.score or 0, g.max_score) for g in grades), 6):
             name = say("Late penalty").render(catalog)
             tests.append({"name": name, "score": -cost, "max_score": 0, "status": "failed"})
@@ -95,7 +99,7 @@ def _checks(exercise: ExerciseSummary, number: int, grade: Grade, catalog: Catal
         yield {
             "number": label,
             "name": f"{exercise.name}: {check.title.render(catalog)}",
-            "score": check.points if check.outcome == "passed" else 0,
+            "score": check.score,
             "max_score": check.points,
             "status": "passed" if check.outcome == "passed" else "failed",
             "output": _text(parts),
@@ -124,6 +128,22 @@ def _ungraded(exercise: ExerciseSummary, number: int, grade: Grade, theirs: bool
         "status": "failed",
         "output": _text([" ".join(message.render(catalog) for message in messages)]),
         "tags": ["needs-attention"] if grade.reason else [],
+        "visibility": "visible",
+    }
+
+
+def _doubted(exercise: ExerciseSummary, number: int, catalog: Catalog) -> dict:
+    told = say(
+        "This score is not final. Points were lost for a cause that may be ours. Please tell the course staff."
+    )
+    return {
+        "number": str(number),
+        "name": say("%(title)s: not final", title=Message(exercise.title)).render(catalog),
+        "score": 0,
+        "max_score": 0,
+        "status": "failed",
+        "output": told.render(catalog),
+        "tags": ["needs-attention"],
         "visibility": "visible",
     }
 

@@ -17,6 +17,7 @@ from nbclient import NotebookClient
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
 from nbgrader import preprocessors as stock
+from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 
 from numgrade.intake.finding_work import Found
@@ -26,6 +27,7 @@ from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests, written_
 from numgrade.nbgrader.gradebook import assignment_names, collected, marked_cells, withhold
 from numgrade.nbgrader.outputs import cell_outputs
 from numgrade.nbgrader.repair import fill_in_answers, repaired
+from numgrade.nbgrader.resubmissions import REPLACED, note_graded, outdated_hand_scores, set_aside
 
 # `repaired` does the work of these, and also on notebooks that make them fail.
 _REPLACED = (stock.ClearOutput, stock.DeduplicateIds, stock.OverwriteKernelspec, stock.OverwriteCells)
@@ -50,6 +52,7 @@ class AutogradeExporter(NotebookExporter):
         # nbgrader's own warning shows once in a stock run. Grading resets Python's memory of having shown it.
         warnings.filterwarnings("ignore", r"Object of type <Submitted\w+> not in session")
         try:
+            self._set_outdated_scores_aside()
             self._add_work_without_a_notebook()
             convert_notebooks()
         finally:
@@ -101,6 +104,7 @@ class AutogradeExporter(NotebookExporter):
             notebook, resources = save(notebook, resources)
             for cell in unscored:
                 cell.metadata.nbgrader.grade = True
+            note_graded(self._layout, resources["nbgrader"]["assignment"], resources["nbgrader"]["student"])
             return notebook, resources
 
         return grade_and_save
@@ -127,6 +131,23 @@ class AutogradeExporter(NotebookExporter):
         if self._found is None:
             self._found = self._assignment(names["assignment"]).find(names["student"], self._submission)
         return self._found
+
+    def _set_outdated_scores_aside(self) -> None:
+        """Before nbgrader begins, since it deletes the earlier work and forgets that there was any."""
+        layout = self._layout
+        with Gradebook(layout.db_url) as gradebook:
+            submissions = [
+                submission
+                for assignment in gradebook.assignments
+                if fnmatch.fnmatch(assignment.name, layout.assignment_id)
+                for submission in assignment.submissions
+                if fnmatch.fnmatch(submission.student_id, layout.student_id)
+            ]
+            for grade in [g for submission in submissions for g in outdated_hand_scores(layout, submission)]:
+                told = "%s handed in new work, so the %g given by hand for %s has moved to %s."
+                self.log.warning(told, grade.student.id, grade.manual_score, grade.name, REPLACED)
+                set_aside(grade, layout)
+            gradebook.db.commit()
 
     def _add_work_without_a_notebook(self) -> None:
         """nbgrader gives 0 for a notebook that is not there under its name, though another file has the work."""

@@ -8,7 +8,6 @@ from nbgrader.utils import is_grade, is_solution
 from numgrade.model.errors import UsageError
 
 _PREFIX = "numgrade-"
-WRITTEN = "numgrade_written-"  # Begins the id of an answer that a person marks.
 
 
 def grade_id(exercise: str) -> str:
@@ -16,7 +15,7 @@ def grade_id(exercise: str) -> str:
 
 
 def written_id(exercise: str, part: str) -> str:
-    return f"{WRITTEN}{exercise}-{part}"
+    return f"numgrade_written-{exercise}-{part}"
 
 
 def exercise_of(cell: NotebookNode) -> str | None:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from nbgrader.api import Assignment, Grade, Gradebook, GradeCell, SubmittedNotebook
+from nbgrader.api import Assignment, Grade, Gradebook, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import CsvExportPlugin, ExportPlugin
 from traitlets import Type
 
-from numgrade.nbgrader.cells import WRITTEN, grade_id
-from numgrade.nbgrader.gradebook import collected, is_ours, late_penalty
+from numgrade.nbgrader.gradebook import is_ours, is_unscored, late_penalty
+from numgrade.nbgrader.resubmissions import not_autograded
 
 Unscored = tuple[Assignment, str, datetime | None]  # With the student's id, and when they handed in.
 
@@ -25,7 +25,9 @@ class NumgradeExport(ExportPlugin):
         plugin = self.plugin_class(parent=self.parent)
         unscored = list(_unscored(gradebook, plugin, self.parent.coursedir))
         for assignment, student, _ in unscored:
-            self.log.warning("%s needs a manual grade in %s.", student, assignment.name)
+            self.log.warning(
+                "%s needs a manual grade, or autograde --force, in %s.", student, assignment.name
+            )
         for notebook in (
             gradebook.db.query(SubmittedNotebook).join(Grade).filter(Grade.manual_score.isnot(None))
         ):
@@ -43,27 +45,21 @@ class NumgradeExport(ExportPlugin):
 
 
 def _unscored(gradebook: Gradebook, plugin: ExportPlugin, layout: CourseDirectory) -> Iterator[Unscored]:
-    """Work with a cell of ours that has no score, and work that was handed in and never autograded."""
-    grades = (
-        gradebook.db.query(Grade)
-        .join(GradeCell, GradeCell.id == Grade.cell_id)
-        .filter(
-            GradeCell.name.startswith(grade_id("")) | GradeCell.name.startswith(WRITTEN, autoescape=True),
-            Grade.auto_score.is_(None),
-            Grade.manual_score.is_(None),
-        )
-    )
-    found = [(s.assignment, s.student.id, s.timestamp) for s in dict.fromkeys(g.assignment for g in grades)]
+    """Work with a cell that has no score in a notebook of ours, and work that was collected and not autograded."""
     for assignment in gradebook.assignments:
-        if any(map(is_ours, assignment.notebooks)):
-            seen = {submission.student_id for submission in assignment.submissions}
-            found += [
-                (assignment, student, None) for student in collected(layout, assignment.name).keys() - seen
-            ]
-    for assignment, student, timestamp in found:
         is_wanted = not plugin.assignment or assignment.name in map(str, plugin.assignment)
-        if is_wanted and (not plugin.student or student in map(str, plugin.student)):
-            yield assignment, student, timestamp
+        if is_wanted and any(map(is_ours, assignment.notebooks)):
+            times = {submission.student_id: submission.timestamp for submission in assignment.submissions}
+            students = not_autograded(layout, assignment.name, assignment.submissions)
+            students |= {
+                notebook.student.id
+                for ours in filter(is_ours, assignment.notebooks)
+                for notebook in ours.submissions
+                if any(map(is_unscored, notebook.grades))
+            }
+            for student in sorted(students):
+                if not plugin.student or student in map(str, plugin.student):
+                    yield assignment, student, times.get(student)
 
 
 def _export_with_blanks(gradebook: Gradebook, plugin: CsvExportPlugin, unscored: list[Unscored]) -> None:

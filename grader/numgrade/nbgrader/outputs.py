@@ -13,7 +13,7 @@ from numgrade.model.messages import Catalog, say
 from numgrade.render import pictures
 from numgrade.render.plain_text import describe, describe_note
 
-_SIGNS = {"passed": "✓", "failed": "✕", "withheld": "–"}
+_SIGNS = {"passed": "✓", "failed": "✕", "withheld": "–", "unjudged": "?"}
 # The reason stays out of the feedback, as it may quote a hidden check.
 _WITHOUT_CHECKS = {
     "needs-attention": say(
@@ -61,7 +61,7 @@ def _explanation(grade: Grade, scale: float, catalog: Catalog) -> Iterator[str |
 
 def _check_line(check: CheckResult, scale: float, catalog: Catalog) -> str:
     worth = round(check.points * scale, 2)
-    earned = worth if check.outcome == "passed" else 0
+    earned = round(check.score * scale, 2)
     remark = (
         f" ({say('Builds on a check that failed').render(catalog)})" if check.outcome == "withheld" else ""
     )

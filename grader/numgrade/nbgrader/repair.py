@@ -23,7 +23,7 @@ _PUT_BACK = say("This cell was not in the notebook that was handed in. The answe
 
 def repaired(file: Path, marked: Sequence[NotebookNode], catalog: Catalog) -> NotebookNode:
     """`marked` are the notebook's test, answer and task cells, as they were released."""
-    theirs = _read_cells(file)
+    theirs = read_cells(file)
     # No kernel runs, so whoever grades by hand reads the outputs that the student saved.
     by_hand = any(is_task(cell) or (is_grade(cell) and is_solution(cell)) for cell in marked)
     cells = [_plain_copy(cell, keep_outputs=by_hand) for cell in theirs]
@@ -57,7 +57,7 @@ def fill_in_answers(notebook: NotebookNode, answers: Mapping[str, str]) -> None:
             cell.source = answer
 
 
-def _read_cells(file: Path) -> list[NotebookNode]:
+def read_cells(file: Path) -> list[NotebookNode]:
     try:
         notebook = nbformat.reader.reads(file.read_text(encoding="utf-8-sig"))
         return [cell for cell in nbformat.convert(notebook, 4).cells if isinstance(cell, NotebookNode)]
@@ -82,7 +82,12 @@ def _stands_for(cell: NotebookNode, original: NotebookNode) -> bool:
     if exercise_of(original):
         # A test cell that the student wrote in stays theirs, and a fresh one is added.
         return str(cell.get("source")).split() == original.source.split()
+    return grade_id_of(cell) == original.metadata.nbgrader.grade_id
+
+
+def grade_id_of(cell: NotebookNode) -> str:
+    """Empty where a student's cell has none."""
     match cell:
-        case {"metadata": {"nbgrader": {"grade_id": name}}}:
-            return name == original.metadata.nbgrader.grade_id
-    return False
+        case {"metadata": {"nbgrader": {"grade_id": str(name)}}}:
+            return name
+    return ""

@@ -16,7 +16,8 @@ from numgrade.lms.export import Total
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person
 from numgrade.nbgrader.configuration import read_configuration
-from numgrade.nbgrader.gradebook import collected, is_unscored, late_penalty
+from numgrade.nbgrader.gradebook import is_unscored, late_penalty
+from numgrade.nbgrader.resubmissions import not_autograded
 
 
 def read_totals(course: Path, wanted: str | None, notebooks: Sequence[str]) -> tuple[str, list[Total]]:
@@ -63,6 +64,7 @@ def _totals(
         session.query(SubmittedAssignment)
         .filter_by(assignment_id=assignment.id)
         .options(selectinload(SubmittedAssignment.notebooks).selectinload(SubmittedNotebook.grades))
+        .all()
     )
     scores = {
         submission.student_id: _score(
@@ -70,17 +72,16 @@ def _totals(
         )
         for submission in submissions
     }
+    scores |= dict.fromkeys(not_autograded(layout, assignment.name, submissions))
     students = {student.id: student for student in session.query(Student)}
     return [
         Total(
             name,
             _person(students[name]) if name in students else Person(name),
-            scores.get(name),
+            scores[name],
             sum(counted.values()),
         )
-        for name in sorted(
-            {*scores, *collected(layout, assignment.name)}
-        )  # What was never autograded is open.
+        for name in sorted(scores)
     ]
 
 

@@ -86,7 +86,7 @@ def _graded(course: Course, exercise: Exercise, count: int, scheduler: Scheduler
     grades = gradings.finish()
 
     by_seed: dict[int, dict[Solution, Grade]] = {s: dict(zip(solutions, grades[f"seed {s}"])) for s in seeds}
-    problems.write_pages(course, exercise, by_seed[course.seed])
+    problems.write_pages(course, exercise, [(f"{exercise.name}.py", source) for source in sources])
     found = [
         *problems.misjudged(by_seed),
         *problems.unnamed(by_seed[course.seed]),

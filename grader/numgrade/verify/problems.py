@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,10 @@ from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution
 from numgrade.course.stubs import render_module
 from numgrade.grading.planning import cases_seed
+from numgrade.model.files import write_whole
 from numgrade.model.findings import ACCUSATIONS
-from numgrade.model.grades import Grade, Result
+from numgrade.model.grades import Grade
 from numgrade.model.limits import MIB
-from numgrade.model.messages import Message
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.session import Session
@@ -38,6 +38,7 @@ _CONSTANTS: dict[str, object] = {
     "set()": set(),
     "np.array([])": [],
 }
+_SIMPLE = (type(None), int, float, np.generic, np.ndarray, list, tuple, set)  # What may equal one of those.
 _ECHOES = ["args[0]", "0 * args[0]"]
 
 
@@ -112,7 +113,8 @@ def _giving(result: str, plan: Plan) -> str:
             lines += ["  def __getattr__(self, name):", "    if name[0] == '_': raise AttributeError(name)"]
             lines += [f"    return {result}"]
     for name in plan.interface.variables if result in _CONSTANTS else ():
-        if not agrees(plan.reference[name], _CONSTANTS[result], Tolerance()):
+        answer = plan.reference[name]
+        if not (isinstance(answer, _SIMPLE) and agrees(answer, _CONSTANTS[result], Tolerance())):
             lines.append(f"{name} = {result}")
     return "\n".join(lines)
 
@@ -191,15 +193,19 @@ def unrepeatable(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
             yield str(check.mistake(f"gives each student other inputs. {cure}"))
 
 
-def write_pages(course: Course, exercise: Exercise, grades: dict[Solution, Grade]) -> None:
-    """So that a mistake in the course's own templates shows before a class is graded."""
+def write_pages(course: Course, exercise: Exercise, works: Iterable[tuple[str, str]]) -> None:
+    """Grades a small class, so that a mistake in the course's own templates shows before a real one is graded.
+
+    `works` are file names with their contents.
+    """
     if course.root == BUNDLED or not (course.root / "templates").is_dir():
         return
-    from numgrade.marks.publishing import (
-        publish_results,  # Most courses have no templates, and never need it.
-    )
+    from numgrade.grading.job import Job  # Most courses have no templates, and never need these.
+    from numgrade.marks.term import grade_class
 
-    described = exercise.name, Message(exercise.title), exercise.order
-    results = [Result(solution.name, *described, grade, course.seed) for solution, grade in grades.items()]
     with tempfile.TemporaryDirectory() as folder:
-        publish_results(Path(folder), results, course, course.language)
+        for student, (name, content) in enumerate(works):
+            write_whole(Path(folder, "class", f"student{student}", name), content.encode())
+        grade_class(
+            Job(course, Path(folder, "class"), Path(folder, "out"), names=[exercise.name], confined=False)
+        )

@@ -21,6 +21,7 @@ from numgrade.course.solutions import known_solutions
 from numgrade.course.stubs import render_module
 from numgrade.model.messages import LANGUAGES
 from numgrade.runtime.codec import decode, plain
+from numgrade.runtime.outcome import LimitReached
 from numgrade.selfcheck.bundle import ARCHIVE, read_bundle
 from numgrade.source.statements import bound_by
 
@@ -138,7 +139,10 @@ def _answers_in(texts: dict[str, str], exercise: Exercise) -> Iterator[tuple[Pat
             spelled = re.compile(rf"""\b{name}\s*==?\s*["']{re.escape(value)}["']""", re.IGNORECASE)
             places = (where for where, text in texts.items() if spelled.search(text))
         else:
-            numbers = np.array([n for n in _numbers(plain(value)) if n not in given])
+            try:
+                numbers = np.array([n for n in _numbers(plain(value)) if n not in given])
+            except LimitReached:  # No handout quotes half of so large a table.
+                continue
             places = (where for where, text in texts.items() if _quotes(text, numbers))
         yield exercise.reference, lines.get(name, 1), f"the value of {name}", next(places, None)
 
