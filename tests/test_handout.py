@@ -63,15 +63,22 @@ def test_the_module_and_the_notebook_hold_the_same_stub(lang):
 )
 def test_a_handout_has_its_files_and_is_the_same_each_time(format, names):
     files = handout_files(RIDGE, "zh-Hant", format)
-    assert set(files) == names | {"README.md"}
+    assert set(files) == names | {"README.md", "RULES.md"}
     assert files == handout_files(RIDGE, "zh-Hant", format)
 
 
-def test_the_readme_states_the_exercises_own_limits(own):
+def test_the_rules_state_the_exercises_own_limits(own):
     with (own.folder / "exercise.toml").open("a", encoding="utf-8") as file:
         file.write("\n[limits]\ncpu_seconds = 7.5\n")
     [exercise] = load_course(own.root).exercises()
-    assert "7.5 s of CPU time" in handout_files(exercise, "en", "py")["README.md"].decode()
+    assert "7.5 s of CPU time" in handout_files(exercise, "en", "py")["RULES.md"].decode()
+
+
+def test_a_course_adds_its_own_rules_to_the_general_ones(own):
+    general = handout_files(own, "en", "py")["RULES.md"].decode()
+    assert "Gram" not in general
+    (own.folder.parent / "rules.en.md").write_text("## Ours\n", encoding="utf-8")
+    assert handout_files(own, "en", "py")["RULES.md"].decode() == general + "\n## Ours\n"
 
 
 def test_a_statement_in_one_language_is_enough(own):
@@ -233,7 +240,12 @@ def test_supplied_files_lie_beside_the_stub_and_are_never_held_whole(own, tmp_pa
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     files = snapshot(tmp_path / "out/ridge_qr")
-    assert {name for name in files if "ridge_qr" not in name} == {"README.md", "data.csv", "more/tools.py"}
+    assert {name for name in files if "ridge_qr" not in name} == {
+        "README.md",
+        "RULES.md",
+        "data.csv",
+        "more/tools.py",
+    }
     assert len(files["data.csv"]) == 20_000_000 > 2 * peak
 
 

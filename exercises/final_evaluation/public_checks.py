@@ -6,7 +6,7 @@ from numgrade import probes, strategies
 from numgrade.checks import following, passes
 
 PARTS = ("lam", "cv_mse", "test_mse")
-FIRST = 6  # Of the hard cases, those that no branch in the code need announce.
+FIRST = 7  # Of the hard cases, those that no branch in the code need announce.
 ONE_DIP = [
     [4, 2, 1, 3],
     [1, 2, 3],
@@ -58,6 +58,8 @@ def hard_cases(rng):
         evaluation(data(18, 8, 726), test, 4, [0.003, 0.1, 3, 20]),
         evaluation(data(18, 6, 587), test, 4, [1000, 20, 3, 0.01]),
         evaluation(data(9, 2), [8], 2, [0.5, 0.5]),
+        # Only when few rows are left does a Python set of them lose their order.
+        evaluation(data(44, 2), np.setdiff1d(range(44), range(2, 44, 5)), 3, [0.5, 8]),
         evaluation(data(12, 2), [9, 10, 11], 9, [0.5, 30, 3]),
         evaluation(data(14, 20), [0, 1, 2], 3, [30, 2]),
         evaluation(data(26, 1), [25, 3, 4], 10, [1, 8]),

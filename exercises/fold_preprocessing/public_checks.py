@@ -114,12 +114,13 @@ def assert_stays_in_folds(cv_predict, reference, cases):
 
 def test_small_example(submission):
     """Predicts a small example that can be checked by hand"""
-    X = np.array([[1.0, 7], [3, 7], [np.nan, 7], [0, 7], [4, 7]])
-    y = np.array([2.0, 6, 5, 1, 9])
-    folds = [(np.array([3, 4]), np.array([2, 0, 1])), (np.array([0, 1]), np.array([4, 3]))]
+    # Four rows train each fold: on two, scikit-learn's f_regression scores every column 0.
+    X = np.c_[[1, 3, np.nan, 1, 3, 0, 4, 0, 4], np.full(9, 7)]
+    y = np.array([2.0, 6, 5, 3, 5, 1, 9, 3, 7])
+    folds = [(np.arange(5, 9), np.array([2, 0, 1, 4, 3])), (np.array([0, 1, 3, 4]), np.array([8, 5, 6, 7]))]
     for table, keep in [(X, 1), (X, 2), (X * [-1, 1], 1)]:
         case = {"X": table, "y": y, "folds": folds, "lam": 2.0, "keep": keep}
-        probes.assert_returns(submission.cv_predict, case, [4, 6, 5, 2, 6])
+        probes.assert_returns(submission.cv_predict, case, [4, 6, 5, 4, 6, 2, 6, 2, 6])
 
 
 @strategies.drawn(cases=hard_cases)

@@ -9,10 +9,10 @@ from numgrade.course.model import Exercise, files_in, is_reserved, load_course
 from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.course.stubs import notebook_text, public_checks, readme_text, render_experiment, render_module
 from numgrade.course.templates import environment, render
-from numgrade.course.texts import fill
+from numgrade.course.texts import fill, rules_text
 from numgrade.model.errors import CourseError, UsageError
 
-_README = "README.md"
+_README, _RULES = "README.md", "RULES.md"
 
 
 def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes]:
@@ -39,7 +39,7 @@ def handout_texts(exercise: Exercise, lang: str, format: str) -> dict[str, str]:
         }
         if experiment := render_experiment(exercise, lang):
             texts["experiment.py"] = fill("handout/experiment.py.j2", exercise, lang, experiment=experiment)
-    return texts | {_README: readme_text(exercise, lang, format)}
+    return texts | {_README: readme_text(exercise, lang, format), _RULES: rules_text(exercise, lang)}
 
 
 def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: str) -> None:
@@ -86,7 +86,7 @@ def _contents(exercises: Sequence[Exercise], folders: Collection[str], lang: str
 
 def require_fit_files(exercise: Exercise) -> None:
     name = exercise.name
-    ours = f"{name}.py {name}.ipynb {_README} selfcheck.zip selfcheck-{name}.zip".lower().split()
+    ours = f"{name}.py {name}.ipynb {_README} {_RULES} selfcheck.zip selfcheck-{name}.zip".lower().split()
     for path, file in exercise.supplied.items():
         if not file.is_file():
             raise CourseError(f"{file} is a link to nothing, or no plain file. Mend or remove it.")

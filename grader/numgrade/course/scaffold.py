@@ -97,7 +97,8 @@ def _files_of(course: Course, exercises: Sequence[Exercise]) -> list[Path]:
     if course.root != BUNDLED:  # Its stubs may include them. Ours are found without a copy.
         folders.append(course.root / "templates")
     files = [file for folder in folders for _, file in files_in(folder)]
-    shared = sorted(course.root.glob("exercises/*.py"))  # Any check may import these.
+    # Any check may import the modules, and any statement may rely on the rules.
+    shared = sorted([*course.root.glob("exercises/*.py"), *course.root.glob("exercises/rules.*.md")])
     return [*filter(Path.is_file, files), *shared, *(exercise.reference for exercise in exercises)]
 
 

@@ -77,7 +77,7 @@ def notebook_text(exercise: Exercise, lang: str) -> str:
     if experiment := render_experiment(exercise, lang):
         cells.append(_markdown("how-to-experiment", text("experiment_cell.md.j2")))
         cells.append(_code("experiment", text("experiment_cell.py.j2", experiment=experiment)))
-    cells.append(_markdown("rules", text("rules.md.j2")))
+    cells.append(_markdown("rules", text("rules_link.md.j2")))
     metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, ensure_ascii=False, indent=1, sort_keys=True) + "\n"

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from numgrade.course.model import Exercise
 from numgrade.course.stubs import notebook_text, readme_text, render_module
+from numgrade.course.texts import rules_text
 from numgrade.model.errors import CourseError
 from numgrade.model.messages import LANGUAGES
 from numgrade.source.statements import Statement, split_statements
@@ -50,7 +51,7 @@ class HandedOut:
     def _lines(self) -> set[str]:
         files = [*self.exercise.folder.glob("public_checks.py"), *self.exercise.supplied.values()]
         texts = [file.read_text("utf-8-sig", "replace") for file in files if file.suffix in (".py", ".md")]
-        texts += self._rendered(render_module)
+        texts += self._rendered(render_module) + self._rendered(rules_text)
         texts += self._rendered(readme_text, "py") + self._rendered(readme_text, "notebook")
         return _bare_lines([*texts, *(text for _, text in self._cells)])
 

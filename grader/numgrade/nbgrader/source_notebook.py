@@ -8,7 +8,7 @@ from traitlets.config import Config
 
 from numgrade.course.model import Exercise
 from numgrade.course.stubs import render_notebook
-from numgrade.course.texts import fill
+from numgrade.course.texts import fill, rules_text
 from numgrade.nbgrader.cells import grade_id, written_id
 
 _PLACEHOLDER = re.compile(r"^( +)raise NotImplementedError\b.*$", re.M)
@@ -30,6 +30,8 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
             cell.metadata.nbgrader = _metadata(
                 grade_id(exercise.name), grade=True, locked=True, points=points
             )
+        elif cell.id == "rules":  # nbgrader releases the notebook without the handout's other pages.
+            cell.source = rules_text(exercise, lang).strip()
         elif part := cell.metadata.get("numgrade", {}).get("written"):
             marker, placeholder = cell.source.split("\n", 1)
             cell.source = f"{marker}\n{as_region(placeholder)}"
