@@ -26,7 +26,9 @@ class NumgradeExport(ExportPlugin):
         unscored = list(_unscored(gradebook, plugin, self.parent.coursedir))
         for assignment, student, _ in unscored:
             self.log.warning(
-                "%s needs a manual grade, or autograde --force, in %s.", student, assignment.name
+                "%s needs a manual grade in %s, or has work that was not autograded.",
+                student,
+                assignment.name,
             )
         for notebook in (
             gradebook.db.query(SubmittedNotebook).join(Grade).filter(Grade.manual_score.isnot(None))
