@@ -221,12 +221,14 @@ def test_another_file_is_never_overwritten(tmp_path, bundled):
             0,
         ),
         ({"assignment": {"due_date": None}}, 0),
-        ({"users": "unforeseen"}, 0),
+        ({"users": "unforeseen"}, None),
+        ({"created_at": "2026-03-03T07:00:59+00:00"}, 0),
+        ({"created_at": "2026-03-08T23:30:00-07:00"}, 7),  # The clocks went forward that morning.
     ],
 )
 def test_lateness(tmp_path, changes, days):
     (file := tmp_path / "metadata.json").write_text(json.dumps(ON_TIME | changes), encoding="utf-8")
-    assert read_metadata(file).days_late == days
+    assert read_metadata(file).days_late("America/Los_Angeles") == days
 
 
 @pytest.mark.parametrize(("options", "score"), [({}, 10), ({"late_penalty": 10, "daily_penalty": 5}, 8)])

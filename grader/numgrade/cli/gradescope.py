@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from numgrade.cli.options import CourseDir, Lang, Names, Unconfined, load
+from numgrade.model.errors import UsageError
 
 app = typer.Typer()
 
@@ -31,6 +32,9 @@ def gradescope(
     daily_penalty: Annotated[
         float, typer.Option(min=0, max=100, metavar="PERCENT", help="What it loses for each day begun.")
     ] = 0,
+    time_zone: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The deadline's. Default: this machine's.")
+    ] = None,
     memory: Annotated[
         int, typer.Option(min=512, metavar="MB", help="The memory in the assignment's settings.")
     ] = 768,
@@ -44,12 +48,21 @@ def gradescope(
     """Write an autograder to upload to Gradescope."""
     from numgrade.gradescope.archive import write_autograder
     from numgrade.gradescope.settings import Options
+    from numgrade.marks.deadlines import local_zone, zone_named
 
+    try:
+        zone_named(zone := time_zone or local_zone())
+    except ValueError as error:
+        raise UsageError(f"{error}.") from None
     loaded = load(course)
     language = str(lang or loaded.language)
-    options = Options(language, str(visibility), late_penalty, daily_penalty, memory, minutes, not unconfined)
+    options = Options(
+        language, str(visibility), late_penalty, daily_penalty, memory, minutes, not unconfined, zone
+    )
     summaries = write_autograder(out, loaded, loaded.exercises(names or ()), options).exercises
     print(f"Wrote {out}. It holds the solutions and the hidden checks: keep it from students.")
     print(f"Set the assignment's autograder points to {sum(summary.points for summary in summaries):g}.")
+    if daily_penalty:
+        print(f"Late days are counted in the time zone {zone}.")
     if written := sum(summary.written_points for summary in summaries):
         print(f"Enable manual grading, and add questions worth {written:g} for the written answers.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from numgrade.marks.marking import days_late
+from numgrade.marks.deadlines import days_late, instant, zone_named
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,26 @@ class Metadata:
     assignment: _Assignment | None = None
     users: tuple[_User, ...] = ()
 
-    @property
-    def days_late(self) -> int:
-        """By the time of the upload, so that a rerun is no later. A group has its members' latest deadline."""
-        theirs = [user.assignment or self.assignment for user in self.users] or [self.assignment]
-        return min(days_late(self.created_at or "", (a and a.due_date) or "") for a in theirs)
+    def days_late(self, zone_name: str) -> int | None:
+        """By the time of the upload, so that a rerun is no later. None if that time is not known.
+
+        A group has its members' latest deadline.
+        """
+        zone = zone_named(zone_name)
+        if not (uploaded := instant(self.created_at or "", zone)):
+            return None
+        days = []
+        for assignment in [user.assignment or self.assignment for user in self.users] or [self.assignment]:
+            if not (due := instant((assignment and assignment.due_date) or "", zone)):
+                return 0
+            # Gradescope gives only an offset. Where it is the zone's, days follow the zone's changes of clock.
+            local = due.astimezone(zone)
+            days.append(days_late(uploaded, local if local.utcoffset() == due.utcoffset() else due))
+        return min(days)
 
 
 def read_metadata(file: Path) -> Metadata:
-    """Without it the work is still graded, as on time."""
+    """Without it the work is still graded."""
     try:
         return msgspec.json.decode(file.read_bytes(), type=Metadata)
     except (OSError, msgspec.MsgspecError) as error:

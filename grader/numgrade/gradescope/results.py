@@ -8,13 +8,17 @@ from typing import Any
 from numgrade import __version__
 from numgrade.gradescope.metadata import Metadata
 from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary
-from numgrade.marks.marking import Policy, penalty
+from numgrade.marks.deadlines import penalty
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog, Message, printable, say
 from numgrade.render.plain_text import describe, describe_note
 
 _LONGEST = 20_000  # Characters of one text. Gradescope documents no limit, and may have one.
 _UNFINISHED = Message("The autograder was stopped, or ran out of time or memory, before it had a grade.")
+_DOUBTED = say(
+    "This score is not final. Points were lost for a cause that may be ours. Please tell the course staff."
+)
+_NO_TIME = say("The time of this upload is not known. The course staff will decide whether it was late.")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def results_json(
             )
             summary += [describe_note(note, catalog) for note in grade.notes]
             if one.grade.doubt:
-                tests.append(_doubted(exercise, number, catalog))
+                tests.append(_not_final(Message(exercise.title), _DOUBTED, catalog))
                 summary.append(f"{exercise.name}: {tests[-1]['output']}")
         else:
             tests.append(_ungraded(exercise, number, one.grade, one.theirs, catalog))
@@ -54,13 +58,17 @@ def results_json(
             waiting[exercise.name] = str(one.grade.reason)
     if any(exercise.written_points for exercise in settings.exercises):
         summary.append(say("Written answers are marked by hand, and are not in this score.").render(catalog))
-    if days := metadata.days_late:
+    days = metadata.days_late(options.zone)
+    if days is None and (options.late_penalty or options.daily_penalty):
+        waiting["late penalty"] = "Gradescope did not say when the work came, so no penalty was taken."
+        tests.append(_not_final(say("Late penalty"), _NO_TIME, catalog))
+    if days:
         summary.append(
             say("Handed in late. Days begun since the deadline: %(days)s.", days=days).render(catalog)
         )
-        policy = Policy(late_penalty=options.late_penalty, daily_penalty=options.daily_penalty)
+        rates = options.late_penalty, options.daily_penalty
         grades = [one.grade.accepted() for one in judged.values()]
-        if cost := round(sum(penalty(policy, days, g.score or 0, g.max_score) for g in grades), 6):
+        if cost := round(sum(penalty(*rates, days, g.score or 0, g.max_score) for g in grades), 6):
             name = say("Late penalty").render(catalog)
             tests.append({"name": name, "score": -cost, "max_score": 0, "status": "failed"})
             tests[-1]["visibility"] = options.visibility
@@ -132,13 +140,10 @@ def _ungraded(exercise: ExerciseSummary, number: int, grade: Grade, theirs: bool
     }
 
 
-def _doubted(exercise: ExerciseSummary, number: int, catalog: Catalog) -> dict:
-    told = say(
-        "This score is not final. Points were lost for a cause that may be ours. Please tell the course staff."
-    )
+def _not_final(title: Message, told: Message, catalog: Catalog) -> dict:
+    """A test without points, by whose tag the staff find the submission."""
     return {
-        "number": str(number),
-        "name": say("%(title)s: not final", title=Message(exercise.title)).render(catalog),
+        "name": say("%(title)s: not final", title=title).render(catalog),
         "score": 0,
         "max_score": 0,
         "status": "failed",

@@ -16,6 +16,7 @@ class Options:
     memory_mib: int = 768  # The container's.
     minutes: int = 10  # Gradescope's timeout.
     confined: bool = True
+    zone: str = "UTC"  # In which late days are counted.
 
 
 @dataclass(frozen=True)
