@@ -138,11 +138,14 @@ def test_nothing_is_left_behind(confined_sandbox):
     ("source", "extras"),
     [
         ("import numpy as np, scipy.linalg  # Display the result", set()),
-        ("import matplotlib.pyplot as plt", {"plots"}),
-        ("from scipy import stats", {"models"}),
-        ("from sklearn.linear_model import Ridge", {"models"}),
-        ("from sklearn import metrics\nmetrics.PredictionErrorDisplay.from_predictions", {"models", "plots"}),
-        ("import pandas as pd", {"models", "plots"}),
+        ("import matplotlib.pyplot as plt", {"matplotlib.pyplot"}),
+        ("from scipy import stats", {"scipy.stats"}),
+        ("from sklearn.linear_model import Ridge", {"sklearn", "sklearn.linear_model"}),
+        (
+            "from sklearn import metrics\nmetrics.PredictionErrorDisplay.from_predictions",
+            {"sklearn", "sklearn.metrics", "matplotlib.pyplot"},
+        ),
+        ("import pandas as pd", {"pandas"}),
     ],
 )
 def test_work_gets_the_libraries_that_it_names(source, extras):
@@ -162,7 +165,7 @@ def test_the_second_server_loads_more_when_it_is_asked():
             return session.get(Request("seen")).value
 
     with Sandbox(confined=False) as sandbox:
-        first, second = seen("models"), seen("plots")
+        first, second = seen("sklearn"), seen("matplotlib.pyplot")
         assert first == [True, False, [], first[3], True]
         assert second == [True, True, [], first[3], True, False]  # It keeps its list of fonts.
         assert seen()[:2] == [False, False]

@@ -47,7 +47,6 @@ def body(*lines):
         ("__import__('time').sleep(1000)", "did not finish"),
         ("hoard = bytearray(10**10)", "memory"),
         ("while True: print('x' * 1000)", "printed more"),
-        ("import matplotlib.pyplot as plt; plt.figure(); plt.show()", "shows a plot"),
     ],
 )
 def test_noise_is_noted_and_costs_nothing(grade, source_of, statement, note):

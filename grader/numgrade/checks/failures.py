@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from numgrade.checks.harness import Harness
+from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.model.findings import Example, Finding, Note
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, say
+from numgrade.runtime.frames import Line
 from numgrade.runtime.outcome import Failure
 
 _MOST_NOTES = 10
@@ -25,7 +27,7 @@ def explain(name: str, failure: Failure, call: str, harness: Harness) -> Finding
             text = say(
                 "%(name)s was never defined, because this statement %(happened)s",
                 name=needed,
-                happened=_what_happened(failed.failure, limits),
+                happened=what_happened(failed.failure, limits),
             )
             return Finding(_code(failed.failure), text, name, program.place(failed.line))
 
@@ -38,55 +40,56 @@ def explain(name: str, failure: Failure, call: str, harness: Harness) -> Finding
     if unwritten:
         message = say("%(name)s is not written yet: it still raises NotImplementedError.", name=name)
         return Finding("missing", message, name, place)
-    message = say("%(name)s %(happened)s", name=name, happened=_what_happened(failure, limits))
+    message = say("%(name)s %(happened)s", name=name, happened=what_happened(failure, limits))
     return Finding(_code(failure), message, name, place, example=Example(call), trace=trace)
 
 
 def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | None:
     """The first of the statements behind `variable` that failed, if one did."""
-    behind = set(program.behind(variable))
-    for failed in program.passed_over:
-        if failed.located in behind:
-            failure = failed.failure
-            limits = replace(limits, cpu_seconds=limits.answer_seconds)
-            message = say(
-                "%(name)s could not be computed, because this statement %(happened)s",
-                name=variable,
-                happened=_what_happened(failure, limits),
-            )
-            trace = tuple(filter(None, map(program.place, failure.frames or [failed.line])))
-            code = "missing" if failure.types[:1] == ("NotImplementedError",) else _code(failure)
-            return Finding(code, message, variable, trace[-1] if trace else None, trace=trace)
+    for failed in program.failed_behind(variable):
+        message = say(
+            "%(name)s could not be computed, because this statement %(happened)s",
+            name=variable,
+            happened=what_happened(failed.failure, limits, slow=True),
+        )
+        return finding_of(failed.failure, message, variable, program, failed.line)
     return None
 
 
-def notes_on(harness: Harness, findings: Sequence[Finding]) -> tuple[Note, ...]:
+def finding_of(failure: Failure, message: Message, name: str, program: Program, *line: Line) -> Finding:
+    """It marks the innermost of the student's lines that the failure went through, or else `line`."""
+    trace = tuple(filter(None, map(program.place, failure.frames or line)))
+    code = "missing" if failure.types[:1] == ("NotImplementedError",) else _code(failure)
+    return Finding(code, message, name, trace[-1] if trace else None, trace=trace)
+
+
+def notes_on(program: Program, plan: Plan, findings: Sequence[Finding]) -> tuple[Note, ...]:
     """The statements that were passed over at no cost: no finding points to them, and no answer needed them."""
-    program, limits, variables = harness.program, harness.limits, harness.interface.variables
     reported = {place for finding in findings for place in (finding.place, *finding.trace)}
-    behind = {each for f in findings if f.function in variables for each in program.behind(f.function)}
-    notes = []
-    for failed in [each for each in program.passed_over if each.located not in behind][:_MOST_NOTES]:
-        happened = _what_happened(failed.failure, limits)
+    needed = program.failed_behind(*(f.function for f in findings if f.function in plan.interface.variables))
+    notes: dict[Line, Note] = {}
+    for failed in program.passed_over:
+        happened = what_happened(failed.failure, plan.limits, slow=not plan.interface.names)
         places = set(map(program.place, (failed.line, *failed.failure.frames[:1])))
-        if (place := program.place(failed.line)) and not places & reported - {None}:
-            notes.append(
-                Note(say("This statement was passed over. It %(happened)s", happened=happened), place)
+        if (place := program.place(failed.line)) and failed not in needed and not places & reported - {None}:
+            notes[failed.line] = Note(
+                say("This statement was passed over. It %(happened)s", happened=happened), place
             )
-    return tuple(notes)
+        if len(notes) == _MOST_NOTES:
+            break
+    return tuple(notes.values())
 
 
 def _code(failure: Failure) -> str:
     return "limit" if failure.kind == "limit" else "error"
 
 
-def _what_happened(failure: Failure, limits: Limits) -> Message:
-    """The end of a sentence whose subject is a function or a statement."""
+def what_happened(failure: Failure, limits: Limits, slow: bool = False) -> Message:
+    """The end of a sentence whose subject is a function or a statement. A `slow` one had an answer's time."""
+    limits = replace(limits, cpu_seconds=limits.answer_seconds) if slow else limits
     kind = failure.types[0] if failure.types else ""
     if failure.kind == "limit":
         return _which_limit(failure.text, limits)
-    if failure.kind == "plot":
-        return say("shows a plot, which nobody sees during grading.")
     if failure.kind == "crashed":
         return say("ended the whole Python process (%(how)s).", how=failure.text)
     if "SyntaxError" in failure.types:

@@ -1,30 +1,34 @@
 """The `submission` and `reference` fixtures, and the functions and objects that they offer."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from numgrade.checks.failures import explain
 from numgrade.checks.harness import Harness, LoggedCall, root_of
-from numgrade.checks.program import Program
+from numgrade.checks.program import PassedOver, Program
 from numgrade.checks.showing import show_call
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import say
-from numgrade.model.work import MORE, Interface
+from numgrade.model.work import MORE, Interface, Work
 from numgrade.runtime.arguments import copied, mapped
 from numgrade.runtime.codec import Handle, plain
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.session import Proxy, TrustedSession, Wrap
+from numgrade.runtime.session import Proxy, Session, TrustedSession, Wrap
 from numgrade.runtime.watch import Watch
+from numgrade.source.statements import Located
 
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]
 
 RUNNING: ContextVar[Harness | None] = ContextVar("running", default=None)  # Of the check that is running.
+_notebooks: list[Program] = []  # The one whose test cell is running in this process.
 _MOST_STEPS = 6  # Shown before a call on an object.
 
 
@@ -329,6 +333,29 @@ def as_function(function: Function | Callable, case: Case) -> Function:
 def _trusted(function: Callable) -> Function:
     """It runs in this process, and is given the case by keyword."""
     name = getattr(function, "__name__", "function")
-    return Function(
-        name, (MORE,), Harness(Program(TrustedSession({name: function})), Interface({name: ()}), Limits())
-    )
+    session = TrustedSession({name: function})
+    program = replace(_notebooks[-1], session=session) if _notebooks else Program(session)
+    return Function(name, (MORE,), Harness(program, Interface({name: ()}), Limits()))
+
+
+@contextmanager
+def offering_probes(
+    work: Work | None,
+    statements: list[Located],
+    passed_over: list[PassedOver],
+    limits: Limits,
+    namespace: dict[str, Any],
+) -> Iterator[None]:
+    """For a test cell, beside the student's code: probes know the notebook's lines, and `submission` is its globals."""
+    program = Program(Session(namespace), work, statements, passed_over)
+    theirs = {name: namespace[name] for name in namespace.keys() & {"submission"}}
+    variables = tuple(name for name, value in namespace.items() if not inspect.isfunction(value))
+    functions: dict[str, tuple[str, ...]] = dict.fromkeys(namespace.keys() - variables, (MORE,))
+    namespace["submission"] = Submission(Harness(program, Interface(functions, {}, variables), limits))
+    _notebooks.append(program)
+    try:
+        yield
+    finally:
+        _notebooks.pop()
+        namespace.pop("submission", None)
+        namespace.update(theirs)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from numgrade.checks.causes import cause_of, causes, clearest_first
+from numgrade.checks.cells import run_tests
 from numgrade.checks.diagnosis import diagnosed
 from numgrade.checks.failures import notes_on, uncomputed
 from numgrade.checks.functions import Submission
@@ -26,23 +27,54 @@ Run = Callable[[Check], Verdict]
 
 def judge(plan: Plan, program: Program) -> Grade:
     """Raises CourseError where a check is at fault, and GradingFault where we or the machine are."""
-    student, run = examine(plan, program)
-    with beside(plan.files):
-        verdicts = _charged_once([run(check) for check in plan.checks], plan, student, run)
-        unreached = _unreached(verdicts, student)
-        if plan.explains:
-            verdicts = _as_shown(diagnosed(verdicts, plan, student), run)
-    verdicts = [_with_failed_statement(verdict, student) for verdict in verdicts]
+    verdicts, unreached = (run_tests(plan, program), ()) if plan.has_tests else _run_checks(plan, program)
+    order = [check.name for check in plan.checks]
+    verdicts.sort(key=lambda verdict: order.index(verdict.check.name))
     findings, positions = causes(verdicts, plan.hints)
     checks = tuple(
         CheckResult(
-            c.name, Message(c.title), c.points, standing, (positions[c.name],) if c.name in positions else ()
+            verdict.check.name,
+            Message(verdict.check.title),
+            verdict.check.points,
+            standing,
+            (positions[verdict.check.name],) if verdict.finding else (),
+            verdict.partial,
+            verdict.unjudged,
         )
-        for c, standing in zip(plan.checks, standings(verdicts))
+        for verdict, standing in zip(verdicts, standings(verdicts))
     )
-    score = round(float(sum(check.points for check in checks if check.outcome == "passed")), 6)
-    notes = notes_on(student, findings)
-    return Grade("graded", score, plan.max_score, checks, tuple(findings), notes, unreached=unreached)
+    score = round(float(sum(check.score for check in checks)), 6)
+    notes = notes_on(program, plan, findings)
+    grade = Grade("graded", score, plan.max_score, checks, tuple(findings), notes, unreached=unreached)
+    return _doubted(grade, verdicts)
+
+
+def _run_checks(plan: Plan, program: Program) -> tuple[list[Verdict], tuple[Place, ...]]:
+    """The verdicts, and the branches that no check took."""
+    student, run = examine(plan, program)
+    verdicts: list[Verdict] = []
+    unreached: tuple[Place, ...] = ()
+    with beside(plan.files):
+        for checks in program.reach(plan.checks):
+            here = _charged_once([run(check) for check in checks], plan, student, run)
+            unreached = _unreached(here, student)
+            if plan.explains:
+                here = _as_shown(diagnosed(here, plan, student), run)
+            verdicts += [_with_failed_statement(verdict, student) for verdict in here]
+    return verdicts, unreached
+
+
+def _doubted(grade: Grade, verdicts: list[Verdict]) -> Grade:
+    """The grade is left to a person where points were lost for a cause that may be ours."""
+    doubtful = [verdict for verdict in verdicts if verdict.cause and verdict.partial < verdict.check.points]
+    if not doubtful:
+        return grade
+    finding = doubtful[0].finding
+    reason = doubtful[0].unjudged or say(
+        "Points were lost for a cause that may not be the student's: %(problem)s",
+        problem=finding and finding.message,
+    )
+    return grade.doubted(", ".join(sorted({verdict.cause for verdict in doubtful})), reason)
 
 
 def examine(plan: Plan, program: Program) -> tuple[Harness, Run]:
@@ -60,12 +92,21 @@ def standings(verdicts: Sequence[Verdict]) -> list[Standing]:
     A constant neither leaks nor forms a Gram matrix, so the absence of a fault counts only for
     functions whose values have passed some check. The checks that a check `needs` must pass too.
     """
-    working = {name for verdict in verdicts if not verdict.finding for name in verdict.value_judged}
+    working = {name for verdict in verdicts if verdict.is_clear for name in verdict.value_judged}
     decided: dict[str, Standing] = {}
     for verdict in verdicts:
         called, needs = verdict.called, verdict.check.needs
-        earned = called and called <= working and all(decided[name] == "passed" for name in needs)
-        decided[verdict.check.name] = "failed" if verdict.finding else "passed" if earned else "withheld"
+        works = verdict.check.tests or (called and called <= working)
+        earned = works and all(decided[name] == "passed" for name in needs)
+        decided[verdict.check.name] = (
+            "failed"
+            if verdict.finding
+            else "unjudged"
+            if verdict.unjudged
+            else "passed"
+            if earned
+            else "withheld"
+        )
     return list(decided.values())
 
 
@@ -86,7 +127,7 @@ def _charged_once(verdicts: list[Verdict], plan: Plan, student: Harness, run: Ru
                 }
                 again = run(verdict.check)
                 student.stand_ins = {}
-                if not again.finding or _blamed(again) in names[position + 1 :]:
+                if again.is_clear or _blamed(again) in names[position + 1 :]:
                     verdicts[i] = again
         if name in plan.interface.functions and name in map(_blamed, verdicts):
             faulty.add(name)

@@ -35,11 +35,11 @@ class Plan:
     """It can be pickled and used on another machine, which then says where `files` is."""
 
     name: str
-    interface: Interface
-    hints: dict[str, str]
-    limits: Limits
-    checks: tuple[Check, ...]
-    reference: dict[str, Any]  # What it defines for each name of the interface.
+    interface: Interface = field(default_factory=lambda: Interface({}))
+    hints: dict[str, str] = field(default_factory=dict)
+    limits: Limits = Limits()
+    checks: tuple[Check, ...] = ()
+    reference: dict[str, Any] = field(default_factory=dict)  # What it defines for each name of the interface.
     source: str = ""  # The reference's.
     files: Path | None = None  # What the course supplies.
     known: dict[str, KnownAnswers] = field(default_factory=dict)  # By function.
@@ -51,6 +51,11 @@ class Plan:
     @property
     def max_score(self) -> float:
         return round(float(sum(check.points for check in self.checks)), 6)
+
+    @property
+    def has_tests(self) -> bool:
+        """Whether its checks are a notebook's own tests."""
+        return any(check.tests for check in self.checks)
 
     @cached_property
     def answers(self) -> Answers:

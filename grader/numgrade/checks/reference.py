@@ -42,7 +42,7 @@ def key_of(request: Request) -> Hashable:
     return request.name, data, *(part._handle if isinstance(part, Proxy) else part for part in held)
 
 
-class Answers:
+class Answers(Session):
     """The reference as a session. Its results come as they are, and each is computed once."""
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
@@ -59,7 +59,7 @@ class Answers:
         if key not in self._known:
             if len(self.asked) < _MOST_ANSWERS:
                 self.asked[key] = request._replace(args=copied(request.args))
-            value = self._answer(request)
+            value = self._work_out(request)
             if not is_data(value):  # Such as a model, which the check goes on to fit.
                 return Outcome(value)
             if len(self._known) >= _MOST_ANSWERS:
@@ -73,7 +73,7 @@ class Answers:
     def undo(self) -> None:
         """Its objects are the check's own."""
 
-    def _answer(self, request: Request) -> Any:
+    def _work_out(self, request: Request) -> Any:
         function = self._namespace[request.name]
         reseed(request.seed or 0)
         try:

@@ -1,6 +1,7 @@
 """Replaying one check's cases on one submission."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +15,10 @@ from numgrade.checks.plan import Check
 from numgrade.checks.reference import Unanswered
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.grades import CannotTell
 from numgrade.model.messages import Message, printable, say
 from numgrade.runtime.arguments import copy_of, mapped
+from numgrade.runtime.outcome import Failure
 
 _CURE = (
     "Correct the check: it must pass, or fail through a probe, fail() or assert, whatever a student returns. "
@@ -27,7 +30,14 @@ _CURE = (
 class Verdict:
     check: Check
     finding: Finding | None
-    entries: tuple[LoggedCall, ...]  # What it asked of the submission.
+    entries: tuple[LoggedCall, ...] = ()  # What it asked of the submission.
+    cause: str = ""  # Why it did not pass, where that may not be the student's doing.
+    unjudged: Message | None = None  # Why a probe could not tell.
+    partial: float = 0  # What it earns in spite of its finding.
+
+    @property
+    def is_clear(self) -> bool:
+        return not self.finding and not self.unjudged
 
     @property
     def called(self) -> set[str]:
@@ -52,6 +62,8 @@ def run_check(check: Check, submission: Submission, reference: Submission) -> Ve
             raise check.mistake("has no case that meets its assume(). Build the condition into the strategy.")
     except CheckFailed as failure:
         finding = failure.finding
+    except CannotTell as doubt:
+        return Verdict(check, None, tuple(student.of_this_check), doubt.cause, doubt.reason)
     except AssertionError as failure:
         finding = _plain_assertion(check, failure, student)
     except (GradingFault, CourseError, KeyboardInterrupt):
@@ -66,7 +78,16 @@ def run_check(check: Check, submission: Submission, reference: Submission) -> Ve
     entries = tuple(entry for entry in student.of_this_check if not entry.meddled)
     if finding and finding.example and entries:
         finding = replace(finding, printed=entries[-1].outcome.printed)
-    return Verdict(check, finding, entries)
+    verdict = Verdict(check, finding, entries)
+    if not finding:
+        return verdict
+    failures = [entry.outcome.failure for entry in entries[-1:]]
+    failures += [failed.failure for failed in student.program.failed_behind(*sorted(verdict.called))]
+    return replace(verdict, cause=first_cause(failures))
+
+
+def first_cause(failures: Iterable[Failure | None]) -> str:
+    return next((failure.cause for failure in failures if failure and failure.cause), "")
 
 
 def _run_case(check: Check, case: dict[str, Any], fixtures: dict[str, Any]) -> bool:

@@ -1,10 +1,13 @@
 """The unit of work: one student's work on one exercise, to a grade."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from numgrade.checks.judge import judge
+from numgrade.checks.loader import Loader
 from numgrade.checks.plan import Plan
-from numgrade.checks.program import load_program, statements_of
+from numgrade.checks.program import Program
 from numgrade.model.errors import CourseError
 from numgrade.model.grades import Grade
 from numgrade.model.limits import MIB
@@ -13,6 +16,7 @@ from numgrade.model.work import Work
 from numgrade.sandbox.libraries import extras_for
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
+from numgrade.source.cells import graded_cells
 
 
 def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
@@ -24,9 +28,8 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         return needs_attention(plan.max_score, reason)
     try:
         grade = _grade(plan, work, sandbox)
-        if _ran_out(grade) and _ran_out(
-            _grade(replace(plan, explains=False), Work.from_source(work.file, plan.source), sandbox)
-        ):
+        solution = plan.solution or Work.from_source(work.file, plan.source)
+        if _ran_out(grade) and _ran_out(_grade(replace(plan, explains=False), solution, sandbox)):
             problem = "the reference itself runs into a limit. Raise the [limits]."
             raise CourseError.at(f"exercises/{plan.name}/exercise.toml", 1, problem)
         return _with_edited_files(grade, work)
@@ -49,15 +52,22 @@ def our_failure(error: BaseException) -> Message:
     )
 
 
-def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
-    statements = statements_of(work)
-    sources = [statement.text for _, statement in statements] + list(work.modules.values())
+@contextmanager
+def open_program(plan: Plan, work: Work, sandbox: Sandbox) -> Iterator[Program]:
+    """The work in the sandbox, beside the plan's files and under its limits. None of it has run yet."""
+    cells = graded_cells(work, plan.interface.names)
+    sources = [statement.text for cell in cells for _, statement in cell] + list(work.modules.values())
+    sources += [test.cell.code for check in plan.checks for test in check.tests]
     module_name = "__main__" if work.runs_as_main(plan.interface) else plan.name
     uploads = work.data | {name: source.encode(errors="replace") for name, source in work.modules.items()}
-    with RemoteSession(
-        sandbox.server(extras_for(sources)), module_name, plan.limits, uploads, plan.files
-    ) as session:
-        return judge(plan, load_program(work, statements, session, plan.interface, plan.limits))
+    server = sandbox.server(extras_for(sources))
+    with RemoteSession(server, module_name, plan.limits, uploads, plan.files) as session:
+        yield Loader(plan, work, session, cells)
+
+
+def _grade(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
+    with open_program(plan, work, sandbox) as program:
+        return judge(plan, program)
 
 
 def _with_edited_files(grade: Grade, work: Work) -> Grade:

@@ -16,7 +16,7 @@ from numgrade.intake.handed_out import handed_out
 from numgrade.intake.modules import Modules
 from numgrade.intake.names import named_for
 from numgrade.intake.written import given_answers
-from numgrade.source.statements import needed_for
+from numgrade.source.slicer import needed_for
 
 MOST_VERSIONS = 5
 _DRAFT = re.compile(

@@ -55,7 +55,7 @@ class Work:
 
     def runs_as_main(self, interface: "Interface") -> bool:
         """A script's `if __name__ == "__main__"` part is for us only where it may compute an answer."""
-        return bool(interface.variables) or any(cell.number for cell in self.cells)
+        return bool(interface.variables) or not interface.names or any(cell.number for cell in self.cells)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from numgrade.model.messages import printable
 from numgrade.runtime.arguments import alike, copy_of, mapped
 from numgrade.runtime.codec import Handle, encode, nowhere, plain
 from numgrade.runtime.formula import Formula
-from numgrade.runtime.frames import own_frames
-from numgrade.runtime.outcome import Failure, LimitReached, Outcome
+from numgrade.runtime.outcome import Failure, LimitReached, Outcome, failure_of
+from numgrade.runtime.script import close_figures
 from numgrade.runtime.state import Snapshot, reseed
 from numgrade.runtime.watch import Watch
 from numgrade.source.branches import REACHED
@@ -27,6 +27,8 @@ _PRINTED_BYTES = 1500
 
 # From a callback's number and its encoded arguments, to the name of an exception (or "") and the result.
 CallBack = Callable[[int, Any], tuple[str, Any]]
+# Code of ours that is sent to run beside the student's: from their globals to data.
+Task = Callable[[dict[str, Any]], Any]
 
 
 @dataclass(frozen=True)
@@ -59,22 +61,24 @@ class Interpreter:
         self._streams: _Streams | None = None
         self._last_number = time.monotonic_ns()  # So that a handle means nothing to another interpreter.
 
-    def execute(self, code: CodeType) -> Outcome:
-        def run() -> Outcome:
-            exec(code, self._namespace)
-            pyplot = sys.modules.get("matplotlib.pyplot")
-            if pyplot and "show" in code.co_names and pyplot.get_fignums():
-                pyplot.close("all")
-                return Outcome(failure=Failure("plot"))
-            return Outcome()
+    def execute(self, step: CodeType | Task) -> Outcome:
+        """The next step of the program. From now on, a reset leads back to the state that it leaves."""
+        self._loaded = Snapshot()
+        if not isinstance(step, CodeType):
+            return self.run(step)
+        outcome = self._guarded(lambda: Outcome(eval(step, self._namespace)))
+        if "show" in step.co_names:
+            close_figures()
+        return outcome
 
-        return self._guarded(run)
+    def run(self, task: Task) -> Outcome:
+        return self._guarded(lambda: Outcome(encode(task(self._namespace))))
 
     def get(self, request: Request) -> Outcome:
         def run() -> Outcome:
             value = self._find(request)
             if value is ...:
-                return Outcome(failure=Failure("absent"))
+                return Outcome(failure=Failure("absent", request.name))
             return Outcome(encode(value, self._keep, request.labels))
 
         return self._guarded(run)
@@ -99,7 +103,7 @@ class Interpreter:
     def _call(self, request: Request) -> Outcome:
         function = self._find(request)
         if not callable(function):
-            return Outcome(failure=Failure("absent"))
+            return Outcome(failure=Failure("absent", request.name))
         given = (*request.args, *request.kwargs.values())
         handed = mapped(given, self._received)
         args, kwargs = handed[: len(request.args)], dict(zip(request.kwargs, handed[len(request.args) :]))
@@ -192,7 +196,7 @@ class Interpreter:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            outcome = Outcome(failure=_failure_of(error))
+            outcome = Outcome(failure=failure_of(error))
         finally:
             sys.stdin, sys.stdout, sys.stderr = streams
         return outcome._replace(printed=ours.tail.text) if ours and ours.tail.kept else outcome
@@ -235,14 +239,3 @@ class _Tail(io.RawIOBase):
             raise LimitReached("output_mib")
         self.kept = (self.kept + bytes(data[-_PRINTED_BYTES:]))[-_PRINTED_BYTES:]
         return len(data)
-
-
-def _failure_of(error: BaseException) -> Failure:
-    frames = own_frames(error)
-    error.__traceback__ = None  # Frees what the frames held, which may be all the memory there is.
-    if isinstance(error, MemoryError):
-        return Failure("limit", "memory_mib", frames=frames)
-    if isinstance(error, LimitReached):
-        return Failure("limit", str(error), frames=frames)
-    types = tuple(kind.__name__ for kind in type(error).__mro__)
-    return Failure("raised", printable(str(error)[:500]), types, frames)

@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from numgrade.runtime.frames import Line
+from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.grades import CannotTell
+from numgrade.model.messages import printable
+from numgrade.runtime.frames import Line, own_frames
 from numgrade.runtime.watch import Sighting
 
 
 @dataclass(frozen=True)
 class Failure:
-    # A limit's `text` names the field of `Limits` that ran out. "plot" is a statement that drew one.
-    kind: Literal["raised", "crashed", "limit", "absent", "plot"]
+    # A limit's `text` names the field of `Limits` that ran out.
+    kind: Literal["raised", "crashed", "limit", "absent"]
     text: str = ""
     types: tuple[str, ...] = ()  # The exception's class, then its bases.
     frames: tuple[Line, ...] = ()  # The student's own, outermost first.
+    cause: str = ""  # In a few words, where it may be ours and not the student's: "import seaborn".
+    finding: Finding | None = None  # What a probe that ran beside the code found, or why it could not tell.
 
 
 class Outcome(NamedTuple):
@@ -27,3 +32,17 @@ class Outcome(NamedTuple):
 
 class LimitReached(BaseException):
     """Not an Exception, so that the student's `except Exception` lets it through."""
+
+
+def failure_of(error: BaseException) -> Failure:
+    frames = own_frames(error)
+    error.__traceback__ = None  # Frees what the frames held, which may be all the memory there is.
+    if isinstance(error, MemoryError):
+        return Failure("limit", "memory_mib", frames=frames)
+    if isinstance(error, LimitReached):
+        return Failure("limit", str(error), frames=frames)
+    types = tuple(kind.__name__ for kind in type(error).__mro__)
+    if isinstance(error, CannotTell):
+        return Failure("raised", "", types, frames, error.cause, Finding("error", error.reason))
+    finding = error.finding if isinstance(error, CheckFailed) else None
+    return Failure("raised", printable(str(error)[:500]), types, frames, finding=finding)

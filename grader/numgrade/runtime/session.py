@@ -6,16 +6,16 @@ Here the student's code runs in this process. The sandbox overrides `_ask` alone
 import builtins
 from collections.abc import Callable
 from types import CodeType
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from numgrade.model.errors import GradingFault
 from numgrade.runtime.arguments import mapped
 from numgrade.runtime.codec import Handle, decode
 from numgrade.runtime.formula import Formula
-from numgrade.runtime.interpreter import Callback, Interpreter, Request
+from numgrade.runtime.interpreter import Callback, Interpreter, Request, Task
 from numgrade.runtime.outcome import Failure, Outcome
 
-Verb = Literal["execute", "get", "call"]
+Verb = Literal["execute", "run", "get", "call"]
 
 
 class Proxy:
@@ -28,28 +28,25 @@ class Proxy:
 Wrap = Callable[[Handle], Any]
 
 
-class Caller(Protocol):
-    """All that checks need of a session. The reference answers to it too."""
-
-    def get(self, request: Request, wrap: Wrap = ...) -> Outcome: ...
-
-    def call(self, request: Request, wrap: Wrap = ...) -> Outcome: ...
-
-    def reset(self, forget: bool = False) -> None: ...
-
-    def undo(self) -> None: ...
-
-
 class Session:
     def __init__(self, namespace: dict[str, Any], output_bytes: float | None = None) -> None:
         self._interpreter = Interpreter(namespace, self._answer, output_bytes)
         self._callbacks: dict[int, Callable] = {}
         self._handles: set[int] = set()  # Those that lead to an object.
         self._resets: list[tuple[str, Any]] = []  # They go with the next request, to save a round trip.
+        self.undefined: dict[str, str] = {}  # The names that were not defined for a cause of ours, with it.
 
-    def execute(self, code: CodeType, seconds: float | None = None) -> Outcome:
-        """`seconds` is the limit of a statement that may take longer than a call."""
-        return self._ask("execute", code, [], seconds)
+    def execute(self, step: CodeType | Task, seconds: float | None = None) -> Outcome:
+        """Take the program a step further. `seconds` is the limit of a step that may take longer than a call."""
+        return self._exchange("execute", step, seconds=seconds)
+
+    def run(self, task: Task, seconds: float) -> Outcome:
+        """Run a task that leaves the program as it is."""
+        return self._exchange("run", task, seconds=seconds)
+
+    def restart(self) -> None:
+        """Back to before the first step, with nothing left of any. It takes a process of its own."""
+        raise NotImplementedError
 
     def get(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
         return self._exchange("get", request, wrap)
@@ -78,15 +75,17 @@ class Session:
     def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         return carry_out(self._interpreter, verb, argument, resets)
 
-    def _exchange(self, verb: Verb, request: Request, wrap: Wrap) -> Outcome:
+    def _exchange(
+        self, verb: Verb, argument: Any, wrap: Wrap = lambda handle: handle, seconds: float | None = None
+    ) -> Outcome:
         def found(handle: Handle) -> Any:
             self._handles.add(handle.number)
             return wrap(handle) if handle.number else handle
 
-        if request.owner:
-            self._require(request.owner)
+        if isinstance(argument, Request) and argument.owner:
+            self._require(argument.owner)
         resets, self._resets = self._resets, []
-        outcome = self._ask(verb, request, resets)
+        outcome = self._ask(verb, argument, resets, seconds)
         try:
             return Outcome(decode(outcome.value, found), *outcome[1:])
         except ValueError:

@@ -8,7 +8,8 @@ import random
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -25,6 +26,33 @@ _MOST_ITEMS = 10_000
 def reseed(seed: int) -> None:
     random.seed(seed)
     np.random.seed(seed)
+
+
+@contextmanager
+def own_modules_unloaded() -> Iterator[None]:
+    """Meanwhile the modules in the working folder are imported afresh."""
+
+    def unload() -> dict[str, ModuleType]:
+        names = {path.stem for path in Path().iterdir()} - {"__main__"}
+        found = [name for name in sys.modules if name.partition(".")[0] in names]
+        return {name: sys.modules.pop(name) for name in found if _is_own_module(sys.modules[name])}
+
+    loaded = unload()
+    try:
+        yield
+    finally:
+        unload()
+        sys.modules.update(loaded)
+
+
+@contextmanager
+def random_state_kept() -> Iterator[None]:
+    states = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])
 
 
 class Snapshot:

@@ -1,20 +1,20 @@
 """The child's whole life: take on the limits, then run what the grader asks until it hangs up."""
 
-import builtins
 import io
 import marshal
 import pickle
 import resource
 import sys
 import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from numgrade.model.limits import MIB, Limits
-from numgrade.runtime.interpreter import CallBack, Interpreter, Request
+from numgrade.runtime.interpreter import CallBack, Interpreter, Task
 from numgrade.runtime.outcome import Failure, Outcome
+from numgrade.runtime.paths import by_name, redirecting
 from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
@@ -33,6 +33,10 @@ class _Interpreter(Interpreter):
         super().__init__(namespace, call_back, output_bytes)
         self._home = home
         self._loaded_files: set[str] | None = None
+
+    def execute(self, step: CodeType | Task) -> Outcome:
+        self._loaded_files = None
+        return super().execute(step)
 
     def reset(self, forget: bool) -> None:
         super().reset(forget)
@@ -79,10 +83,14 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
     import_from(home, lambda statement: call_back(GATE, statement)[1])
     reseed(0)
     outcome = Outcome()  # The first reply says that the child is ready.
-    while True:
-        verb, argument, resets = exchange(outcome)
-        argument = marshal.loads(argument) if verb == "execute" else Request(*argument)
-        outcome = carry_out(interpreter, verb, argument, resets)
+    data = [
+        f"{folder}/{name}" for folder, _, names in walk(home) for name in names if not name.endswith(".py")
+    ]
+    with redirecting(by_name(data)) if data else nullcontext():
+        while True:
+            verb, argument, resets = exchange(outcome)
+            argument = marshal.loads(argument) if isinstance(argument, bytes) else argument
+            outcome = carry_out(interpreter, verb, argument, resets)
 
 
 def _namespace(home: str, module_name: str) -> dict[str, Any]:
@@ -91,5 +99,4 @@ def _namespace(home: str, module_name: str) -> dict[str, Any]:
     module.__package__, module.__path__ = module_name, [home]  # For `from .mine import`.
     sys.modules[module_name] = module
     sys.argv = [module.__file__]
-    builtins.display = print  # type: ignore[attr-defined]  # Notebooks have it without an import.
     return vars(module)

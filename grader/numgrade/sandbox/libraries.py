@@ -1,7 +1,7 @@
 """What a fork server imports ahead, so that no submission pays for an import.
 
 Most work needs only the basic ones. Work that names more goes to a second server, which is slower to fork,
-and which loads each group of extras when it is first named.
+and which loads each extra when it is first named.
 """
 
 import importlib
@@ -12,22 +12,33 @@ from collections.abc import Iterable
 
 _BASIC = """
 collections copy dataclasses decimal fractions functools itertools math operator statistics typing
-numpy.ma numpy.polynomial numpy.random numpy.typing scipy.linalg
+numpy.ma numpy.polynomial numpy.random numpy.typing scipy.linalg numgrade.runtime.cells
 """
-_PLOTS = "matplotlib.backends.backend_agg matplotlib.pyplot"
-_MODELS = """
-pandas scipy.interpolate scipy.ndimage scipy.optimize scipy.signal scipy.sparse.linalg scipy.stats
-sklearn.compose sklearn.feature_selection sklearn.impute sklearn.linear_model sklearn.metrics
-sklearn.model_selection sklearn.pipeline sklearn.preprocessing
+_SCIPY = "integrate interpolate ndimage optimize signal sparse sparse.linalg spatial special stats"
+_SKLEARN = """
+cluster compose datasets decomposition discriminant_analysis dummy ensemble feature_selection impute kernel_ridge
+linear_model metrics model_selection naive_bayes neighbors neural_network pipeline preprocessing svm tree
 """
+# Each extra, with the sign of it in the source.
 _SIGNS = {
     # pandas, and scikit-learn's displays, import matplotlib themselves when they are asked to draw.
-    "plots": re.compile(r"(import|from)\b.*\b(matplotlib|pylab|seaborn|pandas)\b|Display[.(]|plot_tree"),
-    "models": re.compile(
-        r"(import|from)\b.*\b(pandas|sklearn|seaborn)\b"
-        r"|\b(scipy|sp)\b.*\b(interpolate|ndimage|optimize|signal|sparse|special|stats)\b"
-    ),
+    "matplotlib.pyplot": r"matplotlib|pylab|seaborn|\.(plot|hist|boxplot)\b|plotting|Display[.(]|plot_tree",
+    "pandas": "pandas|seaborn|as_frame",
+    "sklearn": "sklearn",
+    **{f"scipy.{name}": rf"\b(scipy|sp)\b.*\b{name}\b" for name in _SCIPY.split()},
+    **{f"sklearn.{name}": rf"sklearn\b.*\b{name}\b" for name in _SKLEARN.split()},
+    "IPython.display": "IPython",
+    "doctest": ">>> ",
+    "numpy.testing": r"\btesting\b",
+    "pytest": r"import pytest|from pytest",
+    "unittest.mock": "unittest",
+    # A confined child cannot read numgrade. These are for a notebook's tests.
+    "numgrade.probes": r"\bprobes\b",
+    "numgrade.strategies": r"numgrade\b.*\bstrategies",
 }
+_ANY_SIGN = re.compile(
+    r"plot|pylab|seaborn|hist|Display|pandas|as_frame|sklearn|scipy|sp\.|IPython|>>> |test|probes|numgrade"
+)
 
 Extras = frozenset[str]
 NO_EXTRAS, ALL_EXTRAS = Extras(), Extras(_SIGNS)
@@ -35,8 +46,9 @@ NO_EXTRAS, ALL_EXTRAS = Extras(), Extras(_SIGNS)
 
 def extras_for(sources: Iterable[str]) -> Extras:
     """A wrong guess costs only time."""
-    text = "\n".join(line[:300] for source in sources for line in source.splitlines())
-    return Extras(group for group, sign in _SIGNS.items() if sign.search(text))
+    lines = (line[:300] for source in sources for line in source.splitlines())
+    text = "\n".join(filter(_ANY_SIGN.search, lines))
+    return Extras(name for name, sign in _SIGNS.items() if text and re.search(sign, text))
 
 
 def preload() -> None:
@@ -48,7 +60,8 @@ def preload() -> None:
     # A confined child cannot read numgrade, and a request may name any of the instruments.
     for module in pkgutil.walk_packages(instrument.__path__, f"{instrument.__name__}."):
         importlib.import_module(module.name)
-    _import(_BASIC)
+    for name in _BASIC.split():
+        importlib.import_module(name)
     expose_lapack()
     # First calls set up buffers and import more, and would do so again in every child.
     X = np.vander(np.arange(6.0), 3)
@@ -57,22 +70,30 @@ def preload() -> None:
 
 
 def load_extras(extras: Extras) -> None:
-    if "plots" in extras:
-        _import(_PLOTS)
-    if "models" in extras:
-        _import(_MODELS)
-        from sklearn.linear_model import Ridge
-        from sklearn.model_selection import cross_val_score
-
-        X = [[1.0, row] for row in range(4)]
-        cross_val_score(Ridge(), X, [0, 1, 3, 2], cv=2, scoring="neg_mean_squared_error")
-        find_thread_pools()
+    for name in sorted(extras):
+        importlib.import_module(name)
+        if name in _FIRST_USES:
+            _FIRST_USES[name]()
     warnings.simplefilter("ignore")  # Last, since libraries add filters of their own.
 
 
-def _import(names: str) -> None:
-    for name in names.split():
-        importlib.import_module(name)
+def _fit_a_model() -> None:
+    from sklearn.linear_model import Ridge
+    from sklearn.model_selection import cross_val_score
+
+    X = [[1.0, row] for row in range(4)]
+    cross_val_score(Ridge(), X, [0, 1, 3, 2], cv=2, scoring="neg_mean_squared_error")
+    find_thread_pools()
+
+
+def _draw() -> None:
+    from matplotlib import pyplot
+
+    pyplot.plot([0, 1])
+    pyplot.close()
+
+
+_FIRST_USES = {"sklearn": _fit_a_model, "matplotlib.pyplot": _draw}
 
 
 def find_thread_pools() -> object:

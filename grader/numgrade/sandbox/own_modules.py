@@ -2,18 +2,19 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from numgrade.runtime.outcome import LimitReached
+from numgrade.runtime.outcome import LimitReached, failure_of
+from numgrade.runtime.script import compiled
 from numgrade.sandbox.scratch import walk
-from numgrade.source.statements import compile_statement, future_flags, split_statements
+from numgrade.source.statements import future_flags, split_statements
 
-# Told of each statement before it runs, and of None after it, so that the grader knows where a child died.
-# It answers False for one that has killed a child before.
-Gate = Callable[[str | None], bool]
+# Told of each statement before it runs, so that the grader knows where a child died. It answers False for one
+# that has killed a child before. Afterwards it is told the names that the statement failed to define, and why.
+Gate = Callable[[Any], bool]
 
 
 def import_from(folder: str, gate: Gate) -> None:
@@ -23,10 +24,15 @@ def import_from(folder: str, gate: Gate) -> None:
             statements = split_statements(Path(self.path).read_text(encoding="utf-8"))
             flags = future_flags(statements)
             for i, statement in enumerate(statements):
-                if statement.node and gate(f"{self.path} {i}"):
-                    with suppress(Exception, SystemExit, LimitReached):
-                        exec(compile_statement(statement.node, self.path, flags), vars(module))
-                    gate(None)
+                if gate(f"{self.path} {i}"):
+                    code, failure = compiled(self.path, statement, flags)
+                    try:
+                        exec(code or "", vars(module))
+                    except (Exception, SystemExit, LimitReached) as error:
+                        failure = failure_of(error)
+                    gate(
+                        [[*statement.binds], failure.text, failure.types, failure.cause] if failure else None
+                    )
 
     sys.path.insert(0, folder)
     inside = [f"{parent}/{name}" for parent, folders, _ in walk(folder) for name in folders]

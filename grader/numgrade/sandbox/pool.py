@@ -171,6 +171,7 @@ def _environment() -> dict[str, str]:
         # The most that glibc raises these to by itself. Each call then reuses the last one's pages.
         "MALLOC_MMAP_THRESHOLD_": str(32 * MIB),
         "MALLOC_TRIM_THRESHOLD_": str(64 * MIB),
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Or macOS may abort a child, for having been forked.
         "MPLBACKEND": "Agg",
         "MPLCONFIGDIR": str(
             Path.home() / ".cache" / "matplotlib"

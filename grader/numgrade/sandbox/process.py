@@ -3,6 +3,7 @@
 import os
 import select
 import signal
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -46,6 +47,7 @@ class Child:
         self._buffer = bytearray()
         self._looked = time.monotonic()
         self._ended = False
+        self._cpu = 0.0  # At the latest look.
         self.last_seconds = 0.0  # Charged for the latest request.
         try:
             self.ask(None, limits.wall_seconds, lambda *_: ("", None))
@@ -123,18 +125,27 @@ class Child:
         self._looked = time.monotonic()
         self._next_look = self._looked + _LOOK_EVERY
         process, limits = psutil.Process(self._pid), self._limits
+        is_mac = (
+            sys.platform == "darwin"
+        )  # It calls every process running, so one that is idle may be either.
         with process.oneshot():
             if process.status() == psutil.STATUS_ZOMBIE:
                 return
             # The grader's own CPU time counts, since a loop may spend most of its time in callbacks.
             cpu = sum(process.cpu_times()[:2]) + time.thread_time()
+            is_idle, self._cpu = cpu - self._cpu < _LOOK_EVERY / 4, cpu
             self._first_look = self._first_look or cpu
             # A child that has written to us is asleep only because we have not answered yet.
-            if process.status() == psutil.STATUS_SLEEPING and not self._readable.poll(0):
+            if (
+                is_idle
+                and not self._readable.poll(0)
+                and (is_mac or process.status() == psutil.STATUS_SLEEPING)
+            ):
                 self._asleep += _LOOK_EVERY
             self.last_seconds = max(cpu - self._first_look, self._asleep)
             memory = process.memory_info()
             exceeded = {
+                "idle": is_mac and self._asleep > self._allowed,
                 "cpu_seconds": self.last_seconds > self._allowed,
                 "threads": process.num_threads() > limits.threads,
                 # Only where the kernel does not enforce it; the allowance is for the libraries.

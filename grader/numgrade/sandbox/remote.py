@@ -4,14 +4,18 @@ import errno
 import marshal
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from types import CodeType
 from typing import Any, Self
 
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import Limits
+from numgrade.runtime.interpreter import Request, Task
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.session import Session, Verb
 from numgrade.runtime.timeouts import Timeouts
+from numgrade.sandbox.obstacles import cause_of
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.process import Child, Lost
 from numgrade.sandbox.wire import GATE
@@ -34,24 +38,28 @@ class RemoteSession(Session):
         self._start = lambda: Child(server, module_name, limits, uploads, supplied)
         self._limits, self._timeouts = limits, Timeouts(limits)
         self._child: Child | None = None
-        self._survived: list[tuple[bytes, float]] = []  # The statements that a new child must run again.
+        self._survived: list[tuple[bytes | Task, float]] = []  # The steps that a new child must run again.
         self._importing: list[str] = []  # The statements of the student's own modules that are running.
         self._fatal: set[str] = set()
         self._calling = self._loading = 0.0  # Seconds so far.
+
+    def restart(self) -> None:
+        self.close()
+        self._survived.clear()
+        self._loading = 0.0
 
     def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         if self._calling > self._limits.total_cpu_seconds:
             return Outcome(failure=Failure("limit", "total_cpu_seconds"))
         allowed = seconds or self._timeouts.allowance(argument)
-        sent: Any = marshal.dumps(argument) if verb == "execute" else tuple(argument)  # Quicker to pickle.
+        sent = marshal.dumps(argument) if isinstance(argument, CodeType) else argument
         child = self._running_child()
         self._importing.clear()
         try:
             outcome = child.ask((verb, sent, resets), allowed, self._answer)
         except Lost as lost:
             outcome = Outcome(failure=lost.failure)
-        if not (verb == "call" and argument.watch and argument.watch.meddles):  # That is our doing.
-            self._charge(verb, child.last_seconds)
+        self._charge(sent, child.last_seconds)
         failure = outcome.failure
         if failure and failure.kind in ("limit", "crashed"):
             self.close()
@@ -62,25 +70,34 @@ class RemoteSession(Session):
             raise GradingFault(f"the machine failed: {failure.text}")
         elif verb == "execute":
             self._survived.append((sent, max(allowed, self._limits.cpu_seconds)))
-        return self._timeouts.noted(argument, outcome, 0 if seconds else child.last_seconds)
+        if failure and not failure.cause:
+            outcome = outcome._replace(failure=replace(failure, cause=cause_of(failure, self.undefined)))
+        return outcome if seconds else self._timeouts.noted(argument, outcome, child.last_seconds)
 
     def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
         if number != GATE:
             return super()._answer(number, arguments)
-        if arguments is None:
-            del self._importing[-1:]
-        elif (arguments := str(arguments)) not in self._fatal:
-            self._importing.append(arguments)
-        return "", arguments not in self._fatal
+        if isinstance(arguments, str):
+            self._importing += [arguments] * (arguments not in self._fatal)
+            return "", arguments not in self._fatal
+        del self._importing[-1:]
+        if arguments:
+            names, text, types, cause = arguments
+            if cause := cause or cause_of(Failure("raised", text, types), self.undefined):
+                self.undefined |= dict.fromkeys(names, str(cause))
+        return "", True
 
-    def _charge(self, verb: Verb, seconds: float) -> None:
-        """Top-level statements must cost no points, so their time is kept apart from the functions'."""
-        if verb != "execute":
+    def _charge(self, sent: object, seconds: float) -> None:
+        """Top-level statements must cost no points, so their time is kept apart from the functions'.
+
+        A task has a limit of its own, and what a watch meddles with is our doing.
+        """
+        if isinstance(sent, Request) and not (sent.watch and sent.watch.meddles):
             self._calling += seconds
-            return
-        self._loading += seconds
-        if self._loading > self._limits.total_cpu_seconds:
-            raise GradingFault("the statements outside its functions take too long to run")
+        elif isinstance(sent, bytes):
+            self._loading += seconds
+            if self._loading > self._limits.total_cpu_seconds:
+                raise GradingFault("the statements outside its functions take too long to run")
 
     def _running_child(self) -> Child:
         while not self._child:
@@ -88,7 +105,7 @@ class RemoteSession(Session):
             for statement, seconds in self._survived:
                 try:
                     child.ask(("execute", statement, []), 3 * seconds, self._answer)
-                    self._charge("execute", child.last_seconds)
+                    self._charge(statement, child.last_seconds)
                 except Lost:  # It fails only now and then.
                     self._survived.remove((statement, seconds))
                     self.close()

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from numgrade.sandbox import child
+from numgrade.sandbox import child, conveniences
 from numgrade.sandbox.confinement import Confinement
 from numgrade.sandbox.libraries import Extras, load_extras, preload
 from numgrade.sandbox.scratch import Scratch
@@ -32,6 +32,7 @@ def main() -> None:
         try:
             confinement = leaving.enter_context(closing(Confinement(scratch, hidden)))
             preload()
+            conveniences.provide()
             _serve(control, scratch, confinement, extras)
         except EOFError:
             pass

@@ -15,7 +15,7 @@ import pytest
 from numgrade.checks.collecting import collect_checks
 from numgrade.checks.importing import importing_from
 from numgrade.checks.judge import judge
-from numgrade.checks.program import load_program, statements_of
+from numgrade.checks.loader import Loader
 from numgrade.instrument.lapack import expose_lapack
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.grades import Grade
@@ -92,9 +92,7 @@ class _Exercise(pytest.File):
                 importing_from(file.parent),
                 LocalSession(vars(module), plan.limits) as session,
             ):
-                return judge(
-                    plan, load_program(work, statements_of(work), session, plan.interface, plan.limits)
-                )
+                return judge(plan, Loader(plan, work, session))
         except (CourseError, GradingFault) as error:
             pytest.exit(cannot_check(error, bundle.catalog), returncode=1)
 
@@ -116,6 +114,8 @@ class _Check(pytest.Item):
     def runtest(self) -> None:
         grade = self.parent.grade
         result = next(check for check in grade.checks if check.name == self.name)
+        if result.reason:
+            pytest.skip(result.reason.render(self.parent.bundle.catalog))
         for position in result.findings:
             pytest.fail(grade.findings[position].message.render(self.parent.bundle.catalog), pytrace=False)
 

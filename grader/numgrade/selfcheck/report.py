@@ -25,12 +25,14 @@ _SPELLED = {
 
 def _checklist(grade: Grade, catalog: Catalog) -> str:
     lines = [
-        say("FAILED  %(title)s", title=check.title)
+        say("UNSURE  %(title)s  %(reason)s", title=check.title, reason=check.reason)
+        if check.reason
+        else say("FAILED  %(title)s", title=check.title)
         if check.findings
         else say("passed  %(title)s", title=check.title)
         for check in grade.checks
     ]
-    if not grade.findings:
+    if not grade.findings and not grade.doubt:
         lines.append(say("No fault found. Grading tries more cases, so read the statement once more."))
     return "\n".join(line.render(catalog) for line in lines)
 

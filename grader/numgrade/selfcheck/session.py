@@ -50,7 +50,11 @@ class LocalSession(Session):
                     self._deadline = math.inf
         except _OutOfTime:  # It came just as the request ended.
             outcome = Outcome(failure=Failure("limit", "cpu_seconds"))
-        return self._timeouts.noted(argument, outcome, 0 if seconds else (time.monotonic() - began) / SLOWER)
+        return (
+            outcome
+            if seconds
+            else self._timeouts.noted(argument, outcome, (time.monotonic() - began) / SLOWER)
+        )
 
     def _keep_time(self, thread: int) -> None:
         while not self._closed.wait(_LOOK_EVERY):

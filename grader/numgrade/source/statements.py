@@ -5,7 +5,7 @@ import __future__
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
@@ -18,6 +18,9 @@ _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _UNFINISHED = re.compile(r"never closed|triple-quoted|unexpected EOF")
 # Lines at the margin that one statement may span, in a file that has an error somewhere.
 _LONGEST = 200
+_ALTERS_OWNER = re.compile(r"(partial_)?fit(_|$)|pop$")
+_ALTERS_ARGUMENT = re.compile(r"shuffle|fill_diagonal|copyto")
+_SHOWS = {"print", "display", "len", "type"}
 
 
 @dataclass(frozen=True)
@@ -49,18 +52,25 @@ class Statement:
         if self.is_definition:
             local |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
             local -= self.declares
-        return {name.id for name in names if isinstance(name.ctx, ast.Load)} - local
+        updated = {root_name(node.target) for node in self.nodes if isinstance(node, ast.AugAssign)}
+        return {name.id for name in names if isinstance(name.ctx, ast.Load) or name.id in updated} - local
 
     @cached_property
     def changes(self) -> set[str]:
-        """The globals that it may alter in place, as `errors.append(e)` and `options["tol"] = 0` do."""
+        """The globals that it may alter in place, now or when what it defines is called."""
         owners = set()
-        for node in () if self.is_definition else self.nodes:
-            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-                owners.add(getattr(node.value.func, "value", None))
-            elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
-                owners.add(node.value)
-        return {owner.id for owner in owners if isinstance(owner, ast.Name)}
+        for node in self.nodes:
+            if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+                owners.add(root_name(node))
+            elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
+                # A call whose result is dropped is there for its effect: `errors.append(e)`, `clean(table)`.
+                is_method = isinstance(call.func, ast.Attribute)
+                owners |= {root_name(call)} if is_method else set()
+                if _ALTERS_ARGUMENT.match(_called(call)) or not (is_method or _called(call) in _SHOWS):
+                    owners |= {argument.id for argument in call.args if isinstance(argument, ast.Name)}
+            elif isinstance(node, ast.Call) and _ALTERS_OWNER.match(_called(node)):
+                owners.add(root_name(node))
+        return owners & self.reads
 
     @cached_property
     def declares(self) -> set[str]:
@@ -71,7 +81,7 @@ class Statement:
     @cached_property
     def marks(self) -> dict[int, int]:
         """The line of each branch in a definition, by its mark. Asking for them puts them into `node`."""
-        has_branches = self.is_definition and ("if" in self.text or "except" in self.text)
+        has_branches = self.is_definition and re.search("if|except|match", self.text)
         return mark_branches(self.nodes) if has_branches else {}
 
     @property
@@ -79,33 +89,15 @@ class Statement:
         return isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
 
     @property
+    def has_functions(self) -> bool:
+        return self.is_definition or "def " in self.text or "lambda" in self.text
+
+    @property
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
 
-def needed_for(names: Iterable[str], statements: Sequence[Statement]) -> list[int]:
-    """The positions of the statements that give these globals their values, directly or through others."""
-    givers: dict[str, list[int]] = {}
-    setters: dict[
-        str, set[str]
-    ] = {}  # What calling each function sets with `global`, itself or through others.
-    for i, statement in enumerate(statements):
-        sets = statement.declares.union(*(set_ for name, set_ in setters.items() if name in statement.reads))
-        if sets and statement.is_definition:
-            setters |= dict.fromkeys(statement.binds, sets)
-        for name in statement.binds if statement.is_definition else statement.binds | sets:
-            replaces = statement.is_definition and name in givers and name not in statement.reads
-            givers[name] = [i] if replaces else [*givers.get(name, []), i]
-        for name in statement.changes & givers.keys() - statement.binds:
-            if not statements[givers[name][-1]].is_import:  # `plt.show()` computes nothing.
-                givers[name].append(i)
-    needed: set[int] = set()
-    pending = list(names)
-    while pending:
-        for i in givers.pop(pending.pop(), []):
-            needed.add(i)
-            pending += statements[i].reads
-    return sorted(needed)
+Located = tuple[str, Statement]  # With the name of its file.
 
 
 def split_statements(source: str) -> list[Statement]:
@@ -188,6 +180,17 @@ def bound_by(node: ast.AST) -> Iterator[str]:
             yield node.id
         else:
             pending.extend(ast.iter_child_nodes(node))
+
+
+def root_name(node: ast.AST | None) -> str:
+    """The name that an expression starts from: "table" for `table.loc[rows].mean()`, and "" if there is none."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _called(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 
 
 def is_placeholder(node: ast.AST | None) -> bool:

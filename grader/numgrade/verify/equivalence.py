@@ -13,8 +13,8 @@ from typing import Any
 
 from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.importing import beside
+from numgrade.checks.loader import Loader
 from numgrade.checks.plan import Plan
-from numgrade.checks.program import load_program, statements_of
 from numgrade.checks.showing import show_value
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
@@ -77,7 +77,7 @@ class _Subject:
         session = Session({"__name__": self.plan.name}, limits.output_mib * MIB)
         reseed(0)
         with _cpu_limit(limits.answer_seconds), warnings.catch_warnings(action="ignore"):
-            load_program(work, statements_of(work), session, self.plan.interface, limits)
+            Loader(self.plan, work, session).advance()
         return session
 
     def does(self, script: Script, patience: float = 1) -> _Behaviour:

@@ -1,0 +1,77 @@
+"""The loader: it runs a piece of work in a session, cell by cell and a statement at a time."""
+
+import time
+from types import CodeType
+
+from numgrade.checks.plan import Plan
+from numgrade.checks.program import PassedOver, Program
+from numgrade.model.work import Work
+from numgrade.runtime.outcome import Failure
+from numgrade.runtime.script import close_figures, compiled
+from numgrade.runtime.session import Session
+from numgrade.source.cells import graded_cells, split_cell
+from numgrade.source.slicer import needed_for
+from numgrade.source.statements import Located, future_flags
+
+
+class Loader(Program):
+    """A program that runs only when it is told to `advance`.
+
+    A statement that fails costs only the names that it would have defined. But a notebook's own tests count on
+    Jupyter's rules, so with those it ends its cell, unless the cause may be ours.
+    """
+
+    def __init__(
+        self, plan: Plan, work: Work, session: Session, cells: list[list[Located]] | None = None
+    ) -> None:
+        super().__init__(session, work, seconds=0)
+        self._plan, self._position = plan, 0
+        self._cells = cells or graded_cells(work, plan.interface.names)
+        statements = [statement for cell in self._cells for _, statement in cell]
+        self._flags = future_flags(statements)
+        answering = needed_for(plan.interface.variables, statements) if plan.interface.variables else ()
+        self._answering = {id(statements[i]) for i in answering}
+        self._endless: dict[Located, Failure] = {}  # Not waited for again after a restart.
+
+    def advance(self, position: int | None = None) -> None:
+        for cell in self._cells[self._position : position]:
+            self._position += 1
+            self._run_cell([("<seeds>", statement) for statement in split_cell(self._plan.before_each_cell)])
+            self._run_cell(cell)
+            if self._plan.has_tests:
+                self.session.run(close_figures, self._plan.limits.answer_seconds)
+
+    def restart(self) -> None:
+        """Back to before the first cell, in a new process."""
+        self.session.restart()
+        self._endless = {
+            each.located: each.failure for each in self.passed_over if each.failure.kind != "raised"
+        }
+        self._position, self.statements, self.passed_over = 0, [], []
+
+    def _run_cell(self, cell: list[Located]) -> None:
+        for file, statement in cell:
+            self.branches |= {mark: (file, line) for mark, line in statement.marks.items()}
+        codes = [compiled(file, statement, self._flags) for file, statement in cell]
+        as_jupyter = self._plan.has_tests
+        stop = next(((e.frames[0], e) for _, e in codes if as_jupyter and e and not e.cause), None)
+        for located, (code, failure) in zip(cell, codes):
+            self.statements.append(located)
+            if stop:
+                self.passed_over.append(PassedOver(stop[0], located, stop[1], began=False))
+            elif failure := self._execute(located, code) if code else failure:
+                line = (located[0], located[1].line) if code else failure.frames[0]
+                self.passed_over.append(PassedOver(line, located, failure, began=bool(code)))
+                if failure.cause:
+                    self.session.undefined |= dict.fromkeys(located[1].binds, failure.cause)
+                elif as_jupyter:
+                    stop = line, failure
+
+    def _execute(self, located: Located, code: CodeType) -> Failure | None:
+        may_answer = id(located[1]) in self._answering or not self._plan.interface.names
+        began = time.monotonic()
+        failure = self._endless.get(located)
+        failure = failure or self.session.execute(code, self._plan.limits.answer_seconds * may_answer).failure
+        if not failure or failure.kind == "raised":
+            self.seconds += time.monotonic() - began
+        return failure

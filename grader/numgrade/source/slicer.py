@@ -1,0 +1,58 @@
+"""The slicer: which top-level statements a name needs."""
+
+import ast
+import builtins
+from collections.abc import Iterable, Iterator, Sequence
+
+from numgrade.source.statements import Statement
+
+
+def needed_for(names: Iterable[str], statements: Sequence[Statement], keep: Iterable[int] = ()) -> list[int]:
+    """The positions of the statements that give these globals their values, directly or through others.
+
+    The statements at the positions `keep` are needed too, with all that they use.
+    """
+    givers, end = _givers(statements), len(statements)
+    needed: set[int] = set()
+
+    def giving(name: str, before: int, last_only: bool) -> Iterator[int]:
+        if name not in givers and not hasattr(builtins, name):
+            name = "*"
+        for i in reversed(givers.get(name, ())):
+            if i < before:
+                yield i
+                if _overwrites(statements[i], name) and (
+                    before < end or (last_only and statements[i].is_definition)
+                ):
+                    return
+
+    pending = [*keep, *(i for name in names for i in giving(name, end, True))]
+    called_at_the_end = all(statements[i].is_definition for i in pending)
+    while pending:
+        if (i := pending.pop()) not in needed:
+            needed.add(i)
+            # A function reads its globals whenever it is called.
+            before = end if statements[i].has_functions else i
+            for name in statements[i].reads:
+                pending += giving(name, before, called_at_the_end)
+    return sorted(needed)
+
+
+def _givers(statements: Sequence[Statement]) -> dict[str, list[int]]:
+    """For each name, the positions of the statements that set it or may alter it."""
+    givers: dict[str, list[int]] = {}
+    effects: dict[str, set[str]] = {}  # The globals that calling each function sets or alters.
+    for i, statement in enumerate(statements):
+        altered = statement.changes.union(*(names for f, names in effects.items() if f in statement.reads))
+        if statement.is_definition:
+            effects |= dict.fromkeys(statement.binds, altered | statement.declares)
+            altered = set()
+        for name in statement.binds | altered:
+            is_module = name in givers and statements[givers[name][-1]].is_import
+            if name in statement.binds or not is_module:  # `plt.show()` computes nothing.
+                givers.setdefault(name, []).append(i)
+    return givers
+
+
+def _overwrites(statement: Statement, name: str) -> bool:
+    return name in statement.binds and (statement.is_definition or isinstance(statement.node, ast.Assign))
