@@ -174,7 +174,7 @@ def test_a_statement_behind_an_answer_has_its_own_limit_and_shows_its_failure(gr
     slow = VARIABLES + "import time\ntotal = time.sleep(0.5) or total\ntime.sleep(9)\n"
     assert (result := grade_variables(slow)).score == 7 and len(result.notes) == 1
     result = grade_variables("total = ...\n" + VARIABLES.replace("data.csv", "absent.csv"))
-    assert (result.score, [(f.code, f.place.line) for f in result.findings]) == (4, [("error", 5)])
+    assert (result.doubt.score, [(f.code, f.place.line) for f in result.findings]) == (4, [("error", 5)])
 
 
 def test_a_public_check_cannot_ship_an_answer(grade_variables):
@@ -252,7 +252,7 @@ def test_an_error_in_a_function_that_sets_the_variables_is_their_finding(grade_v
 
 
 def test_a_variable_without_a_value_is_not_told_about_functions(grade_variables):
-    (finding,) = grade_variables(VARIABLES + "total = ...").findings
+    (finding,) = grade_variables(VARIABLES + "del total").findings
     assert "function" not in str(finding.why) and "Assign your answer" in str(finding.hint)
 
 
