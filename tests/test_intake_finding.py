@@ -391,7 +391,7 @@ def test_links_and_pipes_are_never_opened(tmp_path, make):
 
 def test_plain_notebooks_import_neither_ipython_nor_nbformat():
     code = (
-        "import sys, numgrade.intake.finding_work, numgrade.intake.magics as m;"
+        "import sys, numgrade.intake.finding_work, numgrade.source.magics as m;"
         "m.cell_to_python('x = 5 % 2');"
         "sys.exit('IPython' in sys.modules or 'nbformat' in sys.modules)"
     )

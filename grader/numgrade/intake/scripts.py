@@ -4,9 +4,9 @@ import re
 from importlib.util import decode_source
 
 from numgrade.intake.entries import Unreadable
-from numgrade.intake.magics import cell_to_python, ipython_call, lines_to_python, wraps_code, written_modules
 from numgrade.model.messages import say
 from numgrade.model.work import Cell
+from numgrade.source.magics import cell_to_python, ipython_call, lines_to_python, wraps_code, written_modules
 
 # Colab exports a cell with a cell magic as comments, and Jupyter as one call with the cell in a string.
 _COLAB_CELL = re.compile(r"^(# Commented out IPython magic.*\n)(# %%.*(?:\n#.*)*+)", re.M)
