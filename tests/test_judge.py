@@ -119,9 +119,9 @@ def test_a_line_is_marked_only_where_one_is_known(grade):
     assert grade(MEAN + nan).findings[0].place.line == 6
 
 
-def test_a_syntax_error_does_not_advise_pasting_a_call(grade):
+def test_a_syntax_error_shows_no_call_and_no_advice(grade):
     (finding,) = grade(MEAN + CENTRE.replace("(x):", "(x)")).findings
-    assert (finding.code, finding.example, "Paste" in str(finding.hint)) == ("error", None, False)
+    assert (finding.code, finding.example, finding.hint) == ("error", None, None)
 
 
 def test_what_the_failing_call_printed_is_shown(grade):

@@ -12,7 +12,7 @@ from public_checks import (
 )
 
 from numgrade import probes, strategies
-from numgrade.checks import following, passes, points
+from numgrade.checks import following, passes, points, say
 from numgrade.strategies import drawn
 
 DRIFT = np.loadtxt("drift.csv", delimiter=",", skiprows=1)
@@ -197,16 +197,47 @@ def test_test_mse(submission, reference):
 @points(0.5)
 def test_penalty_choice(submission, reference):
     """Which penalty suits which problem"""
-    probes.assert_choice(submission, "penalty_choice", reference.penalty_choice)
+    why_not = {
+        "a": say(
+            "Ridge sets no coefficient to 0, so in problem 1 it does not say which five columns matter."
+        ),
+        "b": say(
+            "Ridge would keep all 500 columns, and the lasso would pick among the thermometers almost by chance."
+        ),
+        "d": say(
+            "Among nearly equal columns the lasso picks almost by chance, so in problem 2 its "
+            "coefficients are not steady."
+        ),
+    }
+    probes.assert_choice(submission, "penalty_choice", reference.penalty_choice, why_not)
 
 
 @points(0.5)
 def test_jagged_choice(submission, reference):
     """What a jagged CV curve says"""
-    probes.assert_choice(submission, "jagged_choice", reference.jagged_choice)
+    why_not = {
+        "b": say("A finer grid scores the same rows again, so it repeats their noise and confirms nothing."),
+        "c": say(
+            "A leak tends to make the errors too low. Several dips appear without any leak when the rows are few."
+        ),
+        "d": say("Underfitting makes the whole curve high. It does not make it go up and down."),
+    }
+    probes.assert_choice(submission, "jagged_choice", reference.jagged_choice, why_not)
 
 
 @points(0.5)
 def test_report_choice(submission, reference):
     """Which error may be reported"""
-    probes.assert_choice(submission, "report_choice", reference.report_choice)
+    why_not = {
+        "a": say(
+            "The model was fitted to those very points, noise and all, so this error is too low for new ones."
+        ),
+        "b": say(
+            "This error chose lam. The least of eleven noisy estimates is least partly by luck, and so "
+            "tends to flatter."
+        ),
+        "c": say(
+            "Taking the least lets the test points choose lam, and then they are no longer a fair test."
+        ),
+    }
+    probes.assert_choice(submission, "report_choice", reference.report_choice, why_not)

@@ -118,7 +118,10 @@ def test_objects(submission, rng):
 def test_study(submission):
     """The study's variables have the right form. Their values are not checked here"""
     errors = as_numbers(submission.loo_errors, LAMS.shape)
-    assert errors is not None, say("loo_errors should hold one number for each of LAMS.")
+    assert errors is not None, say(
+        "loo_errors should hold 11 finite numbers, one for each of LAMS. It has the shape %(shape)s.",
+        shape=np.asarray(submission.loo_errors, object).shape,
+    )
     best = as_numbers(submission.best_lam, ())
     is_least = best is not None and np.isclose(best, LAMS[errors.argmin()], rtol=1e-3, atol=0)
     assert is_least, say("best_lam is not the value of LAMS where your loo_errors is least.")

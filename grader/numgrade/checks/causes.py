@@ -12,7 +12,6 @@ _HINTS = {
     "missing": say(
         "Keep the name and the parameters that the stub gives, and replace its last line with your code."
     ),
-    "error": say("Paste the call into Python, and look at the values on the marked line."),
     "limit": say("Look for a loop whose condition never changes, or an array far larger than the data."),
     "mutates-input": say("Slices and np.asarray share memory with the argument. Work on a copy."),
 }
@@ -73,10 +72,11 @@ def clearest_first(finding: Finding) -> tuple:
 
 
 def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
+    """A course's hint is a guess from the code alone, so it gives way to what the evidence has shown."""
+    if finding.hint or finding.near_miss:
+        return finding
     name, code = finding.function, finding.code
     hint = hints.get(f"{name}.{code}") or hints.get(f"{root_of(name)}.{code}") or hints.get(code)
-    if code == "error" and not finding.example and not hint:  # A statement failed: there is no call to paste.
-        return replace(finding, hint=say("Correct the marked line, then run all your code from the top."))
     if finding.message.text == _NO_VALUE.text and not hint:
         return replace(finding, hint=say("Assign your answer to this very name, outside any function."))
     return replace(finding, hint=Message(hint) if hint else _HINTS.get(code))

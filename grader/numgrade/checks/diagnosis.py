@@ -1,5 +1,7 @@
-"""What more is known of a wrong value: a familiar mistake, what the failing cases share, a rebound name."""
+"""What more is known of a wrong value: a familiar mistake, what the failing cases share, a name set again."""
 
+import ast
+import builtins
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -13,49 +15,73 @@ from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
+from numgrade.checks.questions import Question, ask, questions_in
 from numgrade.checks.reference import KnownAnswers
 from numgrade.checks.running import Verdict
 from numgrade.model.findings import Finding
 from numgrade.model.messages import Message, say
+from numgrade.model.work import Interface
 from numgrade.runtime.arguments import alike
-from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Outcome
+from numgrade.source.statements import is_placeholder
 
 _SAMPLE = 8  # Calls that every wrong function is asked again.
 _CONFIRMING = 3  # More, to bear a shared trait out.
 
 
 def diagnosed(verdicts: list[Verdict], plan: Plan, student: Harness) -> list[Verdict]:
-    found: dict[str, dict[str, Any]] = {}
-    for verdict in verdicts:
-        finding = verdict.finding
-        if finding and is_wrong_value(finding) and finding.function not in found:
-            known = plan.known.get(finding.function)
-            found[finding.function] = _compared(known, verdict.entries[-1].request, student) if known else {}
+    compared: dict[str, dict[str, Any]] = {}
 
-    def explained(finding: Finding) -> Finding:
-        extra = found[finding.function] if is_wrong_value(finding) else {}
-        rebound = _rebound(root_of(finding.function), student.program) if finding.example else []
+    def explained(finding: Finding, verdict: Verdict) -> Finding:
+        name, program = root_of(finding.function), student.program
+        if name in plan.interface.variables:
+            near_miss = _mistake_behind(name, plan, student) if finding.code == "wrong-result" else None
+            return replace(
+                finding, near_miss=near_miss, details=(*finding.details, *_overwritten(name, program))
+            )
+        extra = {}
+        if is_wrong_value(finding) and name in plan.known:
+            if name not in compared:
+                asked = [*questions_in(verdict.entries, name, plan.interface)]
+                compared[name] = _compared(plan.known[name], asked[-1] if asked else (), student)
+            extra = compared[name]
+        rebound = _rebound(name, program) if finding.example else []
         details = (*finding.details, *extra.get("details", ()), *rebound)
         return replace(finding, near_miss=extra.get("near_miss"), details=details)
 
-    return [replace(v, finding=explained(v.finding)) if v.finding else v for v in verdicts]
+    return [replace(v, finding=explained(v.finding, v)) if v.finding else v for v in verdicts]
 
 
-def _compared(known: KnownAnswers, failing: Request, student: Harness) -> dict[str, Any]:
-    """The fields of a finding that come from asking the function again."""
+def _mistake_behind(variable: str, plan: Plan, student: Harness) -> Message | None:
+    """The one known mistake that alters this variable, and gives the student's value for all that it alters.
+
+    One value alone may agree by chance, as a choice from a grid does.
+    """
+    known = {name: plan.known[name] for name in plan.interface.variables if name in plan.known}
+    if variable not in known:
+        return None
+    got = {name: ask(student.program.session, answers.questions[0]) for name, answers in known.items()}
+
+    def fits(mistake: str) -> bool:
+        altered = [name for name, k in known.items() if not _same(k.answer("", 0), k.answer(mistake, 0))]
+        return variable in altered and all(_same(known[n].answer(mistake, 0), got[n]) for n in altered)
+
+    suspects = list(filter(fits, known[variable].sources))
+    return Message(suspects[0]) if len(suspects) == 1 else None
+
+
+def _compared(known: KnownAnswers, failing: Question, student: Harness) -> dict[str, Any]:
+    """The fields of a finding that come from asking the function or class again."""
     questions, session = known.questions, student.program.session
 
     @cache
     def got(i: int) -> Outcome:
-        session.reset(forget=True)
-        return session.call(questions[i])
+        return ask(session, questions[i])
 
-    first = [*islice((i for i, asked in enumerate(questions) if alike(asked.args, failing.args, 1e-12)), 1)]
+    first = [*islice((i for i, asked in enumerate(questions) if alike(asked, failing, 1e-12)), 1)]
     sample = list(dict.fromkeys([*first, *range(0, len(questions), -(-len(questions) // _SAMPLE))]))
-    names = student.interface.functions[failing.name]
     if not known.traits:
-        known.traits += [list(_traits(question, names)) for question in questions]
+        known.traits += [list(_traits(question, student.interface)) for question in questions]
     traits = known.traits
     suspects = [mistake for mistake in known.sources if mistake]
     for asked, i in enumerate(dict.fromkeys([*sample, *range(len(questions))])):
@@ -106,8 +132,17 @@ def _same(known: Outcome, got: Outcome, rtol: float = 1e-5) -> bool:
     return agrees(known.value, got.value, Tolerance(rtol))
 
 
-def _traits(question: Request, names: tuple[str, ...]) -> Iterator[Message]:
-    for name, value in (*zip(names, question.args), *question.kwargs.items()):
+def _arguments(question: Question, interface: Interface) -> Iterator[tuple[str, Any]]:
+    root = question[0][0]
+    methods = interface.classes.get(root, {})
+    parameters = methods | {root: interface.functions.get(root) or methods.get("__init__", ())}
+    for name, args, kwargs in question:
+        yield from zip(parameters.get(name, ()), args or ())
+        yield from kwargs.items()
+
+
+def _traits(question: Question, interface: Interface) -> Iterator[Message]:
+    for name, value in _arguments(question, interface):
         if isinstance(value, int | float):
             yield say("%(name)s is 0", name=name) if value == 0 else say("%(name)s is not 0", name=name)
             if value == 1:
@@ -134,7 +169,7 @@ def _array_traits(name: str, array: np.ndarray) -> Iterator[Message]:
 
 
 def _rebound(name: str, program: Program) -> Iterator[Message]:
-    """A global that the function uses, and that a statement below the function sets anew."""
+    """A global or built-in that the function uses, and that a statement below the function sets anew."""
     behind = program.behind(name)
     defined = max(
         (i for i, (_, s) in enumerate(behind) if name in s.binds and s.is_definition), default=len(behind)
@@ -142,7 +177,7 @@ def _rebound(name: str, program: Program) -> Iterator[Message]:
     earlier = {
         bound for _, statement in program.statements for bound in statement.binds if statement.is_import
     }
-    earlier |= {bound for _, statement in behind[: defined + 1] for bound in statement.binds}
+    earlier.update(vars(builtins), *(statement.binds for _, statement in behind[: defined + 1]))
     used = {name}.union(*(statement.reads for _, statement in behind if statement.is_definition))
     for filename, statement in behind[defined + 1 :]:
         rebound = statement.binds & earlier & used
@@ -152,3 +187,31 @@ def _rebound(name: str, program: Program) -> Iterator[Message]:
                 name=min(rebound),
                 place=place.label,
             )
+
+
+def _overwritten(variable: str, program: Program) -> Iterator[Message]:
+    """A variable that one statement computes, and a later one replaces."""
+    imported = {
+        bound for _, statement in program.statements if statement.is_import for bound in statement.binds
+    }
+    setting = [
+        (file, s) for file, s in program.statements if variable in s.binds and not is_placeholder(s.node)
+    ]
+    # `best = None` and `errors = np.zeros(11)` only prepare, and `errors = np.array(errors)` only carries on.
+    computing = [
+        (file, s.line)
+        for file, s in setting
+        if s.reads - imported - {variable, "len", "float"}
+        and not (isinstance(s.node, ast.Assign | ast.AugAssign) and variable in s.reads)
+    ]
+    if (
+        len(computing) > 1
+        and (first := program.place(computing[-2]))
+        and (last := program.place(computing[-1]))
+    ):
+        yield say(
+            "%(name)s is computed at %(first)s, and set again at %(last)s. The later value is the one graded.",
+            name=variable,
+            first=first.label,
+            last=last.label,
+        )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.mistakes import authors_mistake
+from numgrade.checks.questions import Question, ask
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message
 from numgrade.runtime.arguments import copied, mapped
@@ -98,9 +99,9 @@ def is_data(value: Any) -> bool:
 
 @dataclass
 class KnownAnswers:
-    """What the reference and each known wrong solution answer, on the calls that judge one function."""
+    """What the reference and each known wrong solution answer, to the questions that judge one name."""
 
-    questions: tuple[Request, ...]
+    questions: tuple[Question, ...]
     sources: dict[str, str]  # By the sentence that names the mistake. The reference's is "".
     answers: dict[tuple[str, int], Outcome] = field(
         default_factory=dict
@@ -115,8 +116,7 @@ class KnownAnswers:
                 if mistake not in self._sessions:
                     self._sessions[mistake] = Session({"__name__": "__main__"}, 100 * MIB)
                     self._sessions[mistake].execute(compile(self.sources[mistake], "<known>", "exec"))
-                self._sessions[mistake].reset(forget=True)
-                self.answers[mistake, question] = self._sessions[mistake].call(self.questions[question])
+                self.answers[mistake, question] = ask(self._sessions[mistake], self.questions[question])
         return self.answers[mistake, question]
 
     def __getstate__(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from numgrade.checks.importing import beside, import_file, importing_from
 from numgrade.checks.judge import examine
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
+from numgrade.checks.questions import questions_in
 from numgrade.checks.reference import KnownAnswers, key_of
 from numgrade.checks.running import Verdict
 from numgrade.course.model import Exercise
@@ -64,18 +65,11 @@ def dry_run(exercise: Exercise, plan: Plan) -> list[Verdict]:
             if finding.code == "error":
                 cure += " Where the call should raise, use probes.assert_rejects."
             raise verdict.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")
-    solutions = known_solutions(exercise) if plan.interface.functions and plan.explains else []
+    solutions = known_solutions(exercise) if plan.interface.names and plan.explains else []
     sources = {"": plan.source} | {s.near_miss: s.source for s in solutions if s.near_miss}
-    questions = {name: _questions(name, verdicts) for name in plan.interface.functions}
-    known = {name: KnownAnswers(asked, sources) for name, asked in questions.items() if asked}
-    plan.known.update(known)
+    # Running a whole program again for its classes or variables is worth it only to name a mistake.
+    for name in plan.interface.names if len(sources) > 1 else plan.interface.functions:
+        asked = (q for verdict in verdicts for q in questions_in(verdict.entries, name, plan.interface))
+        if distinct := {key_of(Request(name, args=question)): question for question in asked}:
+            plan.known[name] = KnownAnswers(tuple(distinct.values()), sources)
     return verdicts
-
-
-def _questions(name: str, verdicts: list[Verdict]) -> tuple[Request, ...]:
-    """The distinct calls whose results were compared. A stability sweep's differ by rounding alone."""
-    entries = [entry for verdict in verdicts for entry in verdict.entries if entry.name == name]
-    compared = [entry.request for entry in entries if entry.role == "value" and entry.request.labels]
-    return tuple(
-        {key_of(request): request._replace(seed=0) for request in compared if not request.owner}.values()
-    )

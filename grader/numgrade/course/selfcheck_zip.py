@@ -17,10 +17,8 @@ from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
 from numgrade.course.paths import PACKAGE
 from numgrade.model.errors import CourseError
-from numgrade.runtime.arguments import copied
 from numgrade.runtime.codec import encode
-from numgrade.runtime.formula import Formula
-from numgrade.selfcheck.bundle import SEED, Bundle, encode_arguments
+from numgrade.selfcheck.bundle import SEED, Bundle, encode_arguments, spelled_out
 
 _PACKAGES = "model render source runtime instrument checks probes strategies selfcheck"
 _MOST_QUESTIONS = 24  # For each function. Every known mistake's answers to them are stored.
@@ -73,7 +71,12 @@ def _bundle(exercise: Exercise, lang: str, sources: dict[Path, str]) -> Bundle:
     dry_run(exercise, plan)
     with beside(plan.files):
         answers = _stored_answers(exercise, plan)
-        known = {name: stored for name, asked in plan.known.items() if (stored := _stored_mistakes(asked))}
+        known = {
+            name: stored
+            for name, asked in plan.known.items()
+            if name not in plan.interface.variables  # Their values are the whole answer.
+            and (stored := _stored_mistakes(asked, name in plan.interface.functions))
+        }
     # The exercise's catalogue also holds the hidden checks' titles, which stay behind.
     nodes = [node for source in sources.values() for node in ast.walk(ast.parse(source))]
     strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
@@ -100,19 +103,17 @@ def _stored_answers(exercise: Exercise, plan: Plan) -> dict[str, list]:
     return stored
 
 
-def _stored_mistakes(known: KnownAnswers) -> tuple[list, dict[str, list]] | None:
+def _stored_mistakes(known: KnownAnswers, is_function: bool) -> tuple[list, dict[str, list]] | None:
     def result(mistake: str, i: int) -> list[Any]:
         outcome = known.answer(mistake, i)
         return [] if outcome.failure else [encode(outcome.value)]
 
-    portable = [
-        i
-        for i, question in enumerate(known.questions)
-        if all(isinstance(arg, Formula) or is_data(copied(arg)) for arg in (*question.args, question.kwargs))
-    ]
+    portable = [i for i, question in enumerate(known.questions) if is_data(spelled_out(question))]
     if not portable:
         return None
     chosen = portable[:: -(-len(portable) // _MOST_QUESTIONS)]
     results = {mistake: [result(mistake, i) for i in chosen] for mistake in known.sources}
     mistakes = {mistake: found for mistake, found in results.items() if not mistake or found != results[""]}
-    return [encode_arguments(known.questions[i].args, known.questions[i].kwargs) for i in chosen], mistakes
+    if len(mistakes) == 1 and not is_function:
+        return None
+    return [encode(spelled_out(known.questions[i])) for i in chosen], mistakes

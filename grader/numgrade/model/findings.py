@@ -7,22 +7,27 @@ from typing import Any, Literal
 
 from numgrade.model.messages import Message, say
 
-# Why each kind of finding matters. The order is that of the feedback: most basic first.
-WHY = {
-    "missing": say("There is nothing to check until this part is written."),
-    "error": say("Code that stops with an error gives nothing that could earn points."),
-    "limit": say("The checks use small data, so a right solution stays far below every limit."),
-    "forbidden-call": say("The exercise asks you to build what this routine does for you."),
+# In the order of the feedback: most basic first.
+CODES = (
+    "missing",
+    "error",
+    "limit",
+    "forbidden-call",
+    "normal-equations",
+    "leak",
+    "unstable",
+    "wrong-result",
+    "too-much-work",
+    "mutates-input",
+)
+# Why a finding matters, for the faults that can stand beside right values.
+_WHY = {
     "normal-equations": say(
         "Forming a Gram matrix squares the condition number, which doubles the digits lost."
     ),
     "leak": say("Once a model has seen held-out data, its validation error cannot be trusted."),
-    "unstable": say("The data allow more correct digits than this; the method loses the rest."),
-    "wrong-result": say("Whatever builds on this result relies on exactly what the statement promises."),
-    "too-much-work": say("The costly step can be done once and then reused."),
     "mutates-input": say("The caller still needs those values, and now has different ones without knowing."),
 }
-CODES = tuple(WHY)
 ACCUSATIONS = frozenset({"normal-equations", "leak"})
 
 
@@ -90,8 +95,9 @@ class Finding:
     also: tuple[Place, ...] = ()  # Up to two further lines that take part in the mistake at `place`.
 
     @property
-    def why(self) -> Message:
-        return WHY[self.code]
+    def why(self) -> Message | Literal[""]:
+        """Empty, and not None, so that a course's own template may print it as it is."""
+        return _WHY.get(self.code, "")
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, difference, numbers, result_of, wrong_shape
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.model.findings import CheckFailed, Finding, Picture
-from numgrade.model.messages import say
+from numgrade.model.messages import Message, say
 from numgrade.runtime.outcome import Outcome
 
 EPS = 2.0**-52
@@ -63,7 +63,30 @@ def assert_stable(function: Function | Callable, problems: Iterable[Problem], th
         "error": [e if e < math.inf else None for e in errors],
     }
     message = say("%(name)s loses more digits than the problem must cost.", name=function.name)
-    raise CheckFailed(Finding("unstable", message, function.name, picture=Picture("digits", caption, data)))
+    hint = _likely_cause([problem.kappa for problem in problems], errors, over)
+    picture = Picture("digits", caption, data)
+    raise CheckFailed(Finding("unstable", message, function.name, picture=picture, hint=hint))
+
+
+def _likely_cause(kappas: list[float], errors: list[float], over: list[int]) -> Message | None:
+    """From how the error grows with κ, which rises. `over` has the positions where it is too large."""
+    if min(errors) > 1e-9:
+        return say(
+            "Digits are lost even on the easiest problem. float32, rounding or a loose tolerance does that."
+        )
+    if all(min(errors[i], 1) < 30 * kappas[i] ** 2 * EPS for i in over) and any(
+        errors[i] < 1e-4 for i in over
+    ):
+        return say(
+            "The error grows like κ², not κ. Classical Gram–Schmidt does that, and so does multiplying by"
+            " the transpose."
+        )
+    if over[0] > 0 and all(errors[i] > 1e-4 for i in over):
+        return say(
+            "Easy problems are right, and then most digits go at once. A solver that drops small singular values "
+            "does that: look for a threshold such as rcond, cond or tol, and at its default."
+        )
+    return None
 
 
 def _error(function: Function, problem: Problem, outcome: Outcome, easy: bool) -> float:

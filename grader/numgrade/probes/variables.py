@@ -1,7 +1,7 @@
 """Answers that are variables. Their findings never show the expected value, since that is the whole answer."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from numgrade.checks.comparing import Tolerance, agrees, is_sequence, numbers, wrong_shape, wrong_type
@@ -54,13 +54,17 @@ def assert_is_choice(submission: Submission, name: str, letters: str) -> None:
         raise CheckFailed(Finding("wrong-result", message, name))
 
 
-def assert_choice(submission: Submission, name: str, answer: str) -> None:
-    """The variable is the letter `answer`, in either case."""
+def assert_choice(
+    submission: Submission, name: str, answer: str, why_not: Mapping[str, Message] | None = None
+) -> None:
+    """The variable is the letter `answer`, in either case. `why_not` explains wrong letters to who chose them."""
     __tracebackhide__ = True
     if not _letter(answer):
         raise ValueError(f"the answer to {name} must be a letter, not {answer!r}")
-    if _letter(getattr(submission, name)) != _letter(answer):
-        raise CheckFailed(Finding("wrong-result", say("%(name)s is not the right choice.", name=name), name))
+    if (chosen := _letter(getattr(submission, name))) != _letter(answer):
+        message = say("%(name)s is not the right choice.", name=name)
+        reasons = tuple(why for letter, why in (why_not or {}).items() if _letter(letter) == chosen)
+        raise CheckFailed(Finding("wrong-result", message, name, details=reasons))
 
 
 def _letter(value: Any) -> str:

@@ -27,7 +27,8 @@ def describe(finding: Finding, catalog: Catalog) -> str:
             say("Your code printed:").render(catalog),
             textwrap.indent(finding.printed.rstrip(), "    "),
         ]
-    lines.append(finding.why.render(catalog))
+    if finding.why:
+        lines.append(finding.why.render(catalog))
     if finding.hint:
         lines.append(say("Hint: %(hint)s", hint=finding.hint).render(catalog))
     where = f"{finding.place.label.render(catalog)}  " if finding.place else ""

@@ -15,7 +15,6 @@ from numgrade.model.work import Interface
 from numgrade.runtime.arguments import alike, copied, mapped
 from numgrade.runtime.codec import decode, encode
 from numgrade.runtime.formula import Formula
-from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Failure, Outcome
 
 ARCHIVE = "selfcheck.zip"
@@ -34,7 +33,7 @@ class Bundle:
     checks: str  # The source of the public checks.
     # By function, and encoded: the reference's [arguments, result], in the order that the checks ask.
     answers: dict[str, list] = field(default_factory=dict)
-    # By function, and encoded: the questions, and each known solution's [result], or [] where it fails.
+    # By function or class, and encoded: the questions, and each known solution's [result], or [] where it fails.
     known: dict[str, tuple[list, dict[str, list]]] = field(default_factory=dict)
 
     @property
@@ -47,7 +46,7 @@ class Bundle:
 
     def plan(self, checks: tuple[Check, ...]) -> Plan:
         reference = {name: _looking_up(self.answers.get(name, [])) for name in self.interface.functions}
-        known = {name: _known_answers(name, *stored) for name, stored in self.known.items()}
+        known = {name: _known_answers(*stored) for name, stored in self.known.items()}
         return Plan(self.name, self.interface, self.hints, self.limits, checks, reference, known=known)
 
 
@@ -66,23 +65,31 @@ def read_bundle(archive: Path | IO[bytes], name: str) -> Bundle | None:
 
 
 def encode_arguments(args: tuple, kwargs: Mapping[str, Any]) -> Any:
-    def spelled(value: Any) -> Any:
-        return {_FORMULA: value.source} if isinstance(value, Formula) else copied(value)
-
-    return encode(mapped([args, kwargs], spelled))
+    return encode(spelled_out([args, kwargs]))
 
 
-def _known_answers(name: str, questions: list, answers: dict[str, list]) -> KnownAnswers:
-    def request(args: tuple, kwargs: dict[str, Any]) -> Request:
-        args = tuple(Formula(a[_FORMULA]) if isinstance(a, dict) and _FORMULA in a else a for a in args)
-        return Request(name, None, args, kwargs, seed=0)
+def spelled_out(value: Any) -> Any:
+    """A copy that has the source of each formula in its place."""
+    return mapped(value, lambda part: {_FORMULA: part.source} if isinstance(part, Formula) else copied(part))
 
+
+def _with_formulas(value: Any) -> Any:
+    if isinstance(value, dict):
+        return (
+            Formula(value[_FORMULA])
+            if _FORMULA in value
+            else {k: _with_formulas(v) for k, v in value.items()}
+        )
+    return type(value)(map(_with_formulas, value)) if type(value) in (list, tuple) else value
+
+
+def _known_answers(questions: list, answers: dict[str, list]) -> KnownAnswers:
     outcomes = {
         (mistake, i): Outcome(decode(result[0])) if result else Outcome(failure=Failure("raised"))
         for mistake, results in answers.items()
         for i, result in enumerate(results)
     }
-    asked = tuple(request(*decode(question, exact=True)) for question in questions)
+    asked = tuple(_with_formulas(decode(question, exact=True)) for question in questions)
     return KnownAnswers(asked, dict.fromkeys(answers, ""), outcomes)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of sparing the constant. Here it is penalised too."
 
 
 def ridge(V, y, lam):

@@ -3,6 +3,10 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = (
+    "Your results are exactly those of stacking lam where its square root belongs. The extra rows get "
+    "squared, so the penalty is lam²."
+)
 
 
 def ridge(V, y, lam):

@@ -3,6 +3,9 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = (
+    "Your results are exactly those of leaving out every point with the same t, instead of one row at a time."
+)
 
 
 def leave_one_out(t, y, lam):

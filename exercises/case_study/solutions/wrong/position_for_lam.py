@@ -3,6 +3,7 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of giving the position in LAMS instead of the value."
 
 
 best_lam = np.argmin(loo_errors)

@@ -1,6 +1,7 @@
 """Leaves nothing out."""
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of scoring each fit on the points that it was fitted to."
 
 
 def leave_one_out(t, y, lam):

@@ -3,6 +3,7 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of returning the entries' sizes without their signs."
 
 
 def project_l1(v, radius):

@@ -3,6 +3,7 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of keeping the last fold's coefficients, instead of refitting on all rows."
 
 
 class Selector:

@@ -3,6 +3,9 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = (
+    "Your results are exactly those of pooling all the squared errors, instead of averaging the folds' MSEs."
+)
 
 
 def cv_error(fitter, X, y, folds, lam):

@@ -3,6 +3,7 @@
 import numpy as np
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of taking the square root of each fold's MSE."
 
 
 def cv_error(fitter, X, y, folds, lam):

@@ -1,6 +1,7 @@
 """Overlooks a column that points away from y."""
 
 FINDING = "wrong-result"
+NEAR_MISS = "Your results are exactly those of overlooking a column that points away from y."
 
 
 def lasso_lam_max(X, y):

@@ -1,0 +1,50 @@
+"""What a check asked of the submission, in a form that can be put to any solution again."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from types import NoneType
+from typing import TYPE_CHECKING, Any
+
+from numgrade.model.work import Interface
+from numgrade.runtime.codec import Handle
+from numgrade.runtime.interpreter import Request
+from numgrade.runtime.outcome import Outcome
+from numgrade.runtime.session import Proxy, Session
+
+if TYPE_CHECKING:
+    from numgrade.checks.harness import LoggedCall
+
+# A name, with the arguments of a call. Where they are None, its value is only read.
+Step = tuple[str, tuple | None, Mapping[str, Any]]
+# One step for a function or a variable. For a class: making an object, and then steps on that object.
+Question = tuple[Step, ...]
+
+
+def questions_in(calls: Iterable["LoggedCall"], name: str, interface: Interface) -> Iterator[Question]:
+    """Those about `name` whose answers were compared. A stability sweep's differ by rounding alone."""
+    before: Question = ()
+    for call in calls:
+        root, _, attribute = call.name.partition(".")
+        request, result = call.request, call.outcome.value
+        if root != name or not request.labels or (request.owner and not (before and attribute)):
+            continue
+        is_call = not request.name if request.owner else name not in interface.variables
+        step = attribute or name, request.args if is_call else None, dict(request.kwargs)
+        question = (*before, step) if request.owner else (step,)
+        if not (isinstance(result, Proxy) or result is NoneType):
+            if call.role == "value":
+                yield question
+        elif is_call or not request.owner:
+            before = question
+
+
+def ask(session: Session, question: Question) -> Outcome:
+    """The outcome of its last step, in a freshly loaded program."""
+    session.reset(forget=True)
+    owner, outcome = None, Outcome()
+    for name, args, kwargs in question:
+        request = Request(name, owner, args or (), kwargs, seed=0)
+        outcome = session.get(request) if args is None else session.call(request)
+        owner = owner or outcome.value
+        if outcome.failure or not isinstance(owner, Handle):
+            break
+    return outcome

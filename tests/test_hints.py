@@ -1,0 +1,115 @@
+"""Typical slips in the bundled course, and what the student then reads."""
+
+import textwrap
+import zipfile
+from dataclasses import replace
+from io import BytesIO
+
+import pytest
+
+from numgrade.checks.collecting import collect_checks
+from numgrade.course.selfcheck_zip import selfcheck_zip
+from numgrade.grading.unit import grade_work
+from numgrade.model.work import Work
+from numgrade.render.plain_text import describe
+from numgrade.selfcheck.bundle import SEED, read_bundle
+
+REGRESSION = """
+from sklearn.linear_model import LinearRegression
+
+def poly_fit(t, y, degree):
+    return LinearRegression({}).fit(poly_design(t, degree), y).coef_
+"""
+
+
+def read(grade):
+    return "\n".join(describe(finding, {}) for finding in grade.findings)
+
+
+@pytest.fixture(scope="module")
+def archive(bundled):
+    return BytesIO(selfcheck_zip([bundled["case_study"], bundled["ridge_or_lasso"]], "zh-Hans"))
+
+
+@pytest.fixture
+def self_check(archive, bundled, source_of, shared_sandbox, plan_of):
+    """Judges with only what the handout holds."""
+
+    def check(name, solution, changes=""):
+        checks = collect_checks(bundled[name].folder / "public_checks.py", SEED)
+        plan = replace(read_bundle(archive, name).plan(checks), files=plan_of(name).files)
+        source = source_of(name, solution) + textwrap.dedent(changes)
+        return grade_work(plan, Work.from_source(f"{name}.py", source), shared_sandbox)
+
+    return check
+
+
+def test_a_fitted_intercept_is_named(grade_with):
+    text = read(grade_with("overfitting", REGRESSION.format("")))
+    assert "separate intercept" in text and "Hint" not in text
+
+
+@pytest.mark.parametrize(
+    ("exercise", "solution", "words"),
+    [
+        ("ridge_qr", "single_precision", "float32"),
+        ("ridge_qr", "classical_gram_schmidt", "like κ²"),
+        ("ridge_svd", "cuts_small_singular_values", "drops small singular values"),
+        ("overfitting", "cuts_small_singular_values", "drops small singular values"),
+        ("case_study", "drops_small_values", "drops small singular values"),
+    ],
+)
+def test_the_hint_for_lost_digits_follows_from_how_they_are_lost(
+    grade_with, source_of, exercise, solution, words
+):
+    findings = grade_with(exercise, source_of(exercise, solution)).findings
+    assert [words in str(finding.hint) for finding in findings if finding.code == "unstable"] == [True]
+
+
+@pytest.mark.parametrize(
+    ("exercise", "solution", "words"),
+    [
+        ("case_study", "lam_for_sqrt_lam", "square root"),
+        ("ridge_or_lasso", "root_mean_square", "square root"),
+    ],
+)
+def test_the_self_check_names_a_familiar_mistake_in_a_class(self_check, exercise, solution, words):
+    assert words in str(self_check(exercise, solution).findings[0].near_miss)
+
+
+def test_a_missing_return_gets_no_guess_at_another_cause(grade_with, source_of):
+    text = read(grade_with("ridge_or_lasso", source_of("ridge_or_lasso", "returns_nothing")))
+    assert text.strip() == "[wrong-result] Selector.fit should return the object itself."
+
+
+def test_a_sum_for_a_mean_is_named(grade_with):
+    assert "summing the 30" in read(grade_with("case_study", "loo_errors = 30 * loo_errors"))
+
+
+def test_a_value_that_fits_no_known_mistake_gets_no_guess(grade_with):
+    text = read(grade_with("case_study", "loo_errors = 29 * loo_errors"))
+    assert text.strip() == "[wrong-result] loo_errors does not have the right value."
+
+
+def test_too_many_values_are_counted(grade_with, self_check):
+    twice = "loo_errors = [*loo_errors, *loo_errors]"
+    assert "(22,)" in read(grade_with("case_study", twice))
+    assert "(22,)" in read(self_check("case_study", None, twice))
+
+
+def test_the_line_that_overwrote_an_answer_is_named(grade_with, source_of):
+    loop = "for lam in LAMS:\n    test_mse = held_out_mse(lam, t_train, y_train, t_test, y_test)\n    print(test_mse)"
+    line = source_of("case_study").count("\n") + 2
+    assert f"set again at case_study.py:{line}." in read(grade_with("case_study", loop))
+
+
+def test_a_built_in_that_is_set_further_down_is_named(grade_with):
+    assert "max is set again further down" in read(grade_with("conditioning", "max = 41.5"))
+
+
+def test_a_wrong_choice_is_explained_with_the_marks_and_never_in_the_handout(grade_with, self_check, archive):
+    assert "repeats their noise" in read(grade_with("case_study", "jagged_choice = 'B'"))
+    assert not self_check("case_study", "other_choices").findings
+    bundle = zipfile.ZipFile(archive).read("exercises/case_study.json").decode()
+    assert "repeats their noise" not in bundle
+    assert set(read_bundle(archive, "case_study").known) == {"PolyRidge"}
