@@ -157,7 +157,7 @@ STOPPING = {
     ),
     "assumes too much": (*hidden(check(f"assume(False)\n{CALL}", points=MARKED)), "into the strategy"),
     "pytest.raises": (
-        *hidden(check(f"with pytest.raises(Exception):{HERE}\n    submission.centre(None)")),
+        *hidden(check(f"with pytest.raises(AssertionError):{HERE}\n    submission.centre(None)")),
         "probes.assert_rejects",
     ),
     "cannot be pickled": (

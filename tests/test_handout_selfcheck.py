@@ -177,3 +177,46 @@ def test_after_an_endless_loop_only_what_happened_is_shown(homework, tmp_path):
     source = "def f(n):\n    print('trying', n)\n    while not n:\n        pass\n    return n\n"
     _, output = self_check(sys.executable, tmp_path / "handout", exercise, source)
     assert all(words in output for words in ("FAILED  Loops", "passed  Returns", "f(0)", "trying 0"))
+
+
+@pytest.fixture
+def with_words(homework):
+    checks = """
+        from numgrade.checks import say
+        from numgrade.model.grades import CannotTell
+
+        @points(1)
+        def test_total(submission):
+            "Total"
+            if submission.total == 7:
+                raise CannotTell("seven", say("Seven may be either."))
+    """
+    files = {"exercise.toml": 'title = "T"\n[written.why]\nquestion = "Why?"\npoints = 1'}
+    return homework("total = ...", "total = 1", checks, files=files).exercise
+
+
+def test_an_empty_answer_and_a_probe_that_cannot_tell_are_said_plainly(with_words, tmp_path):
+    status, output = self_check(sys.executable, tmp_path / "handout", with_words, 'total = 7\nwhy = ""')
+    assert status == 0 and "1 skipped" in output and "No fault found" not in output
+    assert "UNSURE  Total  Seven may be either." in output and "why is still empty" in output
+
+
+def test_a_kernel_is_held_against_the_saved_notebook_and_serves_probes(with_words, tmp_path):
+    write_handout([with_words], tmp_path / "handout", "en", "notebook")
+    file = tmp_path / "handout/hw/hw.ipynb"
+    notebook = nbformat.read(file, as_version=4)
+    cells = {cell.id: cell for cell in notebook.cells}
+    cells["stub-1"].source = "n = 1\ntotal = n + 1\nn = 2"
+    nbformat.write(notebook, file)
+    sources = [cells["stub-1"].source, cells["check"].source, "total = n + 1", cells["check"].source]
+    sources += [
+        "from numgrade.selfcheck.start import prepare_notebook\nprepare_notebook('selfcheck-hw.zip', globals())",
+        "from numgrade import probes\nprobes.assert_variable(submission, 'total', 3)",
+        "probes.assert_variable(submission, 'total', 4)",
+    ]
+    notebook.cells = [*map(nbformat.v4.new_code_cell, sources)]
+    NotebookClient(notebook, resources={"metadata": {"path": file.parent}}, allow_errors=True).execute()
+    _, in_order, _, out_of_order, _, right, wrong = (cell.outputs for cell in notebook.cells)
+    assert "why is still empty" in str(in_order) and "top to bottom" not in str(in_order)
+    assert "another result for total" in str(out_of_order)
+    assert not right and wrong[0].traceback[0].startswith("[wrong-result] total does not")

@@ -64,7 +64,12 @@ def test_the_reference_never_answers_for_a_function_below(grade):
 
 @pytest.mark.parametrize(
     "shortcut",
-    ["if len(x) > 30: return 0.0", "x = x[:30] if len(x) > 30 else x", "if len(x) > 30: return helper()"],
+    [
+        "match len(x):\n        case 40: return 0.0",
+        "if len(x) > 30: return 0.0",
+        "x = x[:30] if len(x) > 30 else x",
+        "if len(x) > 30: return helper()",
+    ],
 )
 def test_cases_go_on_until_a_branch_is_reached(grade, shortcut):
     source = "def helper(): return 1\n" + MEAN.replace("    return", f"    {shortcut}\n    return")
@@ -134,6 +139,27 @@ def test_the_students_own_experiment_runs(grade):
     for setup in ("global ONE; ONE = 1", "BOX.append(1)"):
         source = f"BOX, ONE = [], 0\ndef experiment():\n    {setup}\nexperiment()\n"
         assert grade(source + MEAN.replace("return", "return (ONE + len(BOX)) *") + CENTRE).score == 6
+
+
+def test_plain_pytest_sees_the_students_exceptions_and_results(homework):
+    checks = """
+        @points(1)
+        def test_value(submission):
+            "Value"
+            assert submission.experiment(2) + 1 == 3
+
+        @points(2)
+        def test_refuses(submission):
+            "Refuses"
+            with pytest.raises(ValueError, match="^negative$"):
+                submission.experiment(-1)
+    """
+    right = "def experiment(x):\n    if x < 0: raise np.linalg.LinAlgError('negative')\n    return x"
+    grade = homework("def experiment(x): raise NotImplementedError", right, checks)
+    slips = [("np.linalg.LinAlg", "Key"), ("'negative'", "'no'"), ("x < 0", "False")]
+    slips += [("x < 0", "True"), ("return x", "return 'two'"), ("return x", "return np.ones(2) * x")]
+    assert grade(right).score == 3
+    assert [grade(right.replace(*slip)).score for slip in slips] == [1, 1, 1, 0, 0, 0]
 
 
 SOLVE = "def solve(A, b):\n    return np.linalg.lstsq(A, b, rcond=None)[0]\n"

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 from numgrade.model.limits import Limits
 from numgrade.runtime.codec import Handle, decode, encode, plain
@@ -56,6 +57,19 @@ def test_tables_keep_their_labels(loaded):
     frame, series = call(session, "f", table).value
     pd.testing.assert_frame_equal(frame, table)
     pd.testing.assert_series_equal(series, table["x"])
+
+
+def test_a_complex_number_comes_back_as_one(loaded):
+    assert call(loaded("import numpy\ndef f(z): return z * 1j, numpy.complex64(z)"), "f", 2j).value == [
+        -2,
+        2j,
+    ]
+
+
+def test_a_change_to_a_sparse_argument_is_noticed(loaded):
+    session = loaded("def scales(A): A *= 2\ndef reads(A): A.sort_indices(); return A.sum()")
+    changed = [call(session, name, sparse.csr_array(np.eye(2))).changed for name in ("scales", "reads")]
+    assert changed == [(0,), ()]
 
 
 def test_an_object_stays_behind_a_handle(loaded):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,10 +14,12 @@ from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import PassedOver, Program
 from numgrade.checks.running import Verdict, first_cause
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding
+from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Cell, NotebookTest, Work
 from numgrade.runtime.cells import TEST_FILE, CellRun
 from numgrade.runtime.outcome import Failure
+from numgrade.runtime.session import Session
 
 _MOST_VALUES = 6
 _RERUNS = 10  # That a probe in a test may need.
@@ -108,13 +111,18 @@ def _first_miss(check: Check, program: Program, plan: Plan) -> _Miss | None:
         task, seconds = CellRun(test.kind, test.cell.code, plan.before_each_cell), plan.limits.answer_seconds
         if "probes" in test.cell.code and (work := program.work):
             known = Work(work.file, work.cells, work.modules), program.statements[:], program.passed_over[:]
-            task = replace(task, offer_probes=partial(offering_probes, *known, plan.limits))
+            task = replace(task, offer_probes=partial(_offering_probes, known, plan.limits))
             seconds += _RERUNS * program.rerun_seconds
         outcome = program.session.execute(task, seconds)
         miss = _Miss(test, outcome.failure, outcome.value or {}, outcome.printed)
         if miss.failure or (miss.seen and not miss.seen.get("score", -1) >= check.points):
             return miss
     return None
+
+
+def _offering_probes(known: tuple, limits: Limits, namespace: dict[str, Any]) -> AbstractContextManager:
+    """This runs in the child."""
+    return offering_probes(Program(Session(namespace), *known), limits, namespace)
 
 
 def _verdict(check: Check, miss: _Miss, program: Program, plan: Plan, conceals: bool) -> Verdict:

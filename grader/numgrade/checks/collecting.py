@@ -1,9 +1,10 @@
 """Letting pytest collect a file of checks once, with its fixtures and parameters, and recording their cases."""
 
+import ast
 import inspect
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -74,6 +75,7 @@ def collect_checks(file: Path, seed: str, twice: bool = False) -> tuple[Check, .
 class _Recorder:
     def __init__(self, file: Path, module: ModuleType, seeds: list[str]) -> None:
         self.file, self.module, self.seeds = file, module, seeds
+        self._asserts = frozenset(_assertion_lines(file))
         self.checks: dict[str, Check] = {}
         self.mistakes: list[CourseError] = []
 
@@ -96,7 +98,9 @@ class _Recorder:
         marks = getattr(test, "marks", Marks(0, ()))
         title = (inspect.getdoc(test) or "").partition("\n")[0]
         # The parameters of one function are cases of one check.
-        check = self.checks.get(name) or Check(name, title, drawn[0][0], (), marks.points, marks.needs)
+        check = self.checks.get(name) or Check(
+            name, title, drawn[0][0], (), marks.points, marks.needs, asserts=self._asserts
+        )
         check = replace(check, cases=_smallest_first([*check.cases, *drawn[0][1]]))
         if len(drawn) > 1 and hasattr(test, "hypothesis"):
             check = replace(check, shown=_smallest_first([*check.shown, *drawn[1][1]]))
@@ -123,6 +127,14 @@ class _Recorder:
             line = home_of(test)[1] if test else 1
             error = authors_mistake(error, self.file, "Correct the check's strategies or fixtures.", line)
         self.mistakes.append(error)
+
+
+def _assertion_lines(file: Path) -> Iterator[int]:
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Assert) or (
+            isinstance(node, ast.Call) and "testing.assert" in ast.unparse(node.func)
+        ):
+            yield from range(node.lineno, (node.end_lineno or node.lineno) + 1)
 
 
 def _smallest_first(cases: list[dict[str, Any]]) -> tuple[dict[str, Any], ...]:

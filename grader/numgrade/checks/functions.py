@@ -1,6 +1,7 @@
 """The `submission` and `reference` fixtures, and the functions and objects that they offer."""
 
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,19 +11,18 @@ from typing import Any
 
 from numgrade.checks.failures import explain
 from numgrade.checks.harness import Harness, LoggedCall, root_of
-from numgrade.checks.program import PassedOver, Program
+from numgrade.checks.program import Program
 from numgrade.checks.showing import show_call
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import say
-from numgrade.model.work import MORE, Interface, Work
+from numgrade.model.work import MORE, Interface
 from numgrade.runtime.arguments import copied, mapped
 from numgrade.runtime.codec import Handle, plain
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.session import Proxy, Session, TrustedSession, Wrap
+from numgrade.runtime.session import Proxy, TrustedSession, Wrap
 from numgrade.runtime.watch import Watch
-from numgrade.source.statements import Located
 
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]
@@ -54,7 +54,8 @@ class Function:
         request = self._request(args, kwargs)
         if not self._owner:  # A method draws on from where its object's making left off.
             request = request._replace(seed=self.harness.next_seed(request))
-        return self._returned(request, self._send(request)).value
+        outcome = self._send(request)
+        return self._returned(request, outcome, _as_raised(outcome.failure)).value
 
     def value(self, case: Case, seed: int = 0) -> Any:
         """The result that a check compares. It may meet what the check's earlier calls left behind."""
@@ -121,10 +122,12 @@ class Function:
         wrap = _wrapper(self.harness, root_of(self.name), None)
         return self.harness.call(self.name, request, wrap, self._text(request), self.parameters or ())
 
-    def _returned(self, request: Request, outcome: Outcome) -> Outcome:
+    def _returned(
+        self, request: Request, outcome: Outcome, error: type[CheckFailed] = CheckFailed
+    ) -> Outcome:
         __tracebackhide__ = True
         if failure := outcome.failure:
-            raise CheckFailed(explain(self.name, failure, self._script(request, -1), self.harness))
+            raise error(explain(self.name, failure, self._script(request, -1), self.harness))
         return outcome
 
     def _text(self, request: Request) -> Callable[[], str]:
@@ -139,6 +142,21 @@ class Function:
         lines = _steps([step for step in steps if not step.request.watch and step.request.labels])
         text = self._text(request)()
         return "\n".join([*lines[: -1 if lines[-1:] == [text] else None], text])
+
+
+def _as_raised(failure: Failure | None) -> type[CheckFailed]:
+    """A class that fails the check, and that `pytest.raises` or `except` also takes for the student's exception."""
+    if (
+        not failure
+        or "Exception" not in failure.types
+        or {"StopIteration", "ExceptionGroup"} & {*failure.types}
+    ):
+        return CheckFailed
+    homes = [sys.modules.get(name) for name in ("builtins", "numpy.linalg", "sklearn.exceptions")]
+    found = (getattr(home, name, None) for name in failure.types for home in homes)
+    kind = next(k for k in found if isinstance(k, type) and issubclass(k, Exception))
+    bases = (CheckFailed,) if issubclass(CheckFailed, kind) else (CheckFailed, kind)
+    return type(kind.__name__, bases, {"__str__": lambda _: failure.text})
 
 
 class _Composite(Function):
@@ -339,15 +357,8 @@ def _trusted(function: Callable) -> Function:
 
 
 @contextmanager
-def offering_probes(
-    work: Work | None,
-    statements: list[Located],
-    passed_over: list[PassedOver],
-    limits: Limits,
-    namespace: dict[str, Any],
-) -> Iterator[None]:
+def offering_probes(program: Program, limits: Limits, namespace: dict[str, Any]) -> Iterator[None]:
     """For a test cell, beside the student's code: probes know the notebook's lines, and `submission` is its globals."""
-    program = Program(Session(namespace), work, statements, passed_over)
     theirs = {name: namespace[name] for name in namespace.keys() & {"submission"}}
     variables = tuple(name for name, value in namespace.items() if not inspect.isfunction(value))
     functions: dict[str, tuple[str, ...]] = dict.fromkeys(namespace.keys() - variables, (MORE,))

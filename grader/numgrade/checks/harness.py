@@ -135,8 +135,8 @@ class Harness:
         parameters: tuple[str, ...],
     ) -> Outcome:
         is_object = isinstance(outcome.value, Proxy)
-        # Making an object shows nothing yet, and keeping every value would take memory without limit.
-        role = "experiment" if is_object and self._role == "value" else self._role
+        # Making an object or raising shows no value yet, and keeping every value would take memory without limit.
+        role = "experiment" if (is_object or outcome.failure) and self._role == "value" else self._role
         kept = outcome if is_object else Outcome(type(outcome.value), *outcome[1:])
         self.log.append(LoggedCall(name, request, role, kept, text, parameters))
         return outcome

@@ -46,7 +46,8 @@ def judge(plan: Plan, program: Program) -> Grade:
     score = round(float(sum(check.score for check in checks)), 6)
     notes = notes_on(program, plan, findings)
     grade = Grade("graded", score, plan.max_score, checks, tuple(findings), notes, unreached=unreached)
-    return _doubted(grade, verdicts)
+    guessed = program.work.guessed if program.work else ()
+    return _doubted(grade, verdicts, guessed)
 
 
 def _run_checks(plan: Plan, program: Program) -> tuple[list[Verdict], tuple[Place, ...]]:
@@ -64,17 +65,22 @@ def _run_checks(plan: Plan, program: Program) -> tuple[list[Verdict], tuple[Plac
     return verdicts, unreached
 
 
-def _doubted(grade: Grade, verdicts: list[Verdict]) -> Grade:
+def _doubted(grade: Grade, verdicts: list[Verdict], guessed: tuple[str, ...]) -> Grade:
     """The grade is left to a person where points were lost for a cause that may be ours."""
-    doubtful = [verdict for verdict in verdicts if verdict.cause and verdict.partial < verdict.check.points]
-    if not doubtful:
-        return grade
-    finding = doubtful[0].finding
-    reason = doubtful[0].unjudged or say(
-        "Points were lost for a cause that may not be the student's: %(problem)s",
-        problem=finding and finding.message,
-    )
-    return grade.doubted(", ".join(sorted({verdict.cause for verdict in doubtful})), reason)
+    reasons: dict[str, Message] = {}
+    for verdict in [v for v in verdicts if not v.is_clear and v.partial < v.check.points]:
+        if verdict.cause:
+            problem = verdict.finding and verdict.finding.message
+            reason = say(
+                "Points were lost for a cause that may not be the student's: %(problem)s", problem=problem
+            )
+            reasons.setdefault(verdict.cause, verdict.unjudged or reason)
+        elif (name := verdict.check.name) in guessed:
+            reason = say(
+                "The place of the test %(name)s is not certain, and it failed where it was run.", name=name
+            )
+            reasons.setdefault("test cell not found", reason)
+    return grade.doubted(", ".join(sorted(reasons)), next(iter(reasons.values()))) if reasons else grade
 
 
 def examine(plan: Plan, program: Program) -> tuple[Harness, Run]:

@@ -25,6 +25,7 @@ class Check:
     # A second draw, from which feedback takes its example. A table of those answers earns nothing.
     shown: tuple[dict[str, Any], ...] = ()
     tests: tuple[NotebookTest, ...] = ()
+    asserts: frozenset[int] = frozenset()  # The lines of its file that belong to an assertion.
 
     def mistake(self, problem: str) -> CourseError:
         return mistake_in(self.function, problem)

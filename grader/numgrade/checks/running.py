@@ -1,5 +1,6 @@
 """Replaying one check's cases on one submission."""
 
+import traceback
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -72,7 +73,11 @@ def run_check(check: Check, submission: Submission, reference: Submission) -> Ve
         if _is_pytest_fail(error):
             finding = _plain_assertion(check, AssertionError(str(error)), student)
         elif not (finding := _unusable_result(error, student.of_this_check)):
-            raise authors_mistake(error, home_of(check.function)[0], _CURE) from None
+            if not (student.of_this_check and _is_in_assertion(error, check)):
+                raise authors_mistake(error, home_of(check.function)[0], _CURE) from None
+            finding = _plain_assertion(check, AssertionError(), student)
+            raised = say("Comparing your result raised %(error)s.", error=type(error).__name__)
+            finding = replace(finding, details=(raised,))
     finally:
         RUNNING.reset(running)
     entries = tuple(entry for entry in student.of_this_check if not entry.meddled)
@@ -115,6 +120,12 @@ def _is_pytest_fail(error: BaseException) -> bool:
     import pytest  # Only now: a worker starts sooner without it.
 
     return type(error) is pytest.fail.Exception
+
+
+def _is_in_assertion(error: BaseException, check: Check) -> bool:
+    """The reference has passed the same assertion, so what it was given this time is at fault."""
+    file, frames = str(home_of(check.function)[0]), traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__file__") == file and line in check.asserts for frame, line in frames)
 
 
 def _plain_assertion(check: Check, failure: AssertionError, student: Harness) -> Finding:

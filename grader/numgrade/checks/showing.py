@@ -29,6 +29,8 @@ def show_value(value: Any) -> str:
 def _literal(value: Any) -> str:
     if isinstance(value, float):
         return repr(float(value)).replace("nan", "np.nan").replace("inf", "np.inf")
+    if offers(value, "toarray"):
+        return f"scipy.sparse.{type(value).__name__}({_literal(value.toarray())})"
     if offers(value, "columns"):
         return f"pd.DataFrame({_literal(value.to_dict('list'))}, index={_literal(value.index.tolist())})"
     if is_pandas(value):
@@ -72,4 +74,4 @@ def _brief(value: Any) -> str:
         return f"[{inside}]"  # Lists, tuples and arrays count alike, so they look alike.
     if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
-    return f"{value:.8g}" if isinstance(value, float) else repr(value)
+    return f"{value:.8g}" if isinstance(value, float | complex) else repr(value)

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from pathlib import Path
 from types import ModuleType
 
@@ -12,15 +13,17 @@ from numgrade.checks.mistakes import mistake_in
 from numgrade.checks.plan import Check
 from numgrade.model.errors import CourseError
 
-# A student's exception stays in the student's process, so these never see it.
-_CATCHERS = {"raises", "assert_raises", "assert_raises_regex"}
+# Any failure of the student's code is an AssertionError to a check, so these would catch too much.
+_CATCHES_ALL = re.compile(r"[\w.]*raises(_regex)?\(AssertionError\b")
 
 
 def validate_file(file: Path, module: ModuleType) -> None:
     tree, seen = ast.parse(file.read_bytes()), set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in _CATCHERS:
-            problem = f"{ast.unparse(node.func)} cannot see a student's exception. Use probes.assert_rejects."
+        if isinstance(node, ast.Call) and _CATCHES_ALL.match(ast.unparse(node)):
+            problem = (
+                "this would pass whatever the student raises. Use probes.assert_rejects with AssertionError."
+            )
             raise CourseError.at(file, node.lineno, problem)
     for node in tree.body:
         if isinstance(node, ast.ClassDef):

@@ -35,7 +35,7 @@ def checks_of(exercise: Exercise, file_name: str, seed: str, twice: bool = False
 
 def bare_plan(exercise: Exercise) -> Plan:
     """The exercise with its reference loaded, and no checks yet."""
-    interface = Interface(exercise.functions, exercise.classes, exercise.variables)
+    interface = Interface(exercise.functions, exercise.classes, exercise.variables, (*exercise.written,))
     plan = Plan(exercise.name, interface, exercise.hints, exercise.limits, (), {}, files=exercise.files)
     if not interface.names:
         return plan

@@ -45,6 +45,7 @@ class Work:
     edited: tuple[str, ...] = ()  # Supplied files of which they handed in another version, which is not used.
     # By check: how many of the cells run before it. Any other check stands at the end.
     positions: dict[str, int] = field(default_factory=dict)
+    guessed: tuple[str, ...] = ()  # The checks whose position is not certain.
     original: bytes = b""  # The file as it was uploaded, outputs included. Grading never needs it.
     # The numbers of the notebook cells that hold, or may hold, each written part.
     written_cells: dict[str, tuple[int, ...]] = field(default_factory=dict)
@@ -65,6 +66,7 @@ class Interface:
     functions: dict[str, tuple[str, ...]]
     classes: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)
     variables: tuple[str, ...] = ()
+    written: tuple[str, ...] = ()  # The parts that a person marks.
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.runtime.codec import is_pandas
+from numgrade.runtime.codec import is_pandas, offers
 from numgrade.runtime.watch import Sighting, Watch
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, np.float64, np.int64})
@@ -47,7 +47,7 @@ def alike(before: Any, after: Any, rtol: float = 0) -> bool:
             return False
         if before.tobytes() == after.tobytes():
             return True
-        if not rtol or before.dtype.kind != "f":
+        if not rtol or before.dtype.kind not in "fc":
             return before.dtype.kind == "O" and alike(before.tolist(), after.tolist(), rtol)
         largest = np.abs(before).max(initial=0, where=np.isfinite(before))
         return np.allclose(before, after, 0, rtol * largest, equal_nan=True)
@@ -58,8 +58,10 @@ def alike(before: Any, after: Any, rtol: float = 0) -> bool:
         return isinstance(after, dict) and alike(list(before.items()), list(after.items()), rtol)
     if is_pandas(before):
         return bool(before.equals(after))
-    if isinstance(before, float):
-        return isinstance(after, float) and alike(np.array(before), np.array(after), rtol)
+    if offers(before, "toarray"):  # A sparse matrix, which scipy may reorder without changing it.
+        return offers(after, "toarray") and alike(before.toarray(), after.toarray(), rtol)
+    if isinstance(before, float | complex):
+        return isinstance(after, float | complex) and alike(np.array(before), np.array(after), rtol)
     if before is None or isinstance(before, int | str | set | np.integer):
         return not isinstance(after, np.ndarray) and not is_pandas(after) and bool(before == after)
     return True  # Iterators and random generators are there to be used up.
@@ -69,7 +71,9 @@ class ReadOnly(Watch):
     """Writing to an argument then raises, on the line that does it."""
 
     def around(self, function: Callable, arguments: tuple) -> AbstractContextManager[list[Sighting]]:
-        mapped(
-            arguments, lambda value: value.setflags(write=False) if isinstance(value, np.ndarray) else None
-        )
+        def protect(value: Any) -> None:
+            if isinstance(array := value.data if offers(value, "toarray") else value, np.ndarray):
+                array.setflags(write=False)
+
+        mapped(arguments, protect)
         return nullcontext([])

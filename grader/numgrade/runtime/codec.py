@@ -63,7 +63,7 @@ def _name_of(dtype: np.dtype) -> str:
 
 
 def plain(value: object) -> Any:
-    """None, bool, int, float, str, numeric arrays, lists and dicts of these, and handles for the rest."""
+    """None, bool, int, float, complex, str, numeric arrays, lists and dicts of these, and handles for the rest."""
     return decode(encode(value, labels=False))
 
 
@@ -91,11 +91,13 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
             return int(value) if abs(int(value)) < 2**63 else {"handle": [0, "huge int"]}
         if isinstance(value, numbers.Real | Decimal):
             return float(value)
+        if isinstance(value, complex):
+            return {"complex": [float(value.real), float(value.imag)]}
         if depth < _DEEPEST:
             if labels and is_pandas(value):
                 return {"table": [tree(part, depth) for part in _table_parts(value)]}
-            if isinstance(value, np.ndarray | np.generic | complex) or hasattr(kind, "to_numpy"):
-                return tree(_simpler_array(value), depth) if kind is not complex else _complex(value)
+            if isinstance(value, np.ndarray | np.generic) or hasattr(kind, "to_numpy"):
+                return tree(_simpler_array(value), depth)
             if isinstance(value, Mapping):
                 return {"dict": [[_key(key), tree(item, depth)] for key, item in value.items()]}
             if isinstance(value, set | frozenset):
@@ -135,6 +137,8 @@ def _value(tree: Any, found: Callable[[Handle], Any], exact: bool) -> Any:
     if tag == "handle":
         return found(Handle(int(parts[0]), str(parts[1])[:100]))
     items = [_value(item, found, exact) for item in parts]
+    if tag == "complex":
+        return complex(*map(float, items))
     if tag == "table":
         return _table(*items)
     collection = {"tuple": tuple, "set": set}[tag]
@@ -153,10 +157,6 @@ def _simpler_array(value: Any) -> Any:
     if array.dtype.kind in "fc" and not _name_of(array.dtype):  # Extended precision.
         array = array.astype(float if array.dtype.kind == "f" else complex)
     return array if array.ndim and _name_of(array.dtype) else array.tolist()
-
-
-def _complex(value: complex) -> Any:
-    return {"array": raw_parts(np.asarray(value))}
 
 
 def _array(dtype: str, shape: list[int], order: Any, content: bytes) -> np.ndarray:

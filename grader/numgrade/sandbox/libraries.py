@@ -33,6 +33,7 @@ _SIGNS = {
     "pytest": r"import pytest|from pytest",
     "unittest.mock": "unittest",
     # A confined child cannot read numgrade. These are for a notebook's tests.
+    "numgrade.checks.cells": r"\bprobes\b",
     "numgrade.probes": r"\bprobes\b",
     "numgrade.strategies": r"numgrade\b.*\bstrategies",
 }

@@ -19,8 +19,9 @@ from numgrade.checks.loader import Loader
 from numgrade.instrument.lapack import expose_lapack
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.grades import Grade
-from numgrade.model.messages import say
+from numgrade.model.messages import Message, say
 from numgrade.model.work import Work
+from numgrade.selfcheck.agreement import script_warnings
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.report import cannot_check, report_parts
 from numgrade.selfcheck.session import LocalSession
@@ -56,7 +57,7 @@ class _SelfCheck:
         for exercise in self._exercises:
             if "grade" in vars(exercise):
                 terminalreporter.section(exercise.bundle.name)
-                parts = report_parts(exercise.grade, exercise.bundle.catalog)
+                parts = report_parts(exercise.grade, exercise.bundle.catalog, exercise.warnings)
                 terminalreporter.write_line("\n\n".join(text for text, _ in parts))
 
 
@@ -66,6 +67,7 @@ class _Exercise(pytest.File):
     def __init__(self, *, bundle: Bundle, **node: Any) -> None:
         super().__init__(**node)
         self.bundle = bundle
+        self.warnings: list[Message] = []
 
     def collect(self) -> Iterator[pytest.Item]:
         with chdir(self.path.parent), importing_from(self.path.parent):
@@ -81,6 +83,7 @@ class _Exercise(pytest.File):
         selected = {item.name for item in self.session.items if item.parent is self}
         plan = bundle.plan(tuple(check for check in self._checks if check.name in selected))
         work = self._read(file)
+        self.warnings += script_warnings(plan, work)
         module = sys.modules[bundle.name] = ModuleType(
             "__main__" if work.runs_as_main(plan.interface) else bundle.name
         )

@@ -2,11 +2,11 @@
 
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from numgrade.model.findings import Picture
 from numgrade.model.grades import Grade
-from numgrade.model.messages import Catalog, say
+from numgrade.model.messages import Catalog, Message, say
 from numgrade.render.plain_text import describe, describe_note
 
 _SPELLED = {
@@ -43,7 +43,9 @@ def cannot_check(error: BaseException, catalog: Catalog) -> str:
     ).render(catalog)
 
 
-def report_parts(grade: Grade, catalog: Catalog) -> Iterator[tuple[str, Picture | None]]:
+def report_parts(
+    grade: Grade, catalog: Catalog, warnings: Sequence[Message] = ()
+) -> Iterator[tuple[str, Picture | None]]:
     """In English where the console has no Chinese at all, and with symbols spelled out where it lacks them."""
     encoding = sys.stdout.encoding or "ascii"
     if not "中".encode(encoding, "ignore"):
@@ -51,6 +53,7 @@ def report_parts(grade: Grade, catalog: Catalog) -> Iterator[tuple[str, Picture 
     parts: list[tuple[str, Picture | None]] = [(_checklist(grade, catalog), None)]
     parts += [(describe(finding, catalog), finding.picture) for finding in grade.findings]
     parts += [(describe_note(note, catalog), None) for note in grade.notes]
+    parts += [(say("Warning: %(text)s", text=warning).render(catalog), None) for warning in warnings]
     for text, picture in parts:
         yield "".join(c if c.encode(encoding, "ignore") else _spelled(c) for c in text), picture
 

@@ -40,7 +40,17 @@ def pytest_configure(config: Any) -> None:
 
 
 def check_notebook(archive: str, name: str, namespace: dict[str, Any], strict: bool = False) -> None:
-    if lacking := _lacking(Path(archive), "%pip"):
+    _notebook_module(archive, _PACKAGES).check(name, namespace, strict, archive)
+
+
+def prepare_notebook(archive: str, namespace: dict[str, Any]) -> None:
+    """For a notebook whose own test cells call probes."""
+    module = _notebook_module(archive, ("numpy", "scipy"))
+    module.serve_probes(module.read_bundle(Path(archive), Path(_first_bundle(Path(archive))).stem), namespace)
+
+
+def _notebook_module(archive: str, packages: tuple[str, ...]) -> Any:
+    if lacking := _lacking(Path(archive), "%pip", packages):
         raise NotYet(lacking)
     # The modules in memory may have come from another exercise's zip, or from an earlier upload.
     package, stamp = sys.modules["numgrade"], (Path(archive).resolve(), Path(archive).stat().st_mtime)
@@ -48,28 +58,31 @@ def check_notebook(archive: str, name: str, namespace: dict[str, Any], strict: b
         for module in [module for module in sys.modules if module.partition(".")[0] == "numgrade"]:
             del sys.modules[module]
         importlib.import_module("numgrade").loaded_from = stamp  # type: ignore[attr-defined]
-    importlib.import_module("numgrade.selfcheck.notebook").check(name, namespace, strict, archive)
+    return importlib.import_module("numgrade.selfcheck.notebook")
 
 
-def _lacking(archive: Path, pip: str) -> str:
+def _first_bundle(archive: Path) -> str:
+    with zipfile.ZipFile(archive) as opened:
+        return next(member for member in opened.namelist() if member.startswith("exercises/"))
+
+
+def _lacking(archive: Path, pip: str, packages: tuple[str, ...] = _PACKAGES) -> str:
     if sys.version_info < (3, 11):  # noqa: UP036
         version = sys.version.split()[0]
         problem = say(
             "The self-check needs Python 3.11 or later, not %(version)s. Install that.", version=version
         )
-    elif absent := [name for name in _PACKAGES if not importlib.util.find_spec(name)]:
+    elif absent := [name for name in packages if not importlib.util.find_spec(name)]:
         command = f"{pip} install {' '.join(absent)}"
         problem = say("The self-check needs more packages. Run this first: %(command)s", command=command)
-    elif old := [name for name in _OLDEST if _version(name) < _OLDEST[name]]:
+    elif old := [name for name in _OLDEST if name in packages and _version(name) < _OLDEST[name]]:
         command = f"{pip} install --upgrade {' '.join(old)}"
         problem = say(
             "The self-check needs newer packages. Run this, and restart Python: %(command)s", command=command
         )
     else:
         return ""
-    with zipfile.ZipFile(archive) as opened:
-        bundle = next(member for member in opened.namelist() if member.startswith("exercises/"))
-        catalog = json.loads(opened.read(bundle))["catalog"]
+    catalog = json.loads(zipfile.Path(archive, _first_bundle(archive)).read_bytes())["catalog"]
     return problem.render(catalog if "中".encode(sys.stdout.encoding or "ascii", "ignore") else {})
 
 
