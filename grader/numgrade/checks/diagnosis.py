@@ -33,21 +33,21 @@ def diagnosed(verdicts: list[Verdict], plan: Plan, student: Harness) -> list[Ver
     compared: dict[str, dict[str, Any]] = {}
 
     def explained(finding: Finding, verdict: Verdict) -> Finding:
-        name, program = root_of(finding.function), student.program
-        if name in plan.interface.variables:
-            near_miss = _mistake_behind(name, plan, student) if finding.code == "wrong-result" else None
-            return replace(
-                finding, near_miss=near_miss, details=(*finding.details, *_overwritten(name, program))
-            )
-        extra = {}
-        if is_wrong_value(finding) and name in plan.known:
+        name = root_of(finding.function)
+        extra: dict[str, Any] = {}
+        is_variable = name in plan.interface.variables
+        if is_variable and finding.code == "wrong-result":
+            extra = {"near_miss": _mistake_behind(name, plan, student)}
+        elif is_wrong_value(finding) and name in plan.known:
             if name not in compared:
                 asked = [*questions_in(verdict.entries, name, plan.interface)]
                 compared[name] = _compared(plan.known[name], asked[-1] if asked else (), student)
             extra = compared[name]
-        rebound = _rebound(name, program) if finding.example else []
-        details = (*finding.details, *extra.get("details", ()), *rebound)
-        return replace(finding, near_miss=extra.get("near_miss"), details=details)
+        details = [*finding.details, *extra.get("details", ())]
+        # A running notebook has only its history, where a cell that was run again stands twice.
+        if student.program.work and (is_variable or finding.example):
+            details += (_overwritten if is_variable else _rebound)(name, student.program)
+        return replace(finding, near_miss=extra.get("near_miss"), details=tuple(details))
 
     return [replace(v, finding=explained(v.finding, v)) if v.finding else v for v in verdicts]
 
