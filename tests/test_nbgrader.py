@@ -452,12 +452,22 @@ def test_newer_work_is_open_until_it_is_graded_and_loses_a_score_given_by_hand(r
     assert (root / "numgrade-replaced-scores.csv").read_text().split()[-1].endswith(f"{TEST_CELL},3.0")
 
 
-def test_an_ordinary_test_cell_in_our_notebook_is_refused(root):
+def test_ordinary_test_cells_in_our_notebook_run_confined_and_keep_their_hidden_lines(root):
     source = read(root / "source/ps1/ridge_qr.ipynb")
-    source.cells.append(marked(new_code_cell("assert False"), "mine", grade=True, locked=True, points=1))
+    hidden = (
+        "### BEGIN HIDDEN TESTS\nassert ridge_qr(np.eye(1), np.ones(1), 0) == 7041307\n### END HIDDEN TESTS"
+    )
+    tests = {"passes": "assert callable(ridge_qr)", "fails": hidden, "half": "0.5"}
+    source.cells += [
+        marked(new_code_cell(text), name, grade=True, locked=True, points=1) for name, text in tests.items()
+    ]
     nbformat.write(source, root / "source/ps1/ridge_qr.ipynb")
-    assert "a notebook of their own" in nbgrader("generate_assignment", "ps1", folder=root, status=1)
-    assert not (root / "release/ps1").exists()
+    generate_and_hand_in(root, f"{RIGHT}\ntry: open({str(root / 'ran')!r}, 'w')\nexcept OSError: pass")
+    nbgrader("autograde", "ps1", folder=root)
+    with gradebook(root) as book:
+        scores = [book.find_grade(name, "ridge_qr", "ps1", "ada").auto_score for name in (TEST_CELL, *tests)]
+    assert (scores, (root / "ran").exists()) == ([10, 1, 0, 0.5], False)
+    assert "7041307" not in (root / "autograded/ada/ps1/ridge_qr.ipynb").read_text(encoding="utf-8")
 
 
 def test_a_course_of_the_first_release_works_unchanged(tmp_path):

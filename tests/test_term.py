@@ -70,7 +70,7 @@ def course(tmp_path, monkeypatch, warm):
     bench, plans = warm
     make_plan = scheduler.make_plan
 
-    def plan(exercise, seed):
+    def plan(exercise, seed, **options):
         if (key := (fingerprints.of_exercise(exercise), seed)) not in plans:
             plans[key] = make_plan(exercise, seed)
         return plans[key]

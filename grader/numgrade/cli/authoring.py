@@ -1,14 +1,22 @@
 """The commands that start a course and hand it out."""
 
+import shlex
+import textwrap
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from numgrade.cli.options import CourseDir, Lang, Names, load
+from numgrade.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from numgrade.course.model import Exercise
 
 app = typer.Typer()
+OwnCourse = Annotated[Path | None, typer.Option("--course", metavar="DIR", help="Default: this folder.")]
 
 
 class Format(StrEnum):
@@ -21,6 +29,7 @@ class Kind(StrEnum):
     CLASS = "class"
     VARIABLES = "variables"
     WRITTEN = "written"
+    NOTEBOOK = "notebook"
 
 
 @app.command("list")
@@ -35,7 +44,8 @@ def list_exercises(course: CourseDir = None) -> None:
             from numgrade.grading.planning import make_plan
 
             points = make_plan(exercise, loaded.seed).max_score + exercise.written_points
-        rows.append((exercise.name, f"{points:g}", ", ".join([*exercise.names, *exercise.written])))
+        answers = exercise.notebook.answers if exercise.notebook else exercise.names
+        rows.append((exercise.name, f"{points:g}", ", ".join(dict.fromkeys([*answers, *exercise.written]))))
     width = max(len(row[0]) for row in rows)
     for name, worth, asked in rows:
         print(f"{name:{width}}  {worth:>6}  {asked}")
@@ -69,12 +79,62 @@ def init(
 def new(
     name: str,
     kind: Annotated[
-        Kind, typer.Option(help="What students write; variables come with a data file.")
+        Kind, typer.Option(help="What students write. A notebook holds a whole homework.")
     ] = Kind.FUNCTION,
-    course: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: this folder.")] = None,
+    course: OwnCourse = None,
 ) -> None:
     """Add a small working exercise to your course, to be edited."""
     from numgrade.course.scaffold import add_exercise
 
     print(*add_exercise(course, name, str(kind)), sep="\n")
     print(f"Edit these files. Then, in the course's folder: numgrade verify -e {name}")
+
+
+@app.command("import")
+def import_notebooks(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="SOURCE...", help="A notebook, a folder of them, or an nbgrader course."),
+    ],
+    name: Annotated[str | None, typer.Option(help="For one notebook. Default: the file's name.")] = None,
+    course: OwnCourse = None,
+) -> None:
+    """Make exercises of notebooks that were written for nbgrader or otter. A new --course is started."""
+    from numgrade.course.model import is_course
+    from numgrade.course.notebook_import import read_sources, require_free_names, write_exercise
+    from numgrade.course.scaffold import own_course, start_course
+
+    root = course or Path()
+    found, ungraded = read_sources(sources, root)
+    if name and len(found) > 1:
+        raise UsageError(f"--name is for one notebook, and these are {len(found)}. Import each by itself.")
+    found[0].name = name or found[0].name
+    require_free_names(found, root)
+    if course and not is_course(course):
+        start_course(course, load(None), ())
+    own_course(course)
+    for one in found:
+        file = write_exercise(one, root)
+        print(f"{one.source} is now the exercise {one.name}. From here on, edit {file}.")
+        for line in [*_described(own_course(course).outline([one.name])[0], list(one.files)), *one.notes]:
+            print(f"  {line}")
+    for file in ungraded:
+        print(f"{file} has no cell with points, and was left out.")
+    print(f"Next: numgrade verify{f' --course {shlex.quote(str(course))}' if course else ''}")
+
+
+def _described(exercise: "Exercise", files: list[str]) -> Iterator[str]:
+    notebook = exercise.notebook
+    assert notebook
+    tests = [test for check in notebook.checks for test in check.tests]
+    hidden, points = sum(bool(test.hidden) for test in tests), sum(check.points for check in notebook.checks)
+    yield f"Written for {notebook.tool}. Tests: {len(tests)}, of which {hidden} have hidden lines. Points: {points:g}."
+    if exercise.written:
+        yield f"Marked by hand: {', '.join(exercise.written)}. Points: {exercise.written_points:g}."
+    supplied = exercise.supplied
+    for label, names in (
+        ("Files for students", [*supplied]),
+        ("Files kept from them", [n for n in files if n not in supplied]),
+    ):
+        if names:
+            yield f"{label}: {textwrap.shorten(', '.join(names), 200)}"

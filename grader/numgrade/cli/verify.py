@@ -58,7 +58,8 @@ def _print_audit(exercise: "Exercise", audit: "Audit", seeds: int) -> None:
     lines = audit.problems[:_MOST_LISTED]
     if more := audit.problems[_MOST_LISTED:]:
         lines.append(f"and {len(more)} more")
-    _print(exercise, f"{audit.graded} gradings on {seeds} seed{'s' * (seeds != 1)}", lines)
+    on_seeds = "" if exercise.notebook else f" on {seeds} seed{'s' * (seeds != 1)}"
+    _print(exercise, f"{audit.graded} gradings{on_seeds}", lines)
 
 
 def _print_score(exercise: "Exercise", score: "MutationScore") -> None:
@@ -68,7 +69,7 @@ def _print_score(exercise: "Exercise", score: "MutationScore") -> None:
         if example := survivor.example:
             parts = {"call": example.call, "reference": example.expected, "mutant": example.got}
             shown += [f"{name}: {textwrap.shorten(text, 400)}" for name, text in parts.items()]
-        lines.append(f"{exercise.reference}:{survivor.mutant.line}: this change {survivor.problem}")
+        lines.append(f"{survivor.place}: this change {survivor.problem}")
         lines += [f"    {line}" for line in shown]
     counts = f"{score.caught} caught, {score.alike} like the reference, {len(score.survivors)} survived"
     _print(exercise, f"of its mutants, {counts}", lines)

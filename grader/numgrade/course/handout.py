@@ -19,6 +19,8 @@ def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes
     """What we write into an exercise's folder, beside its supplied files. `format` is "py" or "notebook"."""
     texts = handout_texts(exercise, lang, format)
     files = {file: text.encode() for file, text in texts.items()}
+    if not exercise.has_selfcheck:
+        return files
     # The check cell says which name it looks for, and a course may have a cell of its own.
     own_name = f"selfcheck-{exercise.name}.zip"
     archive = own_name if own_name in texts.get(f"{exercise.name}.ipynb", "") else "selfcheck.zip"
@@ -29,6 +31,8 @@ def handout_texts(exercise: Exercise, lang: str, format: str) -> dict[str, str]:
     """All of that but the self-check, which takes far longer to make."""
     name = exercise.name
     require_fit_files(exercise)
+    if exercise.notebook:
+        return {f"{name}.ipynb": notebook_text(exercise, lang)}
     if format == "notebook":
         texts = {f"{name}.ipynb": notebook_text(exercise, lang)}
     else:
@@ -90,6 +94,8 @@ def require_fit_files(exercise: Exercise) -> None:
     for path, file in exercise.supplied.items():
         if not file.is_file():
             raise CourseError(f"{file} is a link to nothing, or no plain file. Mend or remove it.")
+        if exercise.notebook and path != f"{name}.ipynb":
+            continue  # Its handout has no script, README or pytest.
         if path.lower() in ours:
             raise CourseError(f"{file} has the name of a file that the handout writes. Rename it.")
         if path.endswith(".py") and is_reserved(path.removesuffix(".py")):

@@ -1,16 +1,20 @@
 """Courses and their exercises, loaded from a folder."""
 
 import ast
+import inspect
 import keyword
 import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from numgrade.course.catalogs import load_catalog, require_sound_translations
+from numgrade.course.notebook.files import is_handed_out
+from numgrade.course.notebook.reading import read_source_notebook
+from numgrade.course.notebook.structure import Role, SourceNotebook
 from numgrade.course.paths import BUNDLED
 from numgrade.course.settings import Written, read_course_settings, read_exercise_settings
 from numgrade.course.templates import environment, render
@@ -39,11 +43,18 @@ class Exercise:
     classes: dict[str, dict[str, tuple[str, ...]]]  # Its classes, each with its methods' parameters.
     variables: tuple[str, ...]  # What it sets to the placeholder `...`.
     written: dict[str, Written]
+    notebook: SourceNotebook | None = None  # Its source, if that is one notebook. It then has no stub.
 
     @property
     def names(self) -> tuple[str, ...]:
         """All that the student's code must define."""
         return (*self.functions, *self.classes, *self.variables)
+
+    @property
+    def has_selfcheck(self) -> bool:
+        """A notebook's own tests need none, unless one that students see calls a probe."""
+        cells = self.notebook.cells if self.notebook else ()
+        return not cells or any(cell.checks and re.search(r"\bprobes\b", cell.released) for cell in cells)
 
     @property
     def written_points(self) -> float:
@@ -56,8 +67,9 @@ class Exercise:
 
     @property
     def supplied(self) -> dict[str, Path]:
-        """Each file of that folder, by its path within it."""
-        return dict(files_in(self.folder / "files"))
+        """Each file of that folder that students get, by its path within it."""
+        files = files_in(self.folder / "files")
+        return {name: file for name, file in files if not self.notebook or is_handed_out(self.notebook, name)}
 
     @property
     def folder(self) -> Path:
@@ -65,7 +77,12 @@ class Exercise:
 
     @property
     def reference(self) -> Path:
-        return self.root / "reference" / f"{self.name}.py"
+        """The file with its solution."""
+        return (
+            self.folder / f"{self.name}.ipynb"
+            if self.notebook
+            else self.root / "reference" / f"{self.name}.py"
+        )
 
 
 @dataclass(frozen=True)
@@ -139,6 +156,8 @@ def load_course(folder: Path | None = None) -> Course:
 
 def _load_exercise(root: Path, name: str) -> Exercise:
     folder = root / "exercises" / name
+    if (folder / f"{name}.ipynb").is_file() and not (folder / "stub.py.j2").exists():
+        return _load_notebook_exercise(root, name)
     if not name.isidentifier():
         raise CourseError(f"{folder} cannot name a Python module. Use letters, digits and underscores.")
     if is_reserved(name):
@@ -162,8 +181,34 @@ def _load_exercise(root: Path, name: str) -> Exercise:
     if not (functions or classes or variables or settings.written):
         cure = "Add one: a function that raises NotImplementedError, a class, or a line such as answer = ..."
         raise CourseError.at(stub, 1, f"the stub asks for no answer. {cure}")
-    asked = functions, classes, variables, settings.written
+    asked = functions, classes, variables, _with_answers(settings.written, root / "reference" / f"{name}.py")
     return Exercise(name, root, settings.title, settings.order, settings.hints, settings.limits, *asked)
+
+
+def _load_notebook_exercise(root: Path, name: str) -> Exercise:
+    folder = root / "exercises" / name
+    notebook = read_source_notebook(folder / f"{name}.ipynb", folder / "files")
+    answers = "\n".join(cell.solved for cell in notebook.cells if cell.role is Role.ANSWER)
+    names = re.findall(r"\w+", answers)  # Any of them may have a hint.
+    settings = read_exercise_settings(folder / "exercise.toml", [], names, notebook.title or name)
+    if settings.written:
+        cure = "Make it a manually graded answer in the notebook."
+        raise CourseError(f"{folder / 'exercise.toml'} has a written part. {cure}")
+    described = settings.title, settings.order, settings.hints, settings.limits
+    return Exercise(name, root, *described, {}, {}, (), notebook.written, notebook)
+
+
+def _with_answers(written: dict[str, Written], reference: Path) -> dict[str, Written]:
+    """The text that the reference gives a part's variable is its model answer."""
+    written = dict(written)
+    with suppress(OSError, SyntaxError, ValueError):  # Making its plan reports these.
+        for node in ast.parse(reference.read_bytes()).body if written else ():
+            match node:
+                case ast.Assign([ast.Name(part)], ast.Constant(str(answer))) if part in written:
+                    written[part] = replace(
+                        written[part], answer=written[part].answer or inspect.cleandoc(answer)
+                    )
+    return written
 
 
 def _parse_stub(stub: str, file: Path) -> list[ast.stmt]:

@@ -48,8 +48,8 @@ def start_course(folder: Path, source: Course, names: Sequence[str]) -> None:
         shutil.copyfile(file, copy)
 
 
-def add_exercise(folder: Path | None, name: str, kind: str = "function") -> list[Path]:
-    """Write a small working exercise into the course in `folder`, or in the current one. Returns its files."""
+def own_course(folder: Path | None) -> Course:
+    """The course in `folder`, or in the current one, to which exercises can be added."""
     if folder is None and not is_course(Path.cwd()):
         raise UsageError(
             "This folder is not a course. Start one with numgrade init DIR, or give --course DIR."
@@ -57,6 +57,12 @@ def add_exercise(folder: Path | None, name: str, kind: str = "function") -> list
     course = load_course(folder)
     if course.root.is_relative_to(PACKAGE):
         raise UsageError("The bundled course is part of the package. Start your own with numgrade init DIR.")
+    return course
+
+
+def add_exercise(folder: Path | None, name: str, kind: str = "function") -> list[Path]:
+    """Write a small working exercise into the course in `folder`, or in the current one. Returns its files."""
+    course = own_course(folder)
     _require_free(course, name)
     env = environment(course.root, {})
     values = {"name": name, "title": name.replace("_", " ").capitalize()}
@@ -73,6 +79,8 @@ def add_exercise(folder: Path | None, name: str, kind: str = "function") -> list
 def _place(template: str, name: str) -> str:
     if template == "reference.py.j2":
         return f"reference/{name}.py"
+    if template == "source.ipynb.j2":
+        return f"exercises/{name}/{name}.ipynb"
     return f"exercises/{name}/{_PLACES.get(template, template.removesuffix('.j2'))}"
 
 
@@ -99,7 +107,7 @@ def _files_of(course: Course, exercises: Sequence[Exercise]) -> list[Path]:
     files = [file for folder in folders for _, file in files_in(folder)]
     # Any check may import the modules, and any statement may rely on the rules.
     shared = sorted([*course.root.glob("exercises/*.py"), *course.root.glob("exercises/rules.*.md")])
-    return [*filter(Path.is_file, files), *shared, *(exercise.reference for exercise in exercises)]
+    return [*filter(Path.is_file, [*files, *(exercise.reference for exercise in exercises)]), *shared]
 
 
 def _write(root: Path, files: dict[str, bytes]) -> None:

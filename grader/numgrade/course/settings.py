@@ -34,6 +34,8 @@ class Written:
 
     question: str
     points: float
+    answer: str = ""  # The model answer. It is Markdown, as the question and the scheme are.
+    scheme: str = ""  # How its points are given.
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,15 @@ def read_course_settings(file: Path) -> CourseSettings:
     return _convert(file, _parse(file), CourseSettings) if file.exists() else CourseSettings()
 
 
-def read_exercise_settings(file: Path, callables: list[str], variables: list[str]) -> ExerciseSettings:
-    """`callables` and `variables` are the names that the stub defines."""
+def read_exercise_settings(
+    file: Path, callables: list[str], variables: list[str], title: str = ""
+) -> ExerciseSettings:
+    """`callables` and `variables` are the names that the stub defines. With a `title`, the file is optional."""
+    if title and not file.exists():
+        return ExerciseSettings(title)
     if not file.exists():
         raise CourseError(f'{file} does not exist. Create it, with the line: title = "..."')
-    table = _parse(file)
+    table: dict = ({"title": title} if title else {}) | _parse(file)
     if isinstance(table.get("hints"), dict):
         table["hints"] = dict(_dotted(table["hints"]))
     if isinstance(table.get("written"), dict):
@@ -90,8 +96,8 @@ def _require_sound_part(file: Path, part: str, entry: object, callables: list[st
         refuse(f"{part!r} cannot name a variable. Use up to 50 letters, digits and underscores.")
     if part in callables:
         refuse(f"the stub defines {part} too. Give the written part another name.")
-    for key in entry.keys() - {"question", "points"}:
-        refuse(f"unknown key {key}. Use one of: question, points.", key)
+    for key in entry.keys() - {"question", "points", "answer", "scheme"}:
+        refuse(f"unknown key {key}. Use one of: question, points, answer, scheme.", key)
     question, points = entry.get("question"), entry.get("points")
     if not (isinstance(question, str) and question.strip()):
         refuse(f'{part} has no question. Add question = "...".', part if question is None else "question")

@@ -1,6 +1,7 @@
 """An exercise's known right and wrong solutions, which test its checks and name its near misses."""
 
 import ast
+import re
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
@@ -19,6 +20,11 @@ class Solution:
     source: str  # Whole: the file's own code, and what it keeps of the reference.
     finding: str | None = None  # The code that a wrong solution must get.
     near_miss: str | None = None
+    answers: tuple[tuple[str, str], ...] = ()  # For a notebook: the cells that it replaces, by name.
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.file.parent.match("solutions/wrong")
 
     @property
     def name(self) -> str:
@@ -26,12 +32,25 @@ class Solution:
 
 
 def known_solutions(exercise: Exercise) -> list[Solution]:
-    reference = _statements(exercise.reference)
-    return [
-        _solution(file, reference, wrong=kind == "wrong")
-        for kind in ("right", "wrong")
-        for file in sorted(exercise.folder.glob(f"solutions/{kind}/*.py"))
+    files = [
+        file for kind in ("right", "wrong") for file in sorted(exercise.folder.glob(f"solutions/{kind}/*.py"))
     ]
+    if exercise.notebook:
+        return [_in_sections(file, exercise.notebook.answers) for file in files]
+    reference = _statements(exercise.reference)
+    return [_solution(file, reference, wrong=file.parent.name == "wrong") for file in files]
+
+
+def _in_sections(file: Path, names: list[str]) -> Solution:
+    """Each section begins with a line `# %% NAME`, and takes the place of that answer cell."""
+    source = file.read_text("utf-8-sig", "replace")
+    head, *sections = re.split(r"(?m)^# %% *(.*?) *\n", source)
+    answers = dict(zip(sections[::2], sections[1::2]))
+    if not answers or answers.keys() - set(names):
+        cure = f"Begin each with a line # %% NAME, for one of: {', '.join(names)}."
+        raise CourseError.at(file, 1, f"its sections do not name the notebook's answers. {cure}")
+    declared = {name: _text(file, s) for s in split_statements(head) for name in s.binds & _DECLARATIONS}
+    return Solution(file, source, declared.get("FINDING"), answers=tuple(answers.items()))
 
 
 def _solution(file: Path, reference: list[Statement], wrong: bool) -> Solution:

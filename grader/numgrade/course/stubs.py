@@ -6,7 +6,8 @@ import re
 from typing import TYPE_CHECKING
 
 from numgrade.course.model import Exercise
-from numgrade.course.texts import catalog_of, fill, statement
+from numgrade.course.notebook.release import released_cells
+from numgrade.course.texts import catalog_of, fill, own_catalog, statement
 from numgrade.model.errors import CourseError
 from numgrade.source.statements import bound_by, is_placeholder
 
@@ -53,10 +54,20 @@ def public_checks(exercise: Exercise) -> str:
 
 
 def notebook_text(exercise: Exercise, lang: str) -> str:
-    """The cells have fixed ids: stub-1, stub-2 and so on, check, experiment, and written-PART for an answer.
+    """This writes the JSON itself, since nbformat takes longer to import than a handout takes to write."""
+    if exercise.notebook:
+        cells = released_cells(exercise.notebook, own_catalog(exercise, lang))
+        if exercise.has_selfcheck:
+            cells.insert(0, _code("check", fill("handout/probes_cell.py.j2", exercise, lang).strip()))
+    else:
+        cells = _stub_cells(exercise, lang)
+    metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, ensure_ascii=False, indent=1, sort_keys=True) + "\n"
 
-    This writes the JSON itself, since nbformat takes longer to import than a handout takes to write.
-    """
+
+def _stub_cells(exercise: Exercise, lang: str) -> list[dict]:
+    """They have fixed ids: stub-1, stub-2 and so on, check, experiment, and written-PART for an answer."""
 
     def text(template: str, **values: object) -> str:
         return fill(f"handout/{template}", exercise, lang, **values).strip()
@@ -78,9 +89,7 @@ def notebook_text(exercise: Exercise, lang: str) -> str:
         cells.append(_markdown("how-to-experiment", text("experiment_cell.md.j2")))
         cells.append(_code("experiment", text("experiment_cell.py.j2", experiment=experiment)))
     cells.append(_markdown("rules", text("rules_link.md.j2")))
-    metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
-    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(notebook, ensure_ascii=False, indent=1, sort_keys=True) + "\n"
+    return cells
 
 
 def render_notebook(exercise: Exercise, lang: str) -> "NotebookNode":

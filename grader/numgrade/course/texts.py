@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from numgrade.course.catalogs import load_catalog
+from numgrade.course.catalogs import load_catalog, read_catalog
 from numgrade.course.model import Exercise
 from numgrade.course.templates import environment, render
 from numgrade.model.errors import CourseError
@@ -38,6 +38,12 @@ def _markdown(folder: Path, stem: str, lang: str) -> str | None:
 
 def catalog_of(exercise: Exercise, lang: str) -> Catalog:
     return load_catalog(lang, exercise.folder)
+
+
+def own_catalog(exercise: Exercise, lang: str) -> Catalog:
+    """Without the framework's messages."""
+    file = exercise.folder / "locale" / f"{lang}.po"
+    return read_catalog(file) if file.exists() else {}
 
 
 def fill(template: str, exercise: Exercise, lang: str, /, **values: object) -> str:

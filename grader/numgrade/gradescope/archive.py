@@ -21,6 +21,7 @@ from numgrade.gradescope.settings import (
     Options,
     measure_pace,
 )
+from numgrade.grading.notebook_plan import notebook_plan
 from numgrade.grading.planning import make_plan
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.files import replacing
@@ -39,7 +40,9 @@ def write_autograder(
     texts = {
         "setup.sh": render(env, "gradescope/setup.sh.j2", **values).encode(),
         "run_autograder": render(env, "gradescope/run_autograder.j2", **values).encode(),
-        "requirements.txt": "".join(f"{pin}\n" for pin in pinned(taught.values())).encode(),
+        "requirements.txt": "".join(
+            f"{pin}\n" for pin in pinned(taught.values(), _notebook_code(exercises))
+        ).encode(),
         SETTINGS_FILE: msgspec.json.format(msgspec.json.encode(settings)),
         "unfinished.json": results_json(settings, Metadata(id=""), {}, course.catalog(options.lang)),
     }
@@ -73,6 +76,12 @@ def _summary(exercise: Exercise, seed: int) -> ExerciseSummary:
     return ExerciseSummary(exercise.name, exercise.title, make_plan(exercise, seed).max_score, written)
 
 
+def _notebook_code(exercises: Sequence[Exercise]) -> Iterator[str]:
+    for plan in (notebook_plan(exercise) for exercise in exercises if exercise.notebook):
+        yield from (cell.code for cell in (plan.solution.cells if plan.solution else ()))
+        yield from (test.cell.code.replace(">>> ", "") for check in plan.checks for test in check.tests)
+
+
 def _package_files() -> Iterator[tuple[str, Path]]:
     """Of the bundled course, only the templates."""
     yield from ((name, file) for name, file in files_in(PACKAGE) if not name.startswith("bundled/"))
@@ -94,9 +103,11 @@ def _course_files(course: Course, chosen: Sequence[Exercise]) -> Iterator[tuple[
     # A file named for another exercise belongs to that one, so intake must know their names and stubs.
     for other in sorted(others):
         try:
-            course.outline([other])
+            [exercise] = course.outline([other])
         except CourseError:
             continue  # Its author is still writing it.
-        folder = course.root / "exercises" / other
+        if exercise.notebook:
+            continue  # It has no stub, and its one file holds its solutions.
+        folder = exercise.folder
         for file in (folder / "exercise.toml", *folder.glob("*.j2")):
             yield file.relative_to(course.root).as_posix(), file

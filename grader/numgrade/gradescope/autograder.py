@@ -57,9 +57,15 @@ def grade_references(root: Path) -> None:
         # Its first start builds matplotlib's list of fonts, which the image then keeps.
         print(f"Missing layers of confinement: {sandbox.server(ALL_EXTRAS).layers.missing or 'none'}.")
         for exercise in course.outline([summary.name for summary in settings.exercises]):
-            if exercise.names:  # One with written parts alone has no reference.
+            if exercise.notebook:
+                make_plan(exercise, course.seed, sandbox=sandbox)  # It refuses a solution that loses points.
+                print(f"The solution of {exercise.name} gets full marks.")
+            elif exercise.names:  # One with written parts alone has no reference.
                 shutil.copy(exercise.reference, folder)
-        for name, one in _judge(settings, course, Path(folder), course.seed, sandbox):
+        copied = tuple(one for one in settings.exercises if Path(folder, f"{one.name}.py").exists())
+        for name, one in _judge(
+            replace(settings, exercises=copied), course, Path(folder), course.seed, sandbox
+        ):
             if one.grade.score != one.grade.max_score:
                 causes = one.grade.reason or "\n".join(describe(f, {}) for f in one.grade.findings)
                 sys.exit(f"The reference of {name} does not get full marks here. {causes}")
@@ -82,7 +88,7 @@ def _judge(
                 exercises = {exercise.name: exercise for exercise in course.outline()}
                 upload = upload_in(folder, "", widest(e.limits for e in exercises.values()))
                 found = find_work(upload, list(exercises.values()))
-            plan = make_plan(exercises[summary.name], seed)
+            plan = make_plan(exercises[summary.name], seed, sandbox=sandbox)
             if summary.name in found and (work := found[summary.name].work):
                 require_protections(sandbox)
                 plan = replace(plan, limits=container_limits(plan.limits, settings))

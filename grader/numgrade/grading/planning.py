@@ -12,10 +12,18 @@ from numgrade.checks.plan import Check, Plan
 from numgrade.checks.running import Verdict
 from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
+from numgrade.grading.notebook_plan import try_solution
+from numgrade.model.errors import CourseError
+from numgrade.sandbox.pool import Sandbox
 
 
-def make_plan(exercise: Exercise, seed: int, explains: bool = True) -> Plan:
-    """Raises CourseError for a mistake in the course."""
+def make_plan(exercise: Exercise, seed: int, explains: bool = True, sandbox: Sandbox | None = None) -> Plan:
+    """Raises CourseError for a mistake in the course. A notebook's solution is tried in `sandbox`, or in a new one."""
+    if exercise.notebook:
+        plan, problems = try_solution(exercise, sandbox)
+        if problems:
+            raise CourseError(problems[0])
+        return replace(plan, explains=explains)
     checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=explains)
     _require_marks(checks)
     plan = replace(bare_plan(exercise), checks=checks, explains=explains)

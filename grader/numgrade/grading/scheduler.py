@@ -23,6 +23,7 @@ from numgrade.grading.worker import PickledPlan, WorkerSettings
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
+from numgrade.sandbox.pool import Sandbox
 
 # Enough that no worker waits, and few enough that memory does not grow with the class.
 _TASKS_PER_WORKER = 4
@@ -78,6 +79,11 @@ class Scheduler:
         """Which of the sandbox's protections hold. None if no student code had to run."""
         return self._protections() if self._protections else None
 
+    @property
+    def sandbox(self) -> Sandbox | None:
+        """The one in which this process grades, if it does."""
+        return worker.current(self.settings).sandbox if self.jobs == 1 else None
+
     def plan_ahead(self, exercise: Exercise, seed: int) -> None:
         """Returns at once, and has a local worker begin on the plan."""
         if self.jobs > 1 and not self._cluster and (exercise.name, seed) not in self._planning:
@@ -88,7 +94,7 @@ class Scheduler:
         if (key := (exercise.name, seed)) not in self._plans:
             ahead = self._planning.get(key)
             made = ahead.result() if ahead and not ahead.exception() else None
-            self._plans[key] = made or self.share(make_plan(exercise, seed))
+            self._plans[key] = made or self.share(make_plan(exercise, seed, sandbox=self.sandbox))
         return self._plans[key]
 
     def share(self, plan: Plan) -> Plan | PickledPlan:

@@ -146,7 +146,7 @@ def grade(settings: WorkerSettings, task: list[tuple[Plan | PickledPlan, Work]])
 
 def plan(settings: WorkerSettings, exercise: Exercise, seed: int) -> PickledPlan:
     """The worker keeps the plan itself, in which the reference has already answered."""
-    made = make_plan(exercise, seed)
+    made = make_plan(exercise, seed, sandbox=current(settings).sandbox)
     pickled = PickledPlan.of(made)
     current(settings).plans[pickled.key] = made
     return pickled

@@ -10,15 +10,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from numgrade.course.model import Exercise
+from numgrade.intake.alignment import lined_up
 from numgrade.intake.definitions import Definition, definitions, plain_form
 from numgrade.intake.documents import Document
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.modules import Modules
 from numgrade.intake.names import named_for
 from numgrade.intake.written import given_answers
+from numgrade.model.work import Work
 from numgrade.source.slicer import needed_for
 
 MOST_VERSIONS = 5
+RESEMBLES = 0.5  # A file with so much of a notebook's release is a copy of it.
 _DRAFT = re.compile(
     r"(?<![a-z])(?:old|older|backup|bak|draft|scratch|te?mp|tests?|debug|playground)(?![a-z])"
     r"|[旧舊]|草稿|备份|備份|(?<!\.py)(?<!\.ipynb)\.txt$",
@@ -71,14 +74,48 @@ class Candidate:
         statements = self.document.statements
         return list(dict.fromkeys(plain_form(statements[i]) for i in needed_for([*names, "*"], statements)))
 
+    def as_work(self) -> Work:
+        """Its code, as it is run."""
+        return Work(self.path, self.document.cells)
+
+
+class NotebookCandidate(Candidate):
+    """For an exercise that is a notebook. It solves the answer cells that the student has touched."""
+
+    @cached_property
+    def solved_here(self) -> set[str]:
+        cells = self.document.notebook
+        return handed_out(self.exercise).aligned(cells).changed_answers() if cells else {""}
+
+    @cached_property
+    def solved(self) -> set[str]:
+        return self.solved_here
+
+    @cached_property
+    def resemblance(self) -> float:
+        return handed_out(self.exercise).resemblance(self.document.text)
+
+    @property
+    def is_unfinished(self) -> bool:
+        assert self.exercise.notebook
+        return not self.solved.issuperset(self.exercise.notebook.answers)
+
+    def graded_code(self, names: Collection[str]) -> list[str]:
+        return _whole_code(self.document)
+
+    def as_work(self) -> Work:
+        return lined_up(super().as_work(), handed_out(self.exercise).release, self.document.notebook)
+
 
 def candidates_in(document: Document, exercise: Exercise, modules: Modules) -> Iterator[Candidate]:
     """The file and those that it writes, but for the course's own modules, whose copies never count."""
     supplied = handed_out(exercise).supplied
-    for each in (document, *map(document.made_module, document.made)):
+    made = () if exercise.notebook else map(document.made_module, document.made)
+    kind = NotebookCandidate if exercise.notebook else Candidate
+    for each in (document, *made):
         if (each.cells or each.notebook) and each.file.name not in supplied:
             imported = modules.imported_by(each)
-            yield Candidate(exercise, each, {p: own for p, own in imported.items() if p not in supplied})
+            yield kind(exercise, each, {p: own for p, own in imported.items() if p not in supplied})
 
 
 def ranked(
@@ -86,7 +123,11 @@ def ranked(
 ) -> list[Candidate]:
     """The latest attempt's first. Within an attempt, those named for the exercise come first."""
     named = [d for d in documents if exercise.name in d.named_for]
-    others = [d for d in documents if not d.named_for and (exercise.name in d.mentions or exercise.written)]
+    others = [
+        d
+        for d in documents
+        if not d.named_for and (exercise.name in d.mentions or exercise.written or exercise.notebook)
+    ]
     found = [
         candidate
         for document in named + others
@@ -94,7 +135,18 @@ def ranked(
         for candidate in candidates_in(document, exercise, modules)
         if document.named_for or _holds_work(candidate, helpers)
     ]
-    return sorted(found, key=lambda candidate: candidate.attempt)
+    return sorted(_closest(found), key=lambda candidate: candidate.attempt)
+
+
+def _closest(found: list[Candidate]) -> list[Candidate]:
+    """The notebooks of one course share much, and an export of a notebook is no second solution."""
+    copies = [c for c in found if isinstance(c, NotebookCandidate)] if len(found) > 1 else []
+    best = max((copy.resemblance for copy in copies), default=0)
+    if best < RESEMBLES:
+        return found
+    closest = [copy for copy in copies if copy.document.named_for or copy.resemblance > 0.8 * best]
+    with_notebook = {copy.attempt for copy in closest if copy.document.notebook}
+    return [copy for copy in closest if copy.document.notebook or copy.attempt not in with_notebook]
 
 
 def versions(candidates: list[Candidate]) -> list[Candidate]:
@@ -117,6 +169,8 @@ def versions(candidates: list[Candidate]) -> list[Candidate]:
 def _holds_work(candidate: Candidate, helpers: set[str]) -> bool:
     """`helpers` are names that students also give their own functions, so the parameters must agree too."""
     exercise = candidate.exercise
+    if isinstance(candidate, NotebookCandidate):
+        return candidate.resemblance >= RESEMBLES
     if any(given_answers(exercise, part, candidate.document) for part in exercise.written):
         return True
     # A variable's name is too common to tell, unless the exercise asks for nothing else.
@@ -134,6 +188,9 @@ def _holds_work(candidate: Candidate, helpers: set[str]) -> bool:
 
 def _is_copy(candidate: Candidate, other: Candidate) -> bool:
     """Whether `other` holds the same code for all that `candidate` solves. It may have solved more."""
+    has_prose = candidate.exercise.notebook and candidate.exercise.written
+    if has_prose and candidate.document.prose.split() != other.document.prose.split():
+        return False
     if candidate.exercise.variables:  # Any statement at all may change what a variable ends up holding.
         mine, theirs = (_whole_code(each.document) for each in (candidate, other))
     else:

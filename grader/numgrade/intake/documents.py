@@ -43,6 +43,10 @@ class Document:
         return "\n".join(cell.code for cell in self.cells)
 
     @cached_property
+    def text(self) -> str:
+        return "\n".join([self.prose, *(cell.text for cell in self.cells)])
+
+    @cached_property
     def all_code(self) -> str:
         return "\n".join([self.code, *self.made.values()])
 

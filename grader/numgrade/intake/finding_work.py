@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from numgrade.course.model import Exercise
-from numgrade.intake.candidates import Candidate, candidates_in, ranked, versions
+from numgrade.intake.candidates import RESEMBLES, Candidate, candidates_in, ranked, versions
 from numgrade.intake.contents import File, list_files
 from numgrade.intake.data import data_files, edited_supplies, read_data
 from numgrade.intake.definitions import attempted_in
 from numgrade.intake.documents import NOT_PYTHON, Document, could_not_read, read_documents
 from numgrade.intake.entries import Unreadable
+from numgrade.intake.handed_out import handed_out
 from numgrade.intake.modules import Modules
 from numgrade.intake.names import CODE, Kind
 from numgrade.intake.uploads import Upload
@@ -20,6 +21,7 @@ from numgrade.model.people import Stamp
 from numgrade.model.work import Work
 
 _MAY_HOLD_CODE = (*CODE, Kind.ARCHIVE, Kind.OTHER_ARCHIVE)
+_DEFINED = re.compile(r"(?m)^(?:def |class |(?=\w+ *=)) *(\w+)")
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ class _Search:
     def _ungraded(self, document: Document, exercise: Exercise, best: Candidate | None) -> Iterator[Message]:
         """Definitions that lie where they are not graded: in prose, a backup or another exercise's file."""
         path, variables = document.file.path, document.may_be_for(exercise)
+        if exercise.notebook and not best and _may_be_a_copy(document, exercise):
+            yield say("%(file)s may be the work on this exercise, but was not taken for it.", file=path)
         for name in attempted_in(document.prose, exercise, self.helpers, variables):
             if not best or document.file.age < best.document.file.age or _lacks(best, name):
                 yield say("%(file)s holds %(name)s as text, where it does not run.", file=path, name=name)
@@ -123,9 +127,8 @@ class _Search:
         data = data_files(candidate, self.files)
         beside = [other for other in self.documents if other.file not in data.values()]
         answers = {part: written_answer(exercise, part, document, beside) for part in exercise.written}
-        return Work(
-            candidate.path,
-            document.cells,
+        return replace(
+            candidate.as_work(),
             modules={path: module.code for path, module in sorted(candidate.modules.items())},
             data=read_data(candidate, data),
             written={part: text for part, (text, _) in answers.items() if text},
@@ -159,6 +162,19 @@ def _may_matter(unread: Document, exercise: Exercise, best: Candidate | None) ->
         return True
     # Beside half a solution, a damaged notebook or archive may hold the whole. A report does not.
     return best.is_unfinished and (holds_code or not best.solved)
+
+
+def _may_be_a_copy(document: Document, exercise: Exercise) -> bool:
+    """Of a notebook exercise: all of it under another's name, or under no name most of its text or its names."""
+    assert exercise.notebook
+    resemblance = handed_out(exercise).resemblance(document.text)
+    if document.named_for:
+        return resemblance > 0.9
+    solutions = "\n".join(cell.solved for cell in exercise.notebook.cells if cell.is_code)
+    asked = set(_DEFINED.findall(solutions))
+    return resemblance >= RESEMBLES or 2 * len(asked.intersection(_DEFINED.findall(document.code))) > len(
+        asked
+    )
 
 
 def _leads_elsewhere(document: Document) -> Message | None:

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from numgrade.course.model import Exercise
+from numgrade.course.model import Exercise, files_in
+from numgrade.course.notebook.structure import Role
 from numgrade.course.stubs import notebook_text, readme_text, render_module
-from numgrade.course.texts import rules_text
+from numgrade.course.texts import own_catalog, rules_text
+from numgrade.intake.alignment import Alignment, Release, aligned
+from numgrade.intake.notebooks import NotebookCell
 from numgrade.model.errors import CourseError
 from numgrade.model.messages import LANGUAGES
 from numgrade.source.statements import Statement, split_statements
@@ -24,11 +27,33 @@ class HandedOut:
 
     @cached_property
     def supplied(self) -> set[str]:
-        return set(self.exercise.supplied)
+        return {name for name, _ in files_in(self.exercise.folder / "files")}
 
     @cached_property
     def stub(self) -> list[Statement]:
         return split_statements(render_module(self.exercise, "en"))
+
+    @cached_property
+    def release(self) -> Release:
+        assert self.exercise.notebook
+        return Release(self.exercise.notebook, tuple(own_catalog(self.exercise, lang) for lang in LANGUAGES))
+
+    def aligned(self, notebook: tuple[NotebookCell, ...]) -> Alignment:
+        return aligned(self.release, notebook)
+
+    def resemblance(self, text: str) -> float:
+        """The share of a notebook exercise's release that `text` has too, from 0 to 1."""
+        ours = self._telling_lines
+        return sum(map(len, ours & _bare_lines([text]))) / max(sum(map(len, ours)), 1)
+
+    @cached_property
+    def _telling_lines(self) -> set[str]:
+        """Of one that has translations, only the code is the same for all."""
+        assert self.exercise.notebook
+        cells = self.exercise.notebook.cells
+        if (self.exercise.folder / "locale").is_dir():
+            return _bare_lines(re.sub(r"(?m)^\s*#.*", "", cell.released) for cell in cells if cell.is_code)
+        return _bare_lines(cell.released for cell in cells if cell.role is not Role.TEST)
 
     def own_text(self, text: str) -> str:
         """The lines of `text` that no handout has, in any language."""
@@ -51,8 +76,9 @@ class HandedOut:
     def _lines(self) -> set[str]:
         files = [*self.exercise.folder.glob("public_checks.py"), *self.exercise.supplied.values()]
         texts = [file.read_text("utf-8-sig", "replace") for file in files if file.suffix in (".py", ".md")]
-        texts += self._rendered(render_module) + self._rendered(rules_text)
-        texts += self._rendered(readme_text, "py") + self._rendered(readme_text, "notebook")
+        if not self.exercise.notebook:
+            texts += self._rendered(render_module) + self._rendered(rules_text)
+            texts += self._rendered(readme_text, "py") + self._rendered(readme_text, "notebook")
         return _bare_lines([*texts, *(text for _, text in self._cells)])
 
     def _rendered(self, render: Callable[..., str], *more: str) -> list[str]:

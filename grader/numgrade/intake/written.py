@@ -50,12 +50,20 @@ def written_answer(
         is_shown = not (given and other.is_plot) or any(other.file.name in text for text in texts)
         if other.unread and is_shown and other.file.kind is not Kind.DATA:
             texts.append(f"[{other.file.path} {digest([other.file.entry], exercise.limits.file_mib)[:6]}]")
+    if not texts and exercise.notebook and part not in exercise.notebook.answers:
+        texts.append(
+            "[Nothing was added below this task.]"
+        )  # A task may be done anywhere, so a person looks.
     cells = {passage.cell for document, passage in found if document is work and passage.cell}
     return "\n\n".join(dict.fromkeys(texts)), tuple(sorted(cells))
 
 
 def given_answers(exercise: Exercise, part: str, document: Document) -> list[Passage]:
     """Those where they were asked for: in the variable, or in the marked cell and those added around it."""
+    if exercise.notebook:
+        return [
+            _shown(cell, cell.text) for cell in handed_out(exercise).aligned(document.notebook).written(part)
+        ]
     ours = handed_out(exercise)
     marked = _marked(exercise, part, document)
     found = [_shown(cell, ours.without_placeholder(cell.text)) for cell in marked]
@@ -73,7 +81,7 @@ def given_answers(exercise: Exercise, part: str, document: Document) -> list[Pas
 def is_answer_sheet(exercise: Exercise, document: Document) -> bool:
     """Whether a note, with no work beside it, looks as if it answered one of the written parts."""
     text = _note(exercise, document) if exercise.written and document.may_be_for(exercise) else ""
-    telling = "|".join([_ANSWER, *exercise.written])
+    telling = "|".join([_ANSWER, *map(re.escape, exercise.written)])
     return bool(text and (_SENTENCE.search(text) or re.search(telling, f"{document.file.name} {text}", re.I)))
 
 
@@ -87,11 +95,13 @@ def _note(exercise: Exercise, document: Document) -> str:
 def _marked(exercise: Exercise, part: str, document: Document) -> list[NotebookCell]:
     """Any one mark is enough, since Colab drops some."""
     labels = {f"written-{part}", f"{exercise.name}-written-{part}"}
-    mark = re.compile(rf"<!--\s*answer:\s*{part}\b")
+    mark = re.compile(rf"<!--\s*answer:\s*{re.escape(part)}\b")
     return [cell for cell in document.notebook if labels.intersection(cell.labels) or mark.search(cell.text)]
 
 
 def _unmarked(exercise: Exercise, document: Document) -> list[NotebookCell]:
+    if exercise.notebook:
+        return handed_out(exercise).aligned(document.notebook).loose()
     marked = {cell for part in exercise.written for cell in _marked(exercise, part, document)}
     return [cell for cell in document.notebook if cell not in marked]
 
@@ -171,8 +181,8 @@ def _possible_answers(exercise: Exercise, part: str, document: Document) -> Iter
 
 def _words_in(cell: Cell, document: Document, exercise: Exercise, part: str, is_below: bool) -> str:
     """The comments and strings of a cell that may be an answer, as they were typed."""
-    untouched = re.compile(rf"(?m)^{part}\s*=\s*(?:\.\.\.|None|[\"' ]*[\"'])(?= *(?:#|$))")
-    answering = re.compile(rf"(?i){_ANSWER}|\b{part}\b")
+    untouched = re.compile(rf"(?m)^{re.escape(part)}\s*=\s*(?:\.\.\.|None|[\"' ]*[\"'])(?= *(?:#|$))")
+    answering = re.compile(rf"(?i){_ANSWER}|\b{re.escape(part)}\b")
     stretches = list(_stretches(cell, document.statements_by_cell[cell], part))
     heading = stretches[0][0] if cell.number is None and len(stretches) > 1 and not stretches[0][1] else None
     found = []

@@ -22,11 +22,12 @@ from nbgrader.coursedir import CourseDirectory
 
 from numgrade.intake.finding_work import Found
 from numgrade.model.errors import UsageError
+from numgrade.model.grades import Grade
 from numgrade.nbgrader.assignment import Assignment, open_assignment
-from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests, written_id
+from numgrade.nbgrader.cells import exercise_named, exercise_of, is_test, written_id
 from numgrade.nbgrader.gradebook import assignment_names, collected, marked_cells, withhold
 from numgrade.nbgrader.outputs import cell_outputs
-from numgrade.nbgrader.repair import fill_in_answers, repaired
+from numgrade.nbgrader.repair import fill_in_answers, grade_id_of, repaired
 from numgrade.nbgrader.resubmissions import REPLACED, note_graded, outdated_hand_scores, set_aside
 
 # `repaired` does the work of these, and also on notebooks that make them fail.
@@ -73,11 +74,10 @@ class AutogradeExporter(NotebookExporter):
             self._grade_before_saving()
             return super().from_filename(filename, resources, **options)
         try:
-            refuse_ordinary_tests(names["notebook"], marked)
             catalog = self._assignment(names["assignment"]).catalog
         except UsageError as error:
-            for exercise in filter(None, map(exercise_of, marked)):
-                self._withhold(names, names["notebook"], exercise, str(error))
+            for cell in filter(is_test, marked):
+                self._withhold(names, grade_id_of(cell), str(error))
             # nbgrader then exits with 1, and its next run tries this student again.
             raise
         self._preprocessors = [p for p in self._preprocessors if type(p) not in _REPLACED]
@@ -112,19 +112,18 @@ class AutogradeExporter(NotebookExporter):
     def _grade(self, notebook: NotebookNode, names: dict[str, str]) -> list[NotebookNode]:
         """Fill in the outputs of our test cells. Returns those that are left without a score."""
         assignment, found = self._assignment(names["assignment"]), self._work(names)
+        grades: dict[str, Grade] = {}
+        for name in filter(None, map(exercise_of, notebook.cells)):
+            grades |= assignment.grades(name, one := found.get(name))
+            written, exercise = one.work.written if one and one.work else {}, assignment.exercise(name)
+            fill_in_answers(notebook, {written_id(exercise, part): text for part, text in written.items()})
         unscored = []
-        for cell in notebook.cells:
-            if exercise := exercise_of(cell):
-                grade = assignment.grade(exercise, one := found.get(exercise))
-                written = one.work.written if one and one.work else {}
-                fill_in_answers(
-                    notebook, {written_id(exercise, part): text for part, text in written.items()}
-                )
-                points = cell.metadata.nbgrader.points
-                cell.outputs = cell_outputs(grade, points, assignment.catalog, assignment.templates)
-                if grade.score is None:
-                    self._withhold(names, names["notebook"], exercise, str(grade.reason))
-                    unscored.append(cell)
+        for cell in filter(is_test, notebook.cells):
+            grade, points = grades[grade_id_of(cell)], cell.metadata.nbgrader.points
+            cell.outputs = cell_outputs(grade, points, assignment.catalog, assignment.templates)
+            if grade.score is None:
+                self._withhold(names, grade_id_of(cell), str(grade.reason))
+                unscored.append(cell)
         return unscored
 
     def _work(self, names: dict[str, str]) -> dict[str, Found]:
@@ -168,10 +167,11 @@ class AutogradeExporter(NotebookExporter):
         works = [found[exercise].work for exercise in map(exercise_of, marked) if exercise in found]
         return next((file.parent / work.file for work in works if work), file)
 
-    def _withhold(self, names: dict[str, str], notebook: str, exercise: str, reason: str) -> None:
-        withhold(names["db_url"], names["assignment"], notebook, names["student"], exercise)
+    def _withhold(self, names: dict[str, str], cell: str, reason: str) -> None:
+        withhold(names["db_url"], names["assignment"], names["notebook"], names["student"], cell)
         self._unscored.add(names["student"])
-        self.log.error("%s needs attention in %s, and has no score: %s", names["student"], exercise, reason)
+        told = "%s needs attention in %s, and has no score: %s"
+        self.log.error(told, names["student"], exercise_named(cell) or cell, reason)
 
     def _submitted(self, names: dict[str, str]) -> Path:
         step = self._layout.submitted_directory
@@ -181,16 +181,13 @@ class AutogradeExporter(NotebookExporter):
         if assignment not in self._notebooks:
             notebooks = marked_cells(self._layout.db_url, assignment)
             clear = stock.ClearHiddenTests(config=self.config)
-            for cell in (cell for cells in notebooks.values() for cell in cells if exercise_of(cell)):
+            for cell in (cell for cells in notebooks.values() for cell in cells if is_test(cell)):
                 clear.preprocess_cell(cell, {}, 0)
             self._notebooks[assignment] = notebooks
         return self._notebooks[assignment]
 
     def _assignment(self, name: str) -> Assignment:
         if name not in self._assignments:
-            cells = [cell for cells in self._our_notebooks(name).values() for cell in cells]
-            exercises = filter(None, map(exercise_of, cells))
-            self._assignments[name] = self._opened.enter_context(
-                open_assignment(self._layout, name, exercises)
-            )
+            opened = open_assignment(self._layout, name, self._our_notebooks(name))
+            self._assignments[name] = self._opened.enter_context(opened)
         return self._assignments[name]

@@ -12,7 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets.config import Config
 
-from numgrade.nbgrader.cells import exercise_named, grade_id
+from numgrade.nbgrader.cells import exercise_named
 
 
 def assignment_names(db_url: str) -> list[str]:
@@ -58,10 +58,10 @@ def collected(layout: CourseDirectory, assignment: str) -> dict[str, Path]:
     return {found["student"]: Path(folder) for folder in folders if (found := re.fullmatch(pattern, folder))}
 
 
-def withhold(db_url: str, assignment: str, notebook: str, student: str, exercise: str) -> None:
+def withhold(db_url: str, assignment: str, notebook: str, student: str, cell: str) -> None:
     """Leave the score to a person. A score from an earlier run may be for other work."""
     with Gradebook(db_url) as gradebook:
-        grade = gradebook.find_grade(grade_id(exercise), notebook, assignment, student)
+        grade = gradebook.find_grade(cell, notebook, assignment, student)
         grade.auto_score, grade.needs_manual_grade = None, True
         gradebook.db.commit()
 

@@ -18,7 +18,7 @@ from numgrade.course.settings import new_seed
 from numgrade.grading.planning import make_plan
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader import configuration
-from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
+from numgrade.nbgrader.cells import exercise_of
 from numgrade.nbgrader.settings import AssignmentSettings, read_settings, write_settings
 from numgrade.nbgrader.source_notebook import source_notebook
 
@@ -52,8 +52,11 @@ def install(
         raise UsageError(f"{assignment} is graded by the course {earlier}. Give it as --course.")
     # One self-check serves the assignment, so it keeps the exercises that an earlier run put there.
     exercises = course.exercises([*(exercise.name for exercise in exercises), *present])
-    files: dict[Path, bytes | Path] = {folder / "selfcheck.zip": selfcheck_zip(exercises, lang)}
-    files |= {folder / name: file for name, file in _supplied(exercises, layout).items()}
+    files: dict[Path, bytes | Path] = {
+        folder / name: file for name, file in _supplied(exercises, layout).items()
+    }
+    if checked := [exercise for exercise in exercises if exercise.has_selfcheck]:
+        files[folder / "selfcheck.zip"] = selfcheck_zip(checked, lang)
     kept = []
     for exercise in exercises:
         if not exercise.name.isascii():
@@ -122,7 +125,5 @@ def _our_notebooks(folder: Path) -> dict[str, Path]:
             cells = nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4).cells
         except (ValueError, OSError, nbformat.ValidationError):
             continue  # If it has the name of one of ours, it is refused as someone else's.
-        if ours := {name: file for name in map(exercise_of, cells) if name}:
-            refuse_ordinary_tests(file.stem, cells)
-            found |= ours
+        found |= {name: file for name in map(exercise_of, cells) if name}
     return found

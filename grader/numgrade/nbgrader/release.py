@@ -7,7 +7,7 @@ from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 
-from numgrade.nbgrader.cells import exercise_of, refuse_ordinary_tests
+from numgrade.nbgrader.cells import exercise_of
 
 # Stock `autograde` starts the kernel that the gradebook names; ours starts none. So if our configuration is
 # ever lost, nbgrader stops with "No such kernel named ..." before it runs a line of any student's code.
@@ -18,8 +18,6 @@ class ReleaseExporter(NotebookExporter):
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         names = resources["nbgrader"]
         is_ours = any(map(exercise_of, nb.cells))
-        if is_ours:
-            refuse_ordinary_tests(names["notebook"], nb.cells)
         released = super().from_notebook_node(nb, resources, **options)
         if is_ours and not self.parent.no_database:  # type: ignore[union-attr]
             with Gradebook(names["db_url"]) as gradebook:

@@ -1,17 +1,23 @@
 """The instructor's copy of a notebook: the handout's, marked up for nbgrader. It holds nothing secret."""
 
 import re
+from collections.abc import Callable
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions
 from traitlets.config import Config
 
 from numgrade.course.model import Exercise
+from numgrade.course.notebook.otter_master import TEXT_STUB
 from numgrade.course.stubs import render_notebook
 from numgrade.course.texts import fill, rules_text
 from numgrade.nbgrader.cells import grade_id, written_id
 
 _PLACEHOLDER = re.compile(r"^( +)raise NotImplementedError\b.*$", re.M)
+_STUB = re.compile(
+    rf"(?m)^( *)(?:# YOUR CODE HERE\n *raise NotImplementedError\(\)|YOUR ANSWER HERE|{re.escape(TEXT_STUB)})$"
+)
 
 
 def source_notebook(exercise: Exercise, lang: str, points: float, config: Config) -> NotebookNode:
@@ -23,6 +29,10 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
         return f"{indent}### {begin}\n{text}\n{indent}### {end}"
 
     notebook = render_notebook(exercise, lang)
+    if exercise.notebook:
+        points = 0  # Its own test cells have them.
+        if not exercise.has_selfcheck:
+            notebook.cells.insert(0, new_code_cell(id="check"))
     for cell in notebook.cells:
         if cell.id == "check":
             marks = {"begin": hidden.begin_test_delimeter, "end": hidden.end_test_delimeter}
@@ -30,6 +40,8 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
             cell.metadata.nbgrader = _metadata(
                 grade_id(exercise.name), grade=True, locked=True, points=points
             )
+        elif exercise.notebook:
+            _mark_answer(cell, as_region)
         elif cell.id == "rules":  # nbgrader releases the notebook without the handout's other pages.
             cell.source = rules_text(exercise, lang).strip()
         elif part := cell.metadata.get("numgrade", {}).get("written"):
@@ -37,7 +49,7 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
             cell.source = f"{marker}\n{as_region(placeholder)}"
             worth = exercise.written[part].points
             cell.metadata.nbgrader = _metadata(
-                written_id(exercise.name, part), grade=True, solution=True, points=worth
+                written_id(exercise, part), grade=True, solution=True, points=worth
             )
         # nbgrader would blank a solution cell that has no marked region, signature and all. A region in a
         # cell of variables would lose their names, so that stays an ordinary cell.
@@ -45,6 +57,17 @@ def source_notebook(exercise: Exercise, lang: str, points: float, config: Config
             cell.source = _PLACEHOLDER.sub(lambda line: as_region(line[0], line[1]), cell.source)
             cell.metadata.nbgrader = _metadata(f"{exercise.name}-{cell.id}", solution=True)
     return notebook
+
+
+def _mark_answer(cell: NotebookNode, as_region: Callable[..., str]) -> None:
+    """nbgrader would blank an answer cell that has no marked region, with all that is given in it."""
+    marks = cell.metadata.get("nbgrader", {})
+    if marks.get("solution"):
+        cell.source, regions = _STUB.subn(lambda stub: as_region(stub[0], stub[1]), cell.source)
+        if not regions and marks["grade"]:
+            cell.source += f"\n{as_region('')}"
+        elif not regions:
+            del cell.metadata["nbgrader"]
 
 
 def _metadata(name: str, **fields: object) -> dict[str, object]:

@@ -9,7 +9,7 @@ from numgrade.checks.plan import Plan
 from numgrade.course.dry_run import bare_plan, checks_of
 from numgrade.course.model import Course, Exercise
 from numgrade.course.solutions import Solution, known_solutions
-from numgrade.course.stubs import render_module
+from numgrade.course.stubs import notebook_text, render_module
 from numgrade.grading.planning import make_plan
 from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.grading.worker import WorkerSettings
@@ -19,7 +19,8 @@ from numgrade.model.work import Work
 from numgrade.sandbox.libraries import extras_for
 from numgrade.selfcheck.bundle import SEED
 from numgrade.verify import problems
-from numgrade.verify.secrecy import leaked_secrets
+from numgrade.verify.notebooks import notebook_problems
+from numgrade.verify.secrecy import leaked_secrets, leaked_solutions
 
 _FEW_EXERCISES = 3
 _SEEDS_AT_ONCE = 5  # Their plans are in memory together.
@@ -56,6 +57,10 @@ def _import_for(exercise: Exercise) -> None:
 
 def _audit(course: Course, exercise: Exercise, seeds: int, scheduler: Scheduler) -> Audit:
     try:
+        if exercise.notebook:
+            found, graded = notebook_problems(exercise, seeds, scheduler)
+            problems.write_pages(course, exercise, [(exercise.reference.name, notebook_text(exercise, "en"))])
+            return Audit(found + leaked_solutions(exercise), graded)
         if not exercise.names:  # It has written parts alone.
             return Audit(leaked_secrets(exercise, course.seed))
         audit = _graded(course, exercise, seeds, scheduler)
@@ -88,7 +93,7 @@ def _graded(course: Course, exercise: Exercise, count: int, scheduler: Scheduler
     by_seed: dict[int, dict[Solution, Grade]] = {s: dict(zip(solutions, grades[f"seed {s}"])) for s in seeds}
     problems.write_pages(course, exercise, [(f"{exercise.name}.py", source) for source in sources])
     found = [
-        *problems.misjudged(by_seed),
+        *problems.misjudged_on_seeds(by_seed),
         *problems.unnamed(by_seed[course.seed]),
         *problems.unsteady(by_seed),
         *problems.never_failed(plan, grades[f"seed {course.seed}"]),

@@ -7,14 +7,18 @@ from functools import lru_cache, partial
 from numgrade.checks.plan import Plan
 from numgrade.course.dry_run import bare_plan
 from numgrade.course.model import Course, Exercise
+from numgrade.course.notebook.structure import Role, SourceCell
 from numgrade.grading import worker
+from numgrade.grading.notebook_plan import work_of
 from numgrade.grading.planning import make_plan
-from numgrade.grading.scheduler import Scheduler
+from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.grading.worker import WorkerSettings
 from numgrade.model.errors import CourseError
 from numgrade.model.findings import Example
 from numgrade.model.grades import Grade
+from numgrade.model.limits import Limits
 from numgrade.model.work import Work
+from numgrade.source.magics import cell_to_python
 from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import Mutant, mutants_of
 
@@ -24,6 +28,7 @@ _TIME_SHARE = 0.1  # The share of the time limit after which a mutant counts as 
 
 @dataclass(frozen=True)
 class Survivor:
+    place: str
     mutant: Mutant
     problem: str
     example: Example | None = None  # A call that tells it from the reference.
@@ -42,9 +47,11 @@ def try_mutants(
     scheduler: Scheduler,
     progress: Callable[[int, int], None],
 ) -> MutationScore:
+    if exercise.notebook:
+        return _try_in_notebook(exercise, scheduler, progress)
     if not exercise.names:  # It has written parts alone.
         return MutationScore(0, 0, [])
-    source = bare_plan(exercise).source
+    file, source = exercise.reference, bare_plan(exercise).source
     mutants = mutants_of(source)
 
     def results(tasks: list, done: int) -> Iterator:
@@ -59,7 +66,11 @@ def try_mutants(
     if own.score != own.max_score:
         cure = "Mend what numgrade verify reports without --mutants."
         raise CourseError.at(exercise.reference, 1, f"the reference itself does not get full marks. {cure}")
-    survivors = [Survivor(m, f"cannot be graded. {g.reason}") for m, g in zip(mutants, grades) if g.reason]
+    survivors = [
+        Survivor(f"{file}:{m.line}", m, f"cannot be graded. {g.reason}")
+        for m, g in zip(mutants, grades)
+        if g.reason
+    ]
     passing = [mutant for mutant, grade in zip(mutants, grades) if grade.score == grade.max_score]
     caught, alike = len(mutants) - len(survivors) - len(passing), 0
 
@@ -69,14 +80,64 @@ def try_mutants(
     for i, mutant in enumerate(passing):
         if examples := [example for found in comparisons if (example := found.examples[i])]:
             problem = "gets full marks. Add a case like this one, or, if it is right too, add it to solutions/right/."
-            survivors.append(Survivor(mutant, problem, min(examples, key=lambda example: len(example.call))))
+            survivors.append(
+                Survivor(
+                    f"{file}:{mutant.line}",
+                    mutant,
+                    problem,
+                    min(examples, key=lambda example: len(example.call)),
+                )
+            )
         elif not any(mutant.line in found.reached for found in comparisons):
             survivors.append(
-                Survivor(mutant, "gets full marks, since no case runs this line. Add one that does.")
+                Survivor(
+                    f"{file}:{mutant.line}",
+                    mutant,
+                    "gets full marks, since no case runs this line. Add one that does.",
+                )
             )
         else:
             alike += 1
     return MutationScore(caught, alike, survivors)
+
+
+def _try_in_notebook(
+    exercise: Exercise, scheduler: Scheduler, progress: Callable[[int, int], None]
+) -> MutationScore:
+    """Its tests bring no cases to vary, so a change that makes no difference cannot be told from a mistake."""
+    plan = make_plan(exercise, 0, explains=False, sandbox=scheduler.sandbox)
+    shared = scheduler.share(replace(plan, limits=_hasty(plan.limits, 2 * _TIME_SHARE)))
+    mutants = list(_mutants_of_answers(exercise))
+    grades: dict[int, Grade] = {}
+    scheduler.add(
+        Unit(shared, partial(work_of, exercise, {cell.name: mutant.source}), partial(grades.__setitem__, i))
+        for i, (cell, mutant) in enumerate(mutants)
+    )
+    scheduler.finish(progress)
+    problem = "gets full marks. If it is a mistake, add a test that shows it."
+    survivors = [
+        Survivor(f"{exercise.reference}, cell {cell.saved.number}", mutant, problem)
+        for i, (cell, mutant) in enumerate(mutants)
+        if grades[i].score == plan.max_score
+    ]
+    return MutationScore(len(mutants) - len(survivors), 0, survivors)
+
+
+def _mutants_of_answers(exercise: Exercise) -> Iterator[tuple[SourceCell, Mutant]]:
+    """In the lines that students write, where no person marks them."""
+    assert exercise.notebook
+    for cell in exercise.notebook.cells:
+        if cell.role is Role.ANSWER and cell.is_code and not cell.part:
+            given = {line.strip() for line in cell.released.split("\n")}
+            for mutant in mutants_of(cell_to_python(cell.solved)):
+                if any(line[0] == "-" and line[1:].strip() not in given for line in mutant.diff):
+                    yield cell, mutant
+
+
+def _hasty(limits: Limits, share: float) -> Limits:
+    return replace(
+        limits, cpu_seconds=share * limits.cpu_seconds, answer_seconds=share * limits.answer_seconds
+    )
 
 
 def _grade(course: Course, name: str, source: str, settings: WorkerSettings) -> Grade:
@@ -95,10 +156,5 @@ def _grade(course: Course, name: str, source: str, settings: WorkerSettings) -> 
 def _plans(course: Course, name: str) -> tuple[Plan, list[Plan]]:
     """What a worker keeps from one mutant to the next: the plan, and one for each check, in the order to try."""
     plan = replace(make_plan(course.exercises([name])[0], course.seed), explains=False)
-    limits = plan.limits
-    hasty = replace(
-        limits,
-        cpu_seconds=_TIME_SHARE * limits.cpu_seconds,
-        answer_seconds=_TIME_SHARE * limits.answer_seconds,
-    )
+    hasty = _hasty(plan.limits, _TIME_SHARE)
     return plan, [replace(plan, checks=(replace(check, needs=()),), limits=hasty) for check in plan.checks]

@@ -42,27 +42,27 @@ _SIMPLE = (type(None), int, float, np.generic, np.ndarray, list, tuple, set)  # 
 _ECHOES = ["args[0]", "0 * args[0]"]
 
 
-def misjudged(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
+def misjudged_on_seeds(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
     for seed, grades in by_seed.items():
         for solution, grade in grades.items():
             yield from (
-                f"{solution.file}:1: {problem} (seed {seed})" for problem in _misjudged(solution, grade)
+                f"{solution.file}:1: {problem} (seed {seed})" for problem in misjudged(solution, grade)
             )
 
 
-def _misjudged(solution: Solution, grade: Grade) -> Iterator[str]:
+def misjudged(solution: Solution, grade: Grade) -> Iterator[str]:
     codes = {finding.code for finding in grade.findings}
     said = " ".join(f"[{finding.code}] {finding.message}" for finding in grade.findings)
     if grade.reason:
         yield f"it could not be graded. {grade.reason}"
-    elif not solution.finding:
+    elif not solution.is_wrong:
         if grade.score != grade.max_score:
             yield f"right work gets {grade.score:g} of {grade.max_score:g}. Correct it or the check. {said}"
     elif grade.score == grade.max_score:
         yield "wrong work gets full marks. Add a check, or a case, that shows its mistake."
-    elif solution.finding not in codes:
+    elif solution.finding and solution.finding not in codes:
         yield f"it should get {solution.finding}. Correct FINDING or the check. It got: {said}"
-    elif accused := codes & ACCUSATIONS - {solution.finding}:
+    elif solution.finding and (accused := codes & ACCUSATIONS - {solution.finding}):
         yield f"it is falsely accused of {min(accused)}. Correct FINDING or the check."
 
 
@@ -70,7 +70,7 @@ def unnamed(grades: Mapping[Solution, Grade]) -> Iterator[str]:
     cure = "Add a case, compared with the reference, that tells it from the others."
     for solution, grade in grades.items():
         named = {finding.near_miss.text for finding in grade.findings if finding.near_miss}
-        if solution.near_miss and solution.near_miss not in named and not any(_misjudged(solution, grade)):
+        if solution.near_miss and solution.near_miss not in named and not any(misjudged(solution, grade)):
             yield f"{solution.file}:1: its NEAR_MISS is never shown. {cure}"
 
 

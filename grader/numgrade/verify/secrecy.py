@@ -40,8 +40,7 @@ def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
         for format in ("py", "notebook")
         for name, text in handout_texts(exercise, lang, format).items()
     }
-    supplied = {name: file for name, file in exercise.supplied.items() if file.suffix in _CODE}
-    shown |= {name: _readable(name, f.read_text("utf-8-sig", "replace")) for name, f in supplied.items()}
+    shown |= _supplied_texts(exercise)
     archive_bytes = io.BytesIO(
         selfcheck_zip([exercise], "en")
     )  # Its other languages differ only in their translations.
@@ -69,6 +68,34 @@ def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
     return [
         f"{file}:{n}: {what} is in the handout's {where}. {_CURE}" for file, n, what, where in found if where
     ]
+
+
+def leaked_solutions(exercise: Exercise) -> list[str]:
+    """Of an exercise that is a notebook: each answer of which the handout has the solution."""
+    assert exercise.notebook
+    shown = {
+        f"{name} ({lang})": _readable(name, text)
+        for lang in LANGUAGES
+        for name, text in handout_texts(exercise, lang, "notebook").items()
+    }
+    texts = {name: _squeezed(text) for name, text in (shown | _supplied_texts(exercise)).items()}
+    found = []
+    for cell in exercise.notebook.cells:
+        given = _squeezed(cell.released)
+        lines = (
+            _squeezed(line.partition("#")[0] if cell.is_code else line) for line in cell.solved.split("\n")
+        )
+        secret = "".join(line for line in lines if line not in given)
+        where = next((name for name, text in texts.items() if secret in text), None)
+        if len(secret) >= _SHORTEST and where:
+            problem = f"the solution of {cell.name} is in the handout's {where}. Take it out there."
+            found.append(f"{exercise.reference}, cell {cell.saved.number}: {problem}")
+    return found
+
+
+def _supplied_texts(exercise: Exercise) -> dict[str, str]:
+    supplied = {name: file for name, file in exercise.supplied.items() if file.suffix in _CODE}
+    return {name: _readable(name, file.read_text("utf-8-sig", "replace")) for name, file in supplied.items()}
 
 
 def _secret_code(exercise: Exercise) -> Iterator[tuple[Path, int, str, list[str]]]:

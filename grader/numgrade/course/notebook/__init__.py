@@ -1,0 +1,1 @@
+"""An exercise whose source is one notebook, written for nbgrader or for otter."""
