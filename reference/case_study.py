@@ -52,7 +52,3 @@ test_mse = held_out_mse(best_lam, t_train, y_train, t_test, y_test)
 penalty_choice = "c"
 jagged_choice = "a"
 report_choice = "d"
-
-# For whoever marks the written part, half of it each:
-# - As lam falls, the fit follows the noise of these 30 points. The training error rewards that, and keeps falling.
-# - New points have other noise, so they pay for the variance. With a large lam, bias raises both errors alike.

@@ -59,7 +59,8 @@ def test_the_framework(lang):
 @pytest.mark.parametrize("name", load_course(BUNDLED).names)
 def test_an_exercise(bundled, name, lang):
     exercise = bundled[name]
-    messages = {exercise.title, *exercise.hints.values(), *(w.question for w in exercise.written.values())}
+    messages = {exercise.title, *exercise.hints.values()}
+    messages |= {text for w in exercise.written.values() for text in (w.question, w.answer, w.scheme) if text}
     messages |= {text for file in exercise.folder.glob("*.py") for text in said_in(file)}
     messages |= {solution.near_miss for solution in known_solutions(exercise) if solution.near_miss}
     messages = messages.union(*map(marked_in, exercise.folder.glob("*.j2")))

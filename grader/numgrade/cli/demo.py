@@ -1,11 +1,16 @@
 """The whole job on a small sample class, made from the course's known solutions."""
 
+import base64
+import io
+import json
+import re
+from contextlib import chdir
 from pathlib import Path
 
 from numgrade.course.handout import write_handout
 from numgrade.course.model import Course, Exercise
 from numgrade.course.solutions import known_solutions
-from numgrade.course.stubs import render_module
+from numgrade.course.stubs import notebook_text, render_module
 from numgrade.grading.store import claim
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.files import write_whole
@@ -19,11 +24,11 @@ def prepare_demo(course: Course, folder: Path, lang: str) -> Path:
     sample = course.demo or {s.name: [f"{first.name}/{s.name}"] for s in known_solutions(first)}
     names = {entry.partition("/")[0] for entries in sample.values() for entry in entries} or {first.name}
     exercises = course.exercises(sorted(names))
-    files = {
-        f"{student}/{exercise.name}.py": _source(course, exercise, entries)
+    files = dict(
+        _handed_in(course, exercise, student, entries, lang)
         for student, entries in sample.items()
         for exercise in exercises
-    }
+    )
     # Two more that every class has: one who has barely begun, and an upload that was cut off.
     files[f"barely_begun/{exercises[0].name}.py"] = render_module(exercises[0], lang)
     files[f"cut_off_upload/{exercises[0].name}.ipynb"] = '{"cells": [{"cell_type": "code", "sou'
@@ -33,6 +38,47 @@ def prepare_demo(course: Course, folder: Path, lang: str) -> Path:
             if not (path := folder / "submissions" / name).exists():  # Someone may be trying out a change.
                 write_whole(path, source.encode())
     return folder / "submissions"
+
+
+def _handed_in(
+    course: Course, exercise: Exercise, student: str, entries: list[str], lang: str
+) -> tuple[str, str]:
+    """A file's path and text. It is a notebook where the student has written answers."""
+    source = _source(course, exercise, [entry for entry in entries if entry.count("/") == 1])
+    answers = [entry.split("/")[1:] for entry in entries if re.fullmatch(f"{exercise.name}/.+/.+", entry)]
+    if not answers:
+        return f"{student}/{exercise.name}.py", source
+    notebook = json.loads(notebook_text(exercise, lang))
+    first, *others = [cell for cell in notebook["cells"] if cell["id"].startswith("stub-")]
+    cells = notebook["cells"] = [cell for cell in notebook["cells"] if cell not in others]
+    first["source"] = source
+    for part, name in answers:
+        text = exercise.folder / "answers" / part / f"{name}.{lang}.md"
+        if part not in exercise.written or not text.is_file():
+            raise CourseError.at(
+                course.root / "course.toml", 1, f"[demo] names an answer that is not in {text}."
+            )
+        at = [cell["id"] for cell in cells].index(f"written-{part}")
+        cells[at]["source"] = text.read_text(encoding="utf-8")
+        if (script := text.with_name(f"{name}.py")).is_file():
+            plot = script.read_text(encoding="utf-8")
+            outputs = [
+                {"output_type": "display_data", "metadata": {}, "data": _drawn(exercise, source + plot)}
+            ]
+            cells.insert(at + 1, first | {"id": f"plot-{part}", "source": plot, "outputs": outputs})
+    return f"{student}/{exercise.name}.ipynb", json.dumps(notebook, ensure_ascii=False, indent=1)
+
+
+def _drawn(exercise: Exercise, code: str) -> dict[str, str]:
+    """The figure that this code of the course's own draws, as a notebook saves it."""
+    import matplotlib.pyplot as plt
+
+    plt.switch_backend("agg")
+    with chdir(exercise.files or exercise.folder):
+        exec(code, {})
+    plt.savefig(picture := io.BytesIO(), format="png", bbox_inches="tight")
+    plt.close()
+    return {"image/png": base64.b64encode(picture.getvalue()).decode()}
 
 
 def _source(course: Course, exercise: Exercise, entries: list[str]) -> str:
