@@ -99,6 +99,8 @@ def small_jobs(root: Path) -> None:
     measure("numgrade", "handout", root / "handout")
     checks = {}
     for name, exercise in EXERCISES.items():
+        if exercise.notebook:  # It has no pytest self-check.
+            continue
         write(root / "handout" / name / f"{name}.py", exercise.reference.read_text(encoding="utf-8"))
         checks[name] = beside_imports("pytest", cwd=root / "handout" / name)
     slowest = max(checks, key=checks.__getitem__)

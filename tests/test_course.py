@@ -54,6 +54,8 @@ def test_the_self_check_passes_right_work_and_names_normal_equations_and_leaks(
 ):
     missed = []
     for name, exercise in bundled.items():
+        if exercise.notebook:  # Its self-check is the very tests that grade it.
+            continue
         public = collect_checks(exercise.folder / "public_checks.py", SEED)
         plan = dataclasses.replace(plan_of(name), checks=public)
         for solution in known_solutions(exercise):

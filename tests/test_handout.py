@@ -19,7 +19,7 @@ from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.messages import LANGUAGES
 from numgrade.source.statements import bound_by
 
-EXERCISES = load_course(BUNDLED).exercises()
+EXERCISES = [exercise for exercise in load_course(BUNDLED).exercises() if not exercise.notebook]
 RIDGE, KFOLD = load_course(BUNDLED).exercises(["ridge_qr", "kfold"])
 
 
@@ -275,5 +275,7 @@ def test_points_are_read_from_the_text_only_where_it_is_plain(mixed, checks, poi
 def test_list_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "numgrade", "list", "--course", BUNDLED]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
-    assert [line.split()[1] for line in done.stdout.splitlines()[1:]] == ["10"] * len(EXERCISES)
+    assert [line.split()[1] for line in done.stdout.splitlines()[1:]] == ["10"] * len(
+        load_course(BUNDLED).names
+    )
     assert not {"numpy", "pytest", "nbformat", "babel"} & set(done.stderr.split())

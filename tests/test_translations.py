@@ -8,8 +8,10 @@ from jinja2 import Environment
 
 from numgrade.course.catalogs import load_catalog, read_catalog
 from numgrade.course.model import load_course
+from numgrade.course.notebook.release import messages as messages_in
 from numgrade.course.paths import BUNDLED, PACKAGE
 from numgrade.course.solutions import known_solutions
+from numgrade.course.texts import rules_text, statement
 from numgrade.model.messages import LANGUAGES
 
 CHINESE = LANGUAGES[1:]
@@ -65,7 +67,15 @@ def test_an_exercise(bundled, name, lang):
     messages |= {solution.near_miss for solution in known_solutions(exercise) if solution.near_miss}
     messages = messages.union(*map(marked_in, exercise.folder.glob("*.j2")))
     catalog = read_catalog(exercise.folder / "locale" / f"{lang}.po")
+    if exercise.notebook:
+        untranslated = ("```", "YOUR ")  # Code, and nbgrader's placeholders.
+        messages = {
+            text for text in messages | messages_in(exercise.notebook) if not text.startswith(untranslated)
+        }
+        pages = ""
+    else:
+        pages = statement(exercise, lang) + rules_text(exercise, lang)
+        assert statement(exercise, lang) != statement(exercise, "en")
+        assert all(function in pages for function in (*exercise.names, *exercise.written))
     assert_complete(messages, catalog)
-    statement = (exercise.folder / f"statement.{lang}.md").read_text(encoding="utf-8")
-    assert all(function in statement for function in (*exercise.names, *exercise.written))
-    assert not re.findall(FOREIGN[lang], statement + "".join(catalog.values()).replace("均方差", ""))
+    assert not re.findall(FOREIGN[lang], pages + "".join(catalog.values()).replace("均方差", ""))

@@ -85,7 +85,9 @@ def _contents(exercises: Sequence[Exercise], folders: Collection[str], lang: str
     listed = course.outline([name for name in course.names if name in names or name in folders])
     catalog = load_catalog(lang, *(exercise.folder for exercise in listed))
     titles = {exercise.name: catalog.get(exercise.title, exercise.title) for exercise in listed}
-    return render(environment(course.root, catalog), "handout/contents.md.j2", titles=titles, lang=lang)
+    pages = {exercise.name: f"{exercise.name}.ipynb" if exercise.notebook else _README for exercise in listed}
+    env = environment(course.root, catalog)
+    return render(env, "handout/contents.md.j2", titles=titles, pages=pages, lang=lang)
 
 
 def require_fit_files(exercise: Exercise) -> None:

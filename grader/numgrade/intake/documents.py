@@ -99,7 +99,8 @@ class _Reader:
         """None for data, and for what the course supplied and is not code."""
         # The handout's test_<name>.py is named for an exercise without being the work on it.
         is_ours = re.match(r"test_.*\.py$", file.name) or file.name in self._supplied
-        name = file.path.rpartition("/")[0].rpartition("/")[2] if file.name == "README.md" else file.name
+        is_page = file.name in ("README.md", "RULES.md")  # A handout's pages go by their folder's name.
+        name = file.path.rpartition("/")[0].rpartition("/")[2] if is_page else file.name
         names = frozenset(() if is_ours else named_for(name, self._asked))
         if (file.kind is Kind.DATA and not names) or (is_ours and file.kind not in CODE):
             return None

@@ -20,6 +20,7 @@ from numgrade.source.statements import Statement
 _SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.;]? ){4}\w|[\u0e00-\u0eff\u3040-\u9fff，、]{12}")
 _PARAGRAPH = 4  # So many of those.
 _ANSWER = "answer|because|答|因[为為]"
+_CONTENTS = re.compile(r"\]\((\w+)/(?:README\.md|\1\.ipynb)\)")  # A link on a handout's top page.
 _LONGEST = 20_000  # Characters of what only may be an answer.
 
 
@@ -87,7 +88,7 @@ def is_answer_sheet(exercise: Exercise, document: Document) -> bool:
 
 def _note(exercise: Exercise, document: Document) -> str:
     """The student's own words in a file without code. A handout's contents and nbgrader's timestamp are not."""
-    if document.cells or "/README.md)" in document.prose or document.file.name == "timestamp.txt":
+    if document.cells or _CONTENTS.search(document.prose) or document.file.name == "timestamp.txt":
         return ""
     return handed_out(exercise).own_text(document.prose)[:_LONGEST]
 
