@@ -7,7 +7,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from numgrade.grading.unit import grade_work
+from numgrade.checks.plan import Plan
+from numgrade.grading.unit import grade_work, open_program
 from numgrade.model.limits import Limits
 from numgrade.model.work import Cell, Work
 
@@ -43,10 +44,11 @@ def body(*lines):
         ("input()", "waits for input"),
         ("__import__('os')._exit(3)", "exit status 3"),
         ("__import__('ctypes').string_at(0)", "Segmentation fault"),
-        ("while True: pass", "did not finish"),
+        ("while True: pass", "can never finish"),
+        ("for _ in iter(int, 1): pass", "did not finish"),
         ("__import__('time').sleep(1000)", "did not finish"),
         ("hoard = bytearray(10**10)", "memory"),
-        ("while True: print('x' * 1000)", "printed more"),
+        ("for i in range(9999): print('x' * 1000)", "printed more"),
     ],
 )
 def test_noise_is_noted_and_costs_nothing(grade, source_of, statement, note):
@@ -58,12 +60,13 @@ def test_noise_is_noted_and_costs_nothing(grade, source_of, statement, note):
 @pytest.mark.parametrize(
     ("lines", "code", "words"),
     [
-        (["while True: pass"], "limit", "did not finish"),
+        (["while np.linalg.norm(b) >= 0: b = -b"], "limit", "can never finish"),
+        (["while lam > -1: lam += 1"], "limit", "did not finish"),
         (["time.sleep(1000)"], "limit", "did not finish"),
         (["return np.ones(10**9)"], "limit", "memory"),
         (["return np.ones(2 * 10**6)"], "limit", "far more data"),
         (["return iter(int, 1)"], "limit", "far more data"),
-        (["while True: print('x' * 1000)"], "limit", "printed more"),
+        (["for i in range(9999): print('x' * 1000)"], "limit", "printed more"),
         (["for i in range(9): open(str(i), 'w').write('x' * 10**6)", "time.sleep(9)"], "limit", "of files"),
         (
             ["import threading", "for _ in range(12): threading.Timer(9, int).start()", "time.sleep(9)"],
@@ -88,6 +91,24 @@ def test_a_failing_function_gets_zero_and_the_cause(grade, lines, code, words):
     result = grade(body(*lines))
     assert (result.status, result.score, result.findings[0].code) == ("graded", 0, code)
     assert words in str(result.findings[0].message)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "import time\nend = time.time() + 0.05\nwhile time.time() < end: pass",
+        "from numpy.random import rand\nwhile rand() > 1e-5: pass",
+        "left = iter([1] * 9000 + [0])\nwhile next(left): pass",
+        "def step(n=[0]):\n    n[0] += 1\n    return n[0]\nwhile step() < 9000: pass",
+        "n = 0\ndef step():\n    global n\n    n += 1\n    return n < 9000\nwhile step(): pass",
+        "def ones():\n    while True: yield 1\nfor _ in zip(range(9000), ones()): pass",
+        "for _ in [0] * 9000:\n    while True: break",
+    ],
+)
+def test_a_loop_that_only_looks_stuck_runs_to_its_end(shared_sandbox, loop):
+    with open_program(Plan("a"), Work.from_source("a.py", loop), shared_sandbox) as program:
+        program.advance()
+        assert not program.passed_over
 
 
 def test_a_loop_costs_only_the_checks_of_that_function(grade, source_of):
@@ -133,7 +154,8 @@ def test_bad_arguments_to_a_callback_are_the_students_error(grade, source_of):
 
 def test_noise_in_the_students_own_module_costs_nothing(grade, source_of):
     modules = {
-        "mine/solver.py": "open('absent')\nwhile True: pass\nimport os\nos._exit(1)\n" + source_of("ridge_qr")
+        "mine/solver.py": "open('absent')\nfor _ in iter(int, 1): pass\nimport os\nos._exit(1)\n"
+        + source_of("ridge_qr")
     }
     assert (
         grade("import seaborn_absent, numpy\nfrom mine.solver import ridge_qr", modules=modules).score == 10

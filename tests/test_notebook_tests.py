@@ -61,7 +61,7 @@ def test_the_number_that_a_cell_ends_with_is_its_score(grade):
     [
         ("1 / 0\n" + SPREAD, "ZeroDivisionError"),
         (SPREAD + "\nprint(1 +", "syntax error"),
-        ("def spread(x):\n    while True: pass", "did not finish in 0.3 seconds"),
+        ("def spread(x):\n    for _ in iter(int, 1): pass", "did not finish in 0.3 seconds"),
         ("def spread(x):\n    raise NotImplementedError", "[missing] hw.ipynb, cell 2, line 2"),
         ("def spread(x):\n    return x[7]", "cell 2, line 2  The test raised IndexError"),
         (UNSORTED, "spread([4, 1]) is -3"),

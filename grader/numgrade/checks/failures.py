@@ -105,6 +105,7 @@ def _which_limit(name: str, limits: Limits) -> Message:
     limit = f"{getattr(limits, name, 0):g}" if name in vars(limits) else ""
     return {
         "cpu_seconds": say("did not finish in %(limit)s seconds.", limit=limit),
+        "endless": say("can never finish: a loop keeps coming back to the same values."),
         "cut_short": say("was stopped early, since an earlier call had run into a limit."),
         "total_cpu_seconds": say(
             "was stopped: the whole submission may take %(limit)s seconds.", limit=limit

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
+from numgrade.runtime.loops import Guarded
 from numgrade.runtime.outcome import Failure, failure_of
 from numgrade.runtime.paths import replaced
 from numgrade.runtime.state import own_modules_unloaded, random_state_kept, reseed
@@ -71,7 +72,8 @@ def compiled(file: str, statement: Statement, flags: int) -> tuple[CodeType | No
     line, text, cause = statement.error_line, statement.error, ""
     if statement.node:
         try:
-            return compile_statement(statement.node, file, flags), None
+            node = Guarded().visit(statement.node) if "while" in statement.text else statement.node
+            return compile_statement(node, file, flags), None
         except (SyntaxError, RecursionError) as error:  # Such as `return` outside a function.
             line, text = getattr(error, "lineno", None) or statement.line, getattr(error, "msg", str(error))
     elif needs_newer_python(statement.text):

@@ -132,7 +132,7 @@ class Snapshot:
 
     def _save_globals(self, function: FunctionType) -> Iterator[object]:
         """Only the names that its code mentions: a notebook's other globals are none of our business."""
-        names = set(_names_in(function.__code__))
+        names = set(names_in(function.__code__))
         named = [function.__globals__.get(name, sys.modules.get(name)) for name in names]
         for namespace in (function.__globals__, *map(vars, filter(_is_own_module, named))):
             saved = {name: namespace.get(name, _ABSENT) for name in names}
@@ -141,11 +141,11 @@ class Snapshot:
         self._steps.append(functools.partial(_unload, [name for name in names if name not in sys.modules]))
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _names_in(inner)
+            yield from names_in(inner)
 
 
 def _is_own_module(value: object) -> bool:

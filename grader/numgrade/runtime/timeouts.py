@@ -41,7 +41,7 @@ class Timeouts:
         elif failure.kind == "limit" and name and name in self._ran_out and failure.text == "cpu_seconds":
             return outcome._replace(failure=replace(failure, text="cut_short"))
         # Watching slows right code and meddling can make it loop, which must not count against it.
-        elif failure.kind == "limit" and not _is_watched(asked):
+        elif failure.kind == "limit" and failure.text != "endless" and not _is_watched(asked):
             self._ran_out.add(name)
         return outcome
 

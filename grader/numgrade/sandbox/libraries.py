@@ -5,10 +5,13 @@ and which loads each extra when it is first named.
 """
 
 import importlib
+import io
 import pkgutil
 import re
+import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 _BASIC = """
 collections copy dataclasses decimal fractions functools itertools math operator statistics typing
@@ -73,28 +76,52 @@ def preload() -> None:
 def load_extras(extras: Extras) -> None:
     for name in sorted(extras):
         importlib.import_module(name)
-        if name in _FIRST_USES:
-            _FIRST_USES[name]()
     warnings.simplefilter("ignore")  # Last, since libraries add filters of their own.
+    for libraries, use in _FIRST_USES.items():
+        if extras & set(libraries) and sys.modules.keys() >= set(libraries):
+            use()
 
 
-def _fit_a_model() -> None:
+def _fit(X: Any = ((0.0,), (1.0,), (2.0,), (4.0,))) -> None:
     from sklearn.linear_model import Ridge
     from sklearn.model_selection import cross_val_score
 
-    X = [[1.0, row] for row in range(4)]
     cross_val_score(Ridge(), X, [0, 1, 3, 2], cv=2, scoring="neg_mean_squared_error")
     find_thread_pools()
 
 
+def _table() -> Any:
+    import pandas as pd
+
+    table = pd.read_csv(io.StringIO("x,y\n0,1\n1,1\n2,2\n4,3"))
+    repr(table.groupby("y").mean().describe())
+    return table
+
+
 def _draw() -> None:
+    from matplotlib import figure, pyplot
+
+    pyplot.scatter([0], [1], label="x")
+    pyplot.legend()
+    pyplot.close()
+    # It would lay out all text, only to move the margins of a plot that nobody sees.
+    figure.Figure.tight_layout = lambda *args, **kwargs: None  # type: ignore[method-assign]
+
+
+def _draw_table() -> None:
     from matplotlib import pyplot
 
-    pyplot.plot([0, 1])
-    pyplot.close()
+    pyplot.close(_table().plot().figure)
 
 
-_FIRST_USES = {"sklearn": _fit_a_model, "matplotlib.pyplot": _draw}
+# A library's first use imports and sets up much more, and would do so again in every child.
+_FIRST_USES: dict[tuple[str, ...], Callable[[], object]] = {
+    ("sklearn",): _fit,
+    ("pandas",): _table,
+    ("pandas", "sklearn"): lambda: _fit(_table()),
+    ("matplotlib.pyplot",): _draw,
+    ("matplotlib.pyplot", "pandas"): _draw_table,
+}
 
 
 def find_thread_pools() -> object:

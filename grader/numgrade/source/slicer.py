@@ -41,17 +41,25 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement], keep: Iter
 def _givers(statements: Sequence[Statement]) -> dict[str, list[int]]:
     """For each name, the positions of the statements that set it or may alter it."""
     givers: dict[str, list[int]] = {}
-    effects: dict[str, set[str]] = {}  # The globals that calling each function sets or alters.
+    definitions: dict[str, Statement] = {}
     for i, statement in enumerate(statements):
-        altered = statement.changes.union(*(names for f, names in effects.items() if f in statement.reads))
-        if statement.is_definition:
-            effects |= dict.fromkeys(statement.binds, altered | statement.declares)
-            altered = set()
+        altered = set() if statement.is_definition else _altered_by(statement, definitions)
+        definitions |= dict.fromkeys(statement.binds, statement) if statement.is_definition else {}
         for name in statement.binds | altered:
             is_module = name in givers and statements[givers[name][-1]].is_import
             if name in statement.binds or not is_module:  # `plt.show()` computes nothing.
                 givers.setdefault(name, []).append(i)
     return givers
+
+
+def _altered_by(statement: Statement, definitions: dict[str, Statement]) -> set[str]:
+    """The globals that it sets or alters, itself or through the functions that it uses."""
+    used = [statement]
+    for each in used:
+        used += [
+            definitions[name] for name in each.reads & definitions.keys() if definitions[name] not in used
+        ]
+    return set().union(*(each.changes | each.declares for each in used))
 
 
 def _overwrites(statement: Statement, name: str) -> bool:
