@@ -133,11 +133,11 @@ def test_new_never_writes_into_the_package(course, monkeypatch):
 
 
 def test_each_kind_of_new_exercise_verifies_as_it_is_written(course):
-    for kind in ("class", "variables", "written"):
+    for kind in ("class", "variables", "written", "notebook"):
         add_exercise(course, f"my_{kind}", kind)
     done = shell("numgrade verify --seeds 1 --jobs 1", course)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert len(re.findall(r"^ok ", done.stdout, re.M)) == 3
+    assert len(re.findall(r"^ok ", done.stdout, re.M)) == 4
 
 
 def test_init_copies_supplied_files_and_the_modules_that_checks_share(tmp_path, course):
@@ -160,7 +160,7 @@ def test_the_walk_through_runs(tmp_path):
     done = follow(text, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (
-        len(re.findall(r"^ok +forecast", done.stdout, re.M)) == 3
+        len(re.findall(r"^ok +forecast", done.stdout, re.M)) == 4
     )  # As written, as edited, and its mutants.
     stub = (tmp_path / "handout/forecast/forecast.py").read_text(encoding="utf-8")
     assert "Numerical Methods 101: A moving-average forecast" in stub and "平均值" in stub

@@ -12,9 +12,12 @@ from functools import partial
 import psutil
 import pytest
 
+from numgrade.course.model import load_course
 from numgrade.course.paths import PACKAGE
+from numgrade.grading.notebook_plan import work_of
 from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.model.work import Work
+from source_notebooks import HOMEWORK, PRICES, saved
 
 distributed = pytest.importorskip("distributed", reason="needs the extra numgrade[cluster]")
 
@@ -75,7 +78,7 @@ def test_losing_a_worker_changes_no_grade(cluster, submissions, tmp_path, run_nu
         assert (out / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
 
 
-def test_supplied_files_travel_to_a_worker_once(cluster, homework, tmp_path):
+def test_supplied_files_travel_to_a_worker_once(cluster, homework, tmp_path, write_class):
     """The course is gone before the worker grades, as if it had never been on that disk."""
     address, add_worker = cluster
     (theirs := tmp_path / "worker").mkdir()
@@ -89,14 +92,17 @@ def test_supplied_files_travel_to_a_worker_once(cluster, homework, tmp_path):
     '''
     files = {"files/data/a.csv": "5", "files/tools.py": "def twice(x): return 2 * x"}
     plan = homework("def total(x): ...", source, checks, files=files).plan
+    write_class(tmp_path / "course/exercises/nb", {"nb.ipynb": saved(HOMEWORK), "files/prices.txt": PRICES})
+    [notebook] = load_course(tmp_path / "course").exercises(["nb"])
     grades = []
     with Scheduler(1, confined=False, address=address) as scheduler:
-        shared = scheduler.share(plan)
+        shared, imported = scheduler.share(plan), scheduler.plan(notebook, 0)
         shutil.rmtree(tmp_path / "course")
         for text in (source, source.replace("+", "-"), source):
             scheduler.add([Unit(shared, partial(Work.from_source, "hw.py", text), grades.append)])
+        scheduler.add([Unit(imported, partial(work_of, notebook, {"total": ""}), grades.append)])
         scheduler.finish()
-    assert sorted(grade.score for grade in grades) == [0, 1, 1]
+    assert sorted(grade.score for grade in grades) == [0, 1, 1, 3]
     assert len({file.stat().st_ino for file in theirs.rglob("a.csv")}) == 1
 
 

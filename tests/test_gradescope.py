@@ -24,6 +24,7 @@ from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary, Op
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message
+from source_notebooks import HOMEWORK, MASTER, PRICES, edited, graded, saved
 
 pytestmark = pytest.mark.usefixtures("confined_sandbox")
 
@@ -145,6 +146,21 @@ def test_supplied_files_and_shared_modules_travel_and_written_parts_are_left_out
     zipfile.ZipFile(tmp_path / "hw.zip").extractall(root / "source")
     result = hand_in({"hw.py": source + "why = 'Because.'", "a.csv": "6"})
     assert (result["score"], "marked by hand" in result["output"]) == (10, True)
+
+
+def test_a_notebook_is_graded_and_another_ones_solutions_stay_at_home(root, hand_in, write_class, tmp_path):
+    cells = [*HOMEWORK, graded("more", 5, "import bs4")]
+    files = {"hw/hw.ipynb": saved(cells), "hw/files/prices.txt": PRICES, "other/other.ipynb": saved(MASTER)}
+    write_class(tmp_path / "course/exercises", files)
+    course = load_course(write_class(tmp_path / "course", {"reference/.gitkeep": ""}))
+    write_autograder(tmp_path / "hw.zip", course, course.exercises(["hw"]), Options())
+    shutil.rmtree(root / "source")
+    zipfile.ZipFile(tmp_path / "hw.zip").extractall(root / "source")
+    assert "beautifulsoup4==" in (root / "source/requirements.txt").read_text(encoding="utf-8")
+    assert not (root / "source/course/exercises/other").exists()
+    autograder.grade_references(root)
+    result = hand_in({"hw.ipynb": saved(edited(cells, total="result = 1"))})
+    assert [test["score"] for test in result["tests"]] == [0, 3, 5] and "7041307" not in json.dumps(result)
 
 
 def test_greedy_work_meets_our_limit_inside_the_containers(hand_in):

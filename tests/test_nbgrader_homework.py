@@ -12,6 +12,7 @@ from numgrade.course.scaffold import add_exercise, start_course
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader.install import install
 from numgrade.sandbox.selftest import can_confine
+from source_notebooks import HOMEWORK, LARGEST, MASTER, PRICES, saved
 from test_nbgrader import cell_named, exported, hand_in, nbgrader, read
 
 ANSWER = "numgrade_written-case_study-explanation"
@@ -78,3 +79,29 @@ def test_files_that_nbgrader_would_lose_are_refused(tmp_path, content, settings,
     with pytest.raises(UsageError, match=cure):
         install(course, course.exercises(), tmp_path, "ps1", "en", confined=True)
     assert not (tmp_path / "source").exists()
+
+
+def test_imported_notebooks_keep_a_score_for_each_test_cell(tmp_path, write_class):
+    files = {
+        "reference/.gitkeep": "",
+        "exercises/hw/hw.ipynb": saved(HOMEWORK),
+        "exercises/hw/files/prices.txt": PRICES,
+        "exercises/lab/lab.ipynb": saved(MASTER),
+        "exercises/lab/files/key.txt": "-7041307",
+    }
+    course, root = load_course(write_class(tmp_path / "course", files)), tmp_path / "class"
+    install(course, course.exercises(), root, "ps1", "en", can_confine())
+    nbgrader("generate_assignment", "ps1", folder=root)
+    assert {file.name for file in (root / "release/ps1").iterdir()} == {"hw.ipynb", "lab.ipynb", "prices.txt"}
+    hw, lab = (read(root / f"release/ps1/{name}.ipynb") for name in ("hw", "lab"))
+    cell_named(hw, "total").source, cell_named(hw, "largest").source = "result = 1", LARGEST
+    cell_named(hw, "why").source = "Ranks."
+    next(cell for cell in lab.cells if "def double" in cell.source).source = "double = lambda x: 2 * abs(x)"
+    hand_in(root, "ada", "ps1", {"hw.ipynb": hw, "lab.ipynb": lab})
+    nbgrader("autograde", "ps1", folder=root)
+    with Gradebook(f"sqlite:///{root / 'gradebook.db'}") as book:
+        grades = [grade for one in book.find_submission("ps1", "ada").notebooks for grade in one.grades]
+        scores = {grade.name: grade.auto_score for grade in grades if grade.max_score}
+    assert scores == {"sums": 0, "finds": 3, "why": None, "check-q1": 3, "check-q2": 0, "q3": 0}
+    shown = (root / "autograded/ada/ps1/hw.ipynb").read_text(encoding="utf-8")
+    assert "A hidden test fails." in shown and "7041307" not in shown

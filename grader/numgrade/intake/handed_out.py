@@ -48,12 +48,16 @@ class HandedOut:
 
     @cached_property
     def _telling_lines(self) -> set[str]:
-        """Of one that has translations, only the code is the same for all."""
+        """Those that students leave as they are. With translations, only the code is the same for all."""
         assert self.exercise.notebook
-        cells = self.exercise.notebook.cells
+        # otter releases its tests in another form than we do.
+        roles = {Role.GIVEN, Role.LOCKED} | (
+            {Role.TEST} if self.exercise.notebook.tool == "nbgrader" else set()
+        )
+        cells = [cell for cell in self.exercise.notebook.cells if cell.role in roles]
         if (self.exercise.folder / "locale").is_dir():
             return _bare_lines(re.sub(r"(?m)^\s*#.*", "", cell.released) for cell in cells if cell.is_code)
-        return _bare_lines(cell.released for cell in cells if cell.role is not Role.TEST)
+        return _bare_lines(cell.released for cell in cells)
 
     def own_text(self, text: str) -> str:
         """The lines of `text` that no handout has, in any language."""
