@@ -1,11 +1,13 @@
 """Leaks in the tails, in a function's own blocks and in splits, and the slips that must not be taken for them."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 from numgrade import probes, strategies
 from numgrade.model.findings import CheckFailed
-from numgrade.probes.perturbing import trials
+from numgrade.probes.leaks.trials import trials
 
 CASES = strategies.fold_cases(np.random.default_rng(0))
 
@@ -175,3 +177,51 @@ def test_one_row_that_peeks_at_one_other_is_found_among_many(peeks, code):
     train = probes.training_rows([(range(100), range(100, 200)), (range(100, 200), range(100))], 200)
     case = {"x": np.random.default_rng(0).normal(size=200)}
     assert code_of(probes.assert_no_leak, predict, case, {"x": probes.with_own_row(train)}) == code
+
+
+LONG = np.random.default_rng(0).normal(size=2000)
+LONG_FOLDS = strategies.make_folds(np.random.default_rng(0), [400] * 5)
+
+
+def out_of_fold(x):
+    out = np.empty(len(x))
+    for train, test in LONG_FOLDS:
+        out[test] = x[test] - x[train].mean()
+    return out
+
+
+def peeks_once(x):
+    one, other = LONG_FOLDS[2][1][[10, 300]]
+    return out_of_fold(x) + x[other] * (np.arange(len(x)) == one)
+
+
+@pytest.mark.parametrize(
+    ("function", "in_time"),
+    [
+        (lambda x: out_of_fold(x / x.std()), False),
+        (peeks_once, False),
+        (lambda x: x + np.r_[0, x[:-1]], True),
+    ],
+)
+def test_a_leak_among_2000_rows_takes_few_calls(function, in_time):
+    allowed = (
+        probes.earlier_rows(2000) if in_time else probes.with_own_row(probes.training_rows(LONG_FOLDS, 2000))
+    )
+
+    def counted(x):
+        next(calls_made)
+        return function(x)
+
+    calls_made = itertools.count()
+    assert code_of(probes.assert_no_leak, counted, {"x": LONG}, {"x": allowed}, timeline=in_time) == "leak"
+    assert 100 < next(calls_made) <= 300
+
+
+def test_many_right_values_in_the_wrong_places_are_no_leak():
+    folds = strategies.make_folds(np.random.default_rng(0), [100] * 3)
+
+    def in_fold_order(x):
+        return np.concatenate([x[test] - x[train].mean() for train, test in folds])
+
+    allowed = probes.with_own_row(probes.training_rows(folds, 300))
+    assert code_of(probes.assert_no_leak, in_fold_order, {"x": LONG[:300]}, {"x": allowed}) == "wrong-result"

@@ -13,16 +13,13 @@ from sklearn.impute import SimpleImputer
 
 from numgrade import probes
 from numgrade.checks.functions import as_function
-from numgrade.checks.origins import first_nonfinite
+from numgrade.checks.nonfinite import first_nonfinite
 from numgrade.checks.plan import Check, Plan
 from numgrade.grading.unit import grade_work
 from numgrade.instrument.origins import NonFinite
-from numgrade.model.findings import CheckFailed, Finding
+from numgrade.model.findings import CheckFailed
 from numgrade.model.limits import Limits
-from numgrade.model.messages import say
 from numgrade.model.work import Cell, Interface, Work
-from numgrade.probes.locating import located, located_split
-from numgrade.probes.searching import Leak
 from numgrade.render.plain_text import describe
 
 RNG = np.random.default_rng(3)
@@ -30,7 +27,6 @@ X, Y = RNG.normal(size=(12, 2)), RNG.normal(size=12)
 X[[1, 6, 10], 0] = np.nan
 FOLDS = [(np.setdiff1d(range(11), test), test) for test in np.arange(12).reshape(3, 4)]
 TRAINING = probes.training_rows(FOLDS, 12)
-LEAK = Finding("leak", say("It leaks."))
 
 
 def finding_of(probe, *args, **options):
@@ -70,7 +66,7 @@ def scales_first(X, y, folds):
 
 def leaks_twice(X, y, folds):
     low = np.nanmean(X)  # !
-    high = np.nanstd(X)  # +
+    high = np.nanstd(X)
     return out_of_fold(X, y, folds) + low + high
 
 
@@ -108,16 +104,16 @@ def fits_its_own_class(X, y, folds):
 def gives_a_right_helper_wrong_rows(X, y, folds):
     predictions = np.empty(12)
     for _, test in folds:
-        train = np.setdiff1d(range(12), test)  # +
-        predictions[test] = fit_predict(X[train], y[train], X[test])  # !
+        train = np.setdiff1d(range(12), test)  # !
+        predictions[test] = fit_predict(X[train], y[train], X[test])
     return predictions
 
 
 def selects_too_many_rows(X, y, folds):
     predictions = np.empty(12)
     for _, test in folds:
-        outside = ~np.isin(np.arange(12), test)  # +
-        X_train, y_train = X[outside], y[outside]  # !
+        outside = ~np.isin(np.arange(12), test)  # !
+        X_train, y_train = X[outside], y[outside]
         predictions[test] = np.nanmean(X_train) + y_train.mean()  # +
     return predictions
 
@@ -128,6 +124,29 @@ def has_a_wrong_helper(X, y, folds):
         return fit_predict(X_train, y_train, X_test - shift)
 
     return np.concatenate([predict(X[train], y[train], X[test]) for train, test in folds])
+
+
+def scales_the_test_part_by_itself(X, y, folds):
+    predictions = np.empty(12)
+    for train, test in folds:
+        X_test = X[test]
+        X_train = X[train]
+        Z_test = X_test / np.nanstd(X_test, axis=0)  # !
+        predictions[test] = fit_predict(X_train, y[train], Z_test)
+    return predictions
+
+
+def fills_each_part_by_a_helper(X, y, folds):
+    def filled(part):
+        return np.where(np.isnan(part), np.nanmean(part), part)  # +
+
+    predictions = np.empty(12)
+    for train, test in folds:
+        X_train, X_test = X[train], X[test]
+        X_train = filled(X_train)
+        X_test = filled(X_test)  # !
+        predictions[test] = fit_predict(X_train, y[train], X_test)
+    return predictions
 
 
 def adds_up_by_hand(X, y, folds):
@@ -154,6 +173,8 @@ def leaks_in_a_comprehension(X, y, folds):
         gives_a_right_helper_wrong_rows,
         selects_too_many_rows,
         has_a_wrong_helper,
+        scales_the_test_part_by_itself,
+        fills_each_part_by_a_helper,
         adds_up_by_hand,
         leaks_in_a_comprehension,
     ],
@@ -164,10 +185,9 @@ def test_a_leak_across_folds(function):
 
 def test_the_value_and_the_rows_are_named():
     text = describe(leak_in_folds(leaks_twice), {})
-    marked, value, also, second = (line.strip() for line in text.splitlines()[1:5])
-    assert marked.startswith("> low = ") and second.startswith("> high = ")
+    marked, value = (line.strip() for line in text.splitlines()[1:3])
+    assert marked.startswith("> low = ")
     assert value == "`low` is computed from rows 1–3, 11 of X, which fold 1 holds out."
-    assert also.startswith("Also involved: test_lines.py:")
     assert "`self.scale` in fit" in str(leak_in_folds(fits_its_own_class).details[0])
 
 
@@ -189,7 +209,7 @@ def averages_today_too(y):
 def misreads_a_running_sum(y):
     sums = np.cumsum(y)  # !
     means = np.zeros(len(y))
-    means[2:] = (sums[2:] - sums[:-2]) / 2  # +
+    means[2:] = (sums[2:] - sums[:-2]) / 2
     return means
 
 
@@ -227,29 +247,14 @@ def test_choosing_by_the_test_error_marks_the_choice(function):
     )
 
 
-def leak_of_the_last_row(function):
-    case = {"y": Y}
-    leak = Leak([(case, {"y": np.r_[Y[:-1], 50]})], "y", [11], lambda old, new: old != new)
-    return as_function(function, case), leak
-
-
-def test_a_long_loop_is_left_unobserved():
+def test_a_long_loop_does_not_stop_the_search():
     def function(y):
         level = y.mean()  # !
-        for step in range(100_000):
+        for step in range(50_000):
             last = step
-        return level + last
+        return y - level + last
 
-    wrapped, leak = leak_of_the_last_row(function)
-    assert_marks(located(LEAK, wrapped, leak), function)
-    assert [bool(entry.outcome.failure) for entry in wrapped.harness.log[:2]] == [True, False]
-
-
-def test_a_second_finding_confirms_the_first_instead_of_searching():
-    function, leak = leak_of_the_last_row(lambda y: y.mean())
-    first, calls = located(LEAK, function, leak), len(function.harness.log)
-    assert first.place and located(LEAK, function, leak) == first
-    assert len(function.harness.log) == calls + 2
+    assert_marks(finding_of(probes.assert_no_leak, function, {"y": Y[:3]}, {"y": np.eye(3)}), function)
 
 
 def test_the_functions_are_left_as_they_were():
@@ -263,11 +268,6 @@ def test_without_the_source_no_line_is_marked():
     function = eval(compile("lambda X, y, folds: y * 0 + y.mean()", "<typed in>", "eval"))
     finding = leak_in_folds(function)
     assert (finding.place, finding.also, finding.details) == (None, (), ())
-
-
-def test_a_search_that_breaks_leaves_the_finding():
-    function, leak = leak_of_the_last_row(lambda y: y.mean())
-    assert located(LEAK, function, Leak(leak.pairs, "y", [11], lambda *_: 1 / 0)) == LEAK
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -298,7 +298,7 @@ def test_observing_keeps_the_meaning_of_python():
 
     outcome = as_function(function, {"y": Y}).attempt({"y": Y}, NonFinite(()))
     assert outcome.value[:2] == [[[9, 9], [0, 0]], [0, 1, 4]]
-    assert [sighting.what for sighting in outcome.sightings] == ["y / 0"]
+    assert [sighting.name for sighting in outcome.sightings] == ["y / 0"]
 
 
 def trains_on_every_row(n):
@@ -313,8 +313,7 @@ def trains_on_the_gap(n):
 
 @pytest.mark.parametrize("function", [trains_on_every_row, trains_on_the_gap])
 def test_a_leak_in_the_splits(function):
-    case = {"n": 6}
-    assert_marks(located_split(LEAK, as_function(function, case), case, *function(6)[0]), function)
+    assert_marks(finding_of(probes.assert_splits_held_out, function, {"n": 6}, gap=1), function)
 
 
 @pytest.mark.parametrize(
@@ -323,10 +322,10 @@ def test_a_leak_in_the_splits(function):
         ("fold_preprocessing", "imputes_before_split", "np.nanmean(X, axis=0)"),
         ("time_series_cv", "trains_on_gap", "X[: test[0]]"),
         ("choose_lambda", "fits_on_all_rows", "ridge(X, y, lam)"),
-        ("choose_lambda", "hat_matrix_shortcut", "hat @ y"),
+        ("choose_lambda", "hat_matrix_shortcut", "hat = "),
         ("final_evaluation", "centres_y_before_the_blocks", "y[rows].mean()"),
         ("final_evaluation", "leave_one_out_shortcut", "column_scales(X[rows])"),
-        ("final_evaluation", "chooses_on_test_rows", "best = "),
+        ("final_evaluation", "chooses_on_test_rows", "best = best_index"),
     ],
 )
 def test_in_the_sandbox(grade_with, source_of, exercise, solution, text):

@@ -1,5 +1,7 @@
 """The probes on plain functions, as a practitioner would use them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -160,3 +162,50 @@ def test_a_change_deep_in_an_argument_is_seen_and_does_not_reach_the_caller():
     finding = finding_of(probes.assert_inputs_unchanged, lambda folds: folds[1][0].sort(), {"folds": FOLDS})
     assert "folds[1][0].sort()" in finding.place.excerpt[finding.place.line - finding.place.excerpt_start]
     assert (finding.code, repr(FOLDS)) == ("mutates-input", before)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected", "code"),
+    [
+        (np.fft.fft([1, 2, 7]), np.fft.fft([1, 2, 7]) * (1 + 1e-12), None),
+        (np.fft.fft([1, 2, 7]).conj(), np.fft.fft([1, 2, 7]), "wrong-result"),
+        ([3.0, 1e-17j], np.array([3, 0], complex), None),
+        (1 + 2j, 1 + 2j, None),
+        (1.0, 1 + 2j, "wrong-result"),
+        (1 + 2j, 1.0, "wrong-result"),
+        ([24092.48, -5], [24092.48, 0.162], "wrong-result"),
+        ([24092.48, 0.17], [24092.48, 0.162], "wrong-result"),
+        ([24092.0, 0.1621], [24092.48, 0.162], None),
+        ([24092.48, -3e-9], [24092.48, 2e-13], None),
+        ([24092.48, 1e-4], [24092.48, 0], None),
+        ([24092.48, -5], [24092.48, 0], "wrong-result"),
+    ],
+)
+def test_complex_numbers_and_small_entries_beside_large_ones(got, expected, code):
+    assert code_of(probes.assert_returns, lambda: got, {}, expected, rtol=1e-3) == code
+
+
+@pytest.mark.parametrize(
+    ("error", "leaky", "code"),
+    [(6.5, 6.509196, None), (6.509196, 6.509196, "leak"), (6.500002, 6.500002, "leak"), (6.5, 6.5, None)],
+)
+def test_a_listed_leak_fails_within_the_tolerance(error, leaky, code):
+    submission = SimpleNamespace(error=error)
+    assert code_of(probes.assert_variable, submission, "error", 6.5, rtol=1e-2, leaky=[leaky]) == code
+
+
+@pytest.mark.parametrize("sizes", [[10, 10, 10], [8, 10, 12]])
+@pytest.mark.parametrize(
+    ("solve", "code"),
+    [
+        (lambda A, b: np.linalg.lstsq(A, b, rcond=None)[0], None),
+        (lambda A, b: np.linalg.solve(A.T @ A, A.T @ b), "normal-equations"),
+    ],
+)
+def test_a_gram_matrix_of_a_folds_training_rows(sizes, solve, code):
+    def coefficients(X, y, folds):
+        return [solve(X[train], y[train]) for train, _ in folds]
+
+    rng = np.random.default_rng(1)
+    case = {**strategies.regression_data(rng, 30, 6), "folds": strategies.make_folds(rng, sizes)}
+    assert code_of(probes.assert_no_gram, coefficients, case) == code

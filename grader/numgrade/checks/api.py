@@ -9,9 +9,9 @@ import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.harness import root_of
-from numgrade.checks.origins import first_nonfinite
+from numgrade.checks.nonfinite import first_nonfinite
 from numgrade.checks.showing import show_value
-from numgrade.instrument.changes import numbers_in
+from numgrade.instrument.numbers import flat_numbers
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, printable, say
 
@@ -103,5 +103,4 @@ def wrong_result(
 
 
 def _nonfinite(value: object) -> int:
-    found = numbers_in(value)
-    return 0 if found is None else int(np.sum(~np.isfinite(found)))
+    return int(np.sum(~np.isfinite(flat_numbers(value))))

@@ -18,19 +18,36 @@ _UNREAD = Message("")  # The subject of a comparison of which only the outcome i
 
 @dataclass(frozen=True)
 class Tolerance:
-    """An entry may be off by `rtol` of itself plus `atol`, which is by default `rtol` of the largest entry."""
+    """An entry may be off by `rtol` of itself plus `atol`, which by default follows from the largest entry."""
 
     rtol: float = 1e-6
     atol: float | None = None
 
+    @classmethod
+    def of_largest(cls, rtol: float, expected: np.ndarray) -> "Tolerance":
+        """One that asks nothing more of the small entries of `expected` than of its largest."""
+        return cls(rtol, rtol * float(np.abs(expected).max(initial=1e-6, where=np.isfinite(expected))))
+
     def accepts(self, expected: np.ndarray, got: np.ndarray) -> np.ndarray:
+        """For each entry, whether it is near enough."""
         with np.errstate(all="ignore"):
-            size = np.abs(expected)
-            finite = np.isfinite(size)
-            largest = float(size.max(initial=0, where=finite))
-            slack = self.rtol * size + (self.rtol * max(largest, 1e-6) if self.atol is None else self.atol)
-            near = (np.abs(got - expected) <= slack) & finite
-        return near if near.all() else near | (got == expected) | (np.isnan(got) & np.isnan(expected))
+            size, error = np.abs(expected), np.abs(got - expected)
+            near = error < self.rtol * size
+            if near.all():
+                return near
+            atol = self._default_atol(size) if self.atol is None else self.atol
+            near = (error <= self.rtol * size + atol) & np.isfinite(size)
+        return near | (got == expected) | (np.isnan(got) & np.isnan(expected))
+
+    def _default_atol(self, size: np.ndarray) -> np.ndarray:
+        """Rounding errors scale with the largest entry, so `rtol` of that is allowed.
+
+        But a small entry, such as a slope beside an intercept, still needs two digits, unless it is rounding noise.
+        """
+        largest = size.max(initial=0, where=np.isfinite(size))
+        is_noise = size < 1e-12 * largest
+        most = np.where(is_noise, 1e-6 * largest, np.maximum(0.01 * size, 1e-9 * largest))
+        return np.asarray(np.maximum(np.minimum(self.rtol * largest, most), self.rtol * 1e-6))
 
 
 @cache
@@ -38,12 +55,14 @@ def result_of(name: str) -> Message:
     return say("The result of %(name)s", name=name)
 
 
-def numbers(value: Any) -> np.ndarray | None:
-    """`value` as an array of floats, or None if it is not a rectangle of real numbers."""
+def numbers(value: Any, imaginary: bool = False) -> np.ndarray | None:
+    """`value` as an array, or None if it is no rectangle of numbers: real ones, unless `imaginary` parts may be."""
     try:
         array = np.asarray(value)
     except ValueError:
         return None
+    if array.dtype.kind == "c" and imaginary:
+        return array
     if array.dtype.kind == "c" and not array.imag.any():
         array = array.real
     return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
@@ -66,7 +85,10 @@ def difference(
     only: str | None = None,
 ) -> Message | None:
     """The first way in which `got` differs. `parts` names the items of a tuple."""
-    if type(expected) is type(got) is np.ndarray and (wanted := numbers(expected)) is not None:
+    if (
+        type(expected) is type(got) is np.ndarray
+        and (wanted := numbers(expected, imaginary=True)) is not None
+    ):
         return _array_difference(wanted, got, subject, tolerance)
     if is_pandas(expected) and is_pandas(got):
         return _table_difference(expected, got, subject, tolerance)
@@ -98,7 +120,7 @@ def difference(
             if same
             else say("%(subject)s is not %(expected)s.", subject=subject, expected=repr(expected))
         )
-    wanted = None if isinstance(expected, tuple) else numbers(expected)
+    wanted = None if isinstance(expected, tuple) else numbers(expected, imaginary=True)
     if wanted is not None:
         return _array_difference(wanted, got, subject, tolerance)
     if problem := wrong_length(got, len(expected), subject):
@@ -122,7 +144,7 @@ def _table_difference(expected: Any, got: Any, subject: Message, tolerance: Tole
     wrong = np.zeros(tables[0].shape, bool)
     for j in range(wrong.shape[1]):
         columns = [table.iloc[:, j] for table in tables]
-        right, theirs = (numbers(plain(column)) for column in columns)
+        right, theirs = (numbers(plain(column), imaginary=True) for column in columns)
         if right is not None and theirs is not None and right.ndim == theirs.ndim == 1:
             wrong[:, j] = ~tolerance.accepts(right, theirs)
         else:
@@ -170,8 +192,10 @@ def wrong_length(got: Any, length: int, subject: Message) -> Message | None:
     return None
 
 
-def wrong_shape(got: Any, shape: tuple[int, ...], subject: Message) -> Message | None:
-    array = numbers(got)
+def wrong_shape(
+    got: Any, shape: tuple[int, ...], subject: Message, imaginary: bool = False
+) -> Message | None:
+    array = numbers(got, imaginary)
     if array is not None and array.shape == shape:
         return None
     wanted = say("an array of numbers with shape %(shape)s", shape=shape) if shape else say("a single number")
@@ -195,9 +219,10 @@ def wrong_shape(got: Any, shape: tuple[int, ...], subject: Message) -> Message |
 def _array_difference(
     expected: np.ndarray, value: Any, subject: Message, tolerance: Tolerance
 ) -> Message | None:
-    got = numbers(value)
+    imaginary = expected.dtype.kind == "c"
+    got = numbers(value, imaginary)
     if got is None or got.shape != expected.shape:
-        return wrong_shape(value, expected.shape, subject)
+        return wrong_shape(value, expected.shape, subject, imaginary)
     if expected.tobytes() == got.tobytes():
         return None
     right = tolerance.accepts(expected, got)

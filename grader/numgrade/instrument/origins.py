@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.instrument.changes import numbers_in
+from numgrade.instrument.numbers import numbers_in
 from numgrade.instrument.observer import Observer
-from numgrade.instrument.rewrite import Site, Source
+from numgrade.instrument.rewrite import Expression, Snippet
 from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.frames import Line
 from numgrade.runtime.watch import Sighting, Watch
 
-_STEPS = 100_000
 # What these give is asked for, or is whatever the memory held.
 _NOT_ARITHMETIC = frozenset({"empty", "empty_like", "float", "shift", "diff", "reindex"})
 
@@ -24,7 +23,7 @@ _NOT_ARITHMETIC = frozenset({"empty", "empty_like", "float", "shift", "diff", "r
 class NonFinite(Watch):
     """Sights each line whose arithmetic makes a NaN or an infinity. On the `cleared` lines it gives 1 instead."""
 
-    sources: tuple[Source, ...]
+    snippets: tuple[Snippet, ...]
     cleared: frozenset[Line] = frozenset()
 
     @property
@@ -34,44 +33,53 @@ class NonFinite(Watch):
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
         observer, seen = _NonFinite(self.cleared), list[Sighting]()
-        with observer.observing(function, self.sources):
+        with observer.observing(function, self.snippets):
             yield seen
         seen += observer.sightings.values()
 
 
 class _NonFinite(Observer):
     def __init__(self, cleared: frozenset[Line]) -> None:
-        super().__init__(_STEPS)
+        super().__init__()
         self.sightings: dict[Line, Sighting] = {}
         self._cleared = cleared
-        self._bad: dict[Site, np.ndarray | None] = {}  # Where each site's latest value is not finite.
+        self._bad: dict[
+            Expression, np.ndarray | None
+        ] = {}  # Where each expression's latest value is not finite.
 
-    def see(self, site: Site, value: Any) -> Any:
+    def views(self, expression: Expression) -> int:
+        return 10_000  # A descent may take long to diverge.
+
+    def see(self, expression: Expression, value: Any) -> Any:
         numbers = numbers_in(value)
-        self._bad[site] = None
+        self._bad[expression] = None
         if numbers is not None and np.isfinite(numbers).all():
             return value
-        operands = [bad for operand in site.operands if (bad := self._bad.get(operand)) is not None]
+        operands = [bad for operand in expression.operands if (bad := self._bad.get(operand)) is not None]
         if numbers is None:  # A method, a model or a generator may hand on what went into it.
-            self._bad[site] = np.array(True) if operands or self._may_hide_some(site) else None
+            self._bad[expression] = np.array(True) if operands or self._may_hide_some(expression) else None
             return value
-        new = self._bad[site] = ~np.isfinite(numbers)
-        if site.kind != "compute" or site in self.own_calls or site.routine in _NOT_ARITHMETIC:
+        new = self._bad[expression] = ~np.isfinite(numbers)
+        if (
+            expression.kind != "compute"
+            or expression in self.own_calls
+            or expression.routine in _NOT_ARITHMETIC
+        ):
             return value
         for bad in operands:
-            new = new & ~(bad if _is_entrywise(site) and _fits(bad, new) else np.True_)
+            new = new & ~(bad if _is_entrywise(expression) and _fits(bad, new) else np.True_)
         if not new.any():
             return value
-        self.sightings.setdefault(site.line, Sighting(site.line, site.name))
-        return _with_ones(value, new) if site.line in self._cleared else value
+        self.sightings.setdefault(expression.line, Sighting(expression.line, expression.name))
+        return _with_ones(value, new) if expression.line in self._cleared else value
 
-    def _may_hide_some(self, site: Site) -> bool:
-        lazy = isinstance(site.node, ast.GeneratorExp | ast.Lambda)
+    def _may_hide_some(self, expression: Expression) -> bool:
+        lazy = isinstance(expression.node, ast.GeneratorExp | ast.Lambda)
         return lazy and any(bad is not None for bad in self._bad.values())
 
 
-def _is_entrywise(site: Site) -> bool:
-    operation = site.node if isinstance(site.node, ast.BinOp | ast.Call) else site.statement
+def _is_entrywise(expression: Expression) -> bool:
+    operation = expression.node if isinstance(expression.node, ast.BinOp | ast.Call) else expression.statement
     return isinstance(operation, ast.BinOp | ast.AugAssign) and not isinstance(operation.op, ast.MatMult)
 
 
@@ -93,7 +101,7 @@ def _with_ones(value: Any, where: np.ndarray) -> Any:
 class Split(Watch):
     """Sights the lines that make this training part, and then the one that pairs it with this test part."""
 
-    sources: tuple[Source, ...]
+    snippets: tuple[Snippet, ...]
     train: tuple[int, ...]
     test: tuple[int, ...]
 
@@ -104,30 +112,32 @@ class Split(Watch):
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
         observer, seen = _Split(self), list[Sighting]()
-        with observer.observing(function, self.sources):
+        with observer.observing(function, self.snippets):
             yield seen
         seen += observer.made[-1:] + observer.paired
 
 
 class _Split(Observer):
     def __init__(self, watch: Split) -> None:
-        super().__init__(_STEPS)
+        super().__init__()
         self.made: list[Sighting] = []
         self.paired: list[Sighting] = []
         self._train, self._test = sorted(watch.train), sorted(watch.test)
-        self._holding: dict[Site, bool] = {}  # Whether each site's latest value is the training part.
+        self._holding: dict[
+            Expression, bool
+        ] = {}  # Whether each expression's latest value is the training part.
 
-    def see(self, site: Site, value: Any) -> Any:
+    def see(self, expression: Expression, value: Any) -> Any:
         if self.paired:
             return value
-        self._holding[site] = _holds(value, self._train)
-        makes = site.kind != "read" or isinstance(site.node, ast.ListComp | ast.List)
-        is_new = site not in self.own_calls and not any(map(self._holding.get, site.operands))
-        if self._holding[site] and makes and is_new:
-            self.made.append(Sighting(site.line, "", "made"))
-        is_pair = isinstance(site.node, ast.Tuple | ast.List) and len(value) == 2
+        self._holding[expression] = _holds(value, self._train)
+        makes = expression.kind != "read" or isinstance(expression.node, ast.ListComp | ast.List)
+        is_new = expression not in self.own_calls and not any(map(self._holding.get, expression.operands))
+        if self._holding[expression] and makes and is_new:
+            self.made.append(Sighting(expression.line))
+        is_pair = isinstance(expression.node, ast.Tuple | ast.List) and len(value) == 2
         if is_pair and _holds(value[0], self._train) and _holds(value[1], self._test):
-            self.paired.append(Sighting(site.line, "", "paired"))
+            self.paired.append(Sighting(expression.line))
         return value
 
 

@@ -1,4 +1,4 @@
-"""Spoiling a value by a relative `dose`, to learn whether the result depends on it."""
+"""Perturbing a value by a relative `dose`, to learn whether the result depends on it."""
 
 from contextlib import suppress
 from typing import Any
@@ -11,7 +11,7 @@ from numgrade.runtime.codec import offers
 MIRROR = -1.0
 
 
-def spoil_gram(matrix: Any, dose: float) -> None:
+def perturb_gram(matrix: Any, dose: float) -> None:
     """Shrink the off-diagonal entries in place, which keeps the matrix symmetric and positive definite."""
     with suppress(TypeError, ValueError):  # What cannot be written to gives no evidence.
         if isinstance(matrix, list | tuple):
@@ -30,7 +30,7 @@ def _gram_factor(row: Any, column: Any, dose: float) -> Any:
     return 1 - 2 * ((row == 1) != (column == 1)) if dose == MIRROR else 1 - dose * (row != column)
 
 
-def spoiled_copy(value: Any, dose: float) -> Any:
+def perturbed_copy(value: Any, dose: float) -> Any:
     """An argument with its floating-point data changed. The caller's own arrays stay as they were."""
     if offers(value, "to_numpy"):
         value = value.to_numpy()
@@ -41,16 +41,16 @@ def spoiled_copy(value: Any, dose: float) -> Any:
             else value.copy()
         )
     if type(value) is dict:
-        return {key: spoiled_copy(item, dose) for key, item in value.items()}
+        return {key: perturbed_copy(item, dose) for key, item in value.items()}
     if type(value) is list and value and all(isinstance(item, float) for item in value):
-        return spoiled_copy(np.array(value), dose).tolist()
+        return perturbed_copy(np.array(value), dose).tolist()
     if type(value) in (list, tuple):
-        return type(value)(spoiled_copy(item, dose) for item in value)
+        return type(value)(perturbed_copy(item, dose) for item in value)
     return value
 
 
-def spoil_result(value: Any, dose: float) -> None:
-    """Change what a routine returns, in place. Numbers cannot be, which is why arguments are spoiled too."""
+def perturb_result(value: Any, dose: float) -> None:
+    """Change what a routine returns, in place. Numbers cannot be, which is why arguments are perturbed too."""
     if isinstance(value, np.ndarray) and value.flags.writeable and value.size:
         if value.dtype.kind == "f":
             value *= _factors(value.shape, dose / 3)  # The arguments' own factors would cancel in an inverse.
@@ -58,7 +58,7 @@ def spoil_result(value: Any, dose: float) -> None:
             value[...] = (value + 1) % (abs(value).max() + 1)  # Still valid as row numbers.
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
-            spoil_result(item, dose)
+            perturb_result(item, dose)
 
 
 def _factors(shape: tuple[int, ...], dose: float) -> np.ndarray:

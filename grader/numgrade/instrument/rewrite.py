@@ -1,4 +1,4 @@
-"""Compiling the student's functions anew, so that the value of every expression passes through an observer."""
+"""Compiling the student's code anew, so that the value of every expression passes through an observer."""
 
 from __future__ import annotations
 import __future__
@@ -8,7 +8,6 @@ import copy
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from types import CodeType
 from typing import Any, Literal
 
@@ -18,7 +17,7 @@ from numgrade.source.statements import compile_statement
 Kind = Literal["read", "callee", "select", "compute"]
 
 # Takes each value, and gives the one that the code goes on with.
-OBSERVER: ContextVar[Callable[[Site, Any], Any] | None] = ContextVar("observer", default=None)
+OBSERVER: ContextVar[Callable[[Expression, Any], Any] | None] = ContextVar("observer", default=None)
 
 _READS = (ast.Name, ast.Attribute, ast.List, ast.Tuple, ast.Dict, ast.ListComp, ast.DictComp)
 _PASSES_ON = (ast.IfExp, ast.BoolOp, ast.GeneratorExp, ast.Lambda)
@@ -31,8 +30,8 @@ _LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
-class Source:
-    """A top-level statement that defines a function or a class."""
+class Snippet:
+    """The text of a top-level statement."""
 
     file: str
     line: int
@@ -45,25 +44,29 @@ class Source:
 
 
 @dataclass(eq=False)
-class Site:
+class Expression:
     """One expression in the student's code."""
 
-    source: Source
+    snippet: Snippet
     node: ast.expr
     kind: Kind
     line: Line
     statement: ast.stmt
-    function: ast.stmt  # The innermost `def` around it.
-    operands: list[Site]  # For a call: what is called, then the arguments.
+    function: ast.stmt | None  # The innermost `def` around it.
+    operands: list[Expression]  # For a call: what is called, then the arguments.
+    loop: ast.stmt | None  # The outermost one around it in that function.
     target: ast.expr | None  # What it is assigned to, if it is the whole right-hand side.
     routine: str = ""  # For a call, the last part of the name: "mean".
-    call: Site | None = None  # The call that takes it as an argument, or as the owner of the method.
+    call: Expression | None = None  # The call that takes it as an argument, or as the owner of the method.
     is_owner: bool = False
     is_sort_key: bool = False
+    views: int = 0  # How many more of its values the observer wants to see.
 
     def see(self, value: Any) -> Any:
-        observer = OBSERVER.get()
-        return observer(self, value) if observer else value
+        if self.views and (observer := OBSERVER.get()):
+            self.views -= 1
+            return observer(self, value)
+        return value
 
     @property
     def variable(self) -> str:
@@ -82,46 +85,53 @@ class Site:
         return self.variable or (f"{self.routine}(…)" if self.routine else f"{text[:_LONGEST_NAME]}…")
 
     def _text(self, node: ast.expr) -> str:
-        return " ".join((ast.get_source_segment(self.source.in_place, node) or "").split()).replace(" .", ".")
+        return " ".join((ast.get_source_segment(self.snippet.in_place, node) or "").split()).replace(
+            " .", "."
+        )
 
 
-def sites_in(code: CodeType) -> list[Site]:
+def expressions_in(code: CodeType) -> list[Expression]:
     """Empty, unless the code was compiled here."""
-    return [constant for constant in code.co_consts if type(constant) is Site]
+    return [constant for constant in code.co_consts if type(constant) is Expression]
 
 
-def _nested_codes(code: CodeType) -> Iterator[CodeType]:
+def nested_codes(code: CodeType) -> Iterator[CodeType]:
+    """`code`, and that of each function and class in it."""
     yield code
     for constant in code.co_consts:
         if type(constant) is CodeType:
-            yield from _nested_codes(constant)
+            yield from nested_codes(constant)
 
 
-@cache  # Also keeps each site the same object from one run to the next.
-def observed_codes(source: Source, unobserved: frozenset[Line]) -> list[CodeType]:
-    """The code of each function in `source`, with `e` turned into `site.see(e)` but on the `unobserved` lines."""
-    statement = ast.parse(source.in_place).body[0]
-    rewriter = _Rewriter(source, statement, unobserved)
-    rewriter.visit(statement)
-    code = compile_statement(statement, source.file, __future__.annotations.compiler_flag)
+def observed_code(snippet: Snippet, statement: ast.stmt) -> CodeType:
+    """The code of the snippet's `statement`, in which each `e` has been turned into `expression.see(e)`."""
+    rewriter = _Rewriter(snippet, statement)
+    # The rewriter may turn one statement into several, so it gets a block.
+    block = ast.copy_location(
+        ast.If(ast.copy_location(ast.Constant(True), statement), [statement], []), statement
+    )
+    code = compile_statement(rewriter.visit(block), snippet.file, __future__.annotations.compiler_flag)
 
-    def with_sites(constant: Any) -> Any:
+    def with_expressions(constant: Any) -> Any:
         if type(constant) is CodeType:
-            return constant.replace(co_consts=tuple(map(with_sites, constant.co_consts)))
-        return rewriter.sites.get(constant, constant) if type(constant) is str else constant
+            return constant.replace(co_consts=tuple(map(with_expressions, constant.co_consts)))
+        return rewriter.expressions.get(constant, constant) if type(constant) is str else constant
 
-    return list(_nested_codes(with_sites(code)))
+    return with_expressions(code)
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, source: Source, statement: ast.stmt, unobserved: frozenset[Line]) -> None:
-        self.sites: dict[str, Site] = {}  # By the string that stands for each until the code is compiled.
-        self._source, self._unobserved = source, unobserved
-        self._statement = self._function = statement
-        self._operands: list[Site] = []
+    def __init__(self, snippet: Snippet, statement: ast.stmt) -> None:
+        self.expressions: dict[
+            str, Expression
+        ] = {}  # By the string that stands for each until the code is compiled.
+        self._snippet, self._statement = snippet, statement
+        self._loop: ast.stmt | None = None
+        self._function: ast.stmt | None = None
+        self._operands: list[Expression] = []
 
     def visit(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.JoinedStr | ast.pattern | ast.arg):
+        if isinstance(node, ast.pattern | ast.arg):
             return node
         if isinstance(node, ast.stmt):
             return self._visit_statement(node)
@@ -129,8 +139,8 @@ class _Rewriter(ast.NodeTransformer):
             return self._visit_expression(node)
         self.generic_visit(node)
         if isinstance(node, ast.keyword) and node.arg == "key" and self._operands:
-            for site in self._operands[-1].operands[-1:]:
-                site.is_sort_key = isinstance(self._operands[-1].node, ast.Lambda)
+            for expression in self._operands[-1].operands[-1:]:
+                expression.is_sort_key = isinstance(self._operands[-1].node, ast.Lambda)
         return node
 
     def _is_observed(self, node: ast.expr) -> bool:
@@ -138,16 +148,17 @@ class _Rewriter(ast.NodeTransformer):
             type(node) in _KINDS
             and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
             and not any(isinstance(item, ast.Slice) for item in getattr(node, "elts", ()))
-            and (self._source.file, node.lineno) not in self._unobserved
         )
 
     def _visit_statement(self, node: ast.stmt) -> ast.AST | list[ast.AST]:
-        outer = self._statement, self._function, self._operands
+        outer = self._statement, self._function, self._loop, self._operands
         self._statement, self._operands = node, []
         if isinstance(node, ast.FunctionDef):
-            self._function = node
+            self._function, self._loop = node, None
+        if isinstance(node, ast.For | ast.While):
+            self._loop = self._loop or node
         rewritten = self._visit_update(node) if isinstance(node, ast.AugAssign) else self.generic_visit(node)
-        self._statement, self._function, self._operands = outer
+        self._statement, self._function, self._loop, self._operands = outer
         return rewritten
 
     def _visit_update(self, node: ast.AugAssign) -> ast.AST | list[ast.AST]:
@@ -177,19 +188,31 @@ class _Rewriter(ast.NodeTransformer):
         pairs = [(target, value), *zip(getattr(target, "elts", ()), getattr(value, "elts", ()))]
         return next((target for target, value in pairs if value is node), None)
 
-    def _wrap(self, node: ast.expr, kind: Kind, operands: list[Site], target: ast.expr | None) -> ast.expr:
-        line = self._source.file, node.lineno
-        site = Site(self._source, node, kind, line, self._statement, self._function, [*operands], target)
+    def _wrap(
+        self, node: ast.expr, kind: Kind, operands: list[Expression], target: ast.expr | None
+    ) -> ast.expr:
+        line = self._snippet.file, node.lineno
+        expression = Expression(
+            self._snippet,
+            node,
+            kind,
+            line,
+            self._statement,
+            self._function,
+            [*operands],
+            self._loop,
+            target,
+        )
         if isinstance(node, ast.Call) and operands:
-            _join_call(site)
-        self._operands.append(site)
-        stand_in = f"\0site {len(self.sites)}"
-        self.sites[stand_in] = site
+            _join_call(expression)
+        self._operands.append(expression)
+        stand_in = f"\0site {len(self.expressions)}"
+        self.expressions[stand_in] = expression
         see = ast.Attribute(ast.copy_location(ast.Constant(stand_in), node), "see", ast.Load())
         return ast.copy_location(ast.Call(ast.copy_location(see, node), [node], []), node)
 
 
-def _join_call(call: Site) -> None:
+def _join_call(call: Expression) -> None:
     callee, *arguments = call.operands
     for argument in arguments:
         argument.call = call
@@ -199,6 +222,9 @@ def _join_call(call: Site) -> None:
         call.routine = callee.node.id
     elif isinstance(callee.node, ast.Attribute):
         # In a chain of methods over several lines, each call has the line of its own name.
-        call.routine, call.line = callee.node.attr, (call.source.file, callee.node.end_lineno or call.line[1])
+        call.routine, call.line = (
+            callee.node.attr,
+            (call.snippet.file, callee.node.end_lineno or call.line[1]),
+        )
         for owner in callee.operands:
             owner.call, owner.is_owner = call, True

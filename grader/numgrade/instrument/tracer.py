@@ -1,4 +1,4 @@
-"""Tracing one call for Gram matrices and library routines, and spoiling one of them on request."""
+"""Tracing one call for Gram matrices and library routines, and perturbing one of them on request."""
 
 import functools
 import inspect
@@ -16,7 +16,7 @@ import numpy as np
 
 from numgrade.instrument.gram import Gram, Recogniser
 from numgrade.instrument.lapack import expose_lapack
-from numgrade.instrument.perturb import spoil_gram, spoil_result, spoiled_copy
+from numgrade.instrument.perturb import perturb_gram, perturb_result, perturbed_copy
 from numgrade.runtime.frames import Line, is_library, public_name
 from numgrade.runtime.watch import Sighting, Watch
 
@@ -30,31 +30,31 @@ _MOST_SIGHTINGS = 100
 
 
 @dataclass(frozen=True)
-class Suspects(Watch):
+class Trace(Watch):
     grams: tuple[Gram, ...] = ()
     routines: tuple[str, ...] = ()  # Shell-style patterns for their public names.
     inside_sklearn: bool = False  # Whether a Gram matrix that scikit-learn forms counts as the student's.
-    spoil: Sighting | None = None
+    perturb: Sighting | None = None
     dose: float = 0
-    nth: int | None = None  # Spoil only this call of the routine on that line.
+    nth: int | None = None  # Perturb only this call of the routine on that line.
 
     @property
     def meddles(self) -> bool:
-        return self.spoil is not None
+        return self.perturb is not None
 
     @contextmanager
     def around(self, function: Callable, arguments: tuple) -> Iterator[list[Sighting]]:
         if "scipy.linalg" in modules:  # For a plain test file, where no host has done it.
             expose_lapack()
-        watcher = Watcher(self, getattr(getattr(function, "__code__", None), "co_filename", ""))
+        tracer = Tracer(self, getattr(getattr(function, "__code__", None), "co_filename", ""))
         seen: list[Sighting] = []
-        with watcher.tracing():
+        with tracer.tracing():
             yield seen
-        seen += watcher.sightings
+        seen += tracer.sightings
 
 
-class Watcher:
-    def __init__(self, watch: Suspects, own_file: str) -> None:
+class Tracer:
+    def __init__(self, watch: Trace, own_file: str) -> None:
         self._watch = watch
         self._own_file = own_file  # Counts as the student's even if it is installed like a library.
         self._seen: dict[tuple[Line, str], Sighting] = {}
@@ -125,7 +125,7 @@ class Watcher:
             if name := self._recogniser.name_of(R.T @ R):
                 self._seen.setdefault((line, name), Sighting(line, name, solver))
                 if self._is_target(line, name):  # A copy, since the factor may have a rightful use too.
-                    variables["c_and_lower"] = spoiled_copy(np.asarray(factor), self._watch.dose), lower
+                    variables["c_and_lower"] = perturbed_copy(np.asarray(factor), self._watch.dose), lower
 
     def _look_at(self, values: Iterable[Any], line: Line, passed_to: str = "") -> None:
         for value in values:
@@ -135,7 +135,7 @@ class Watcher:
                 self._matrices[id(value)] = value, (line, name)
                 self._seen.setdefault((line, name), Sighting(line, name))
                 if self._is_target(line, name):
-                    spoil_gram(value, self._watch.dose)
+                    perturb_gram(value, self._watch.dose)
             key = self._matrices[id(value)][1]
             if passed_to and not self._seen[key].passed_to:
                 self._seen[key] = replace(self._seen[key], passed_to=passed_to)
@@ -149,26 +149,26 @@ class Watcher:
         )
         self._seen[line, name] = Sighting(line, name, count=before + stack)
         nth = self._watch.nth
-        spoil = self._is_target(line, name) and (nth is None or before <= nth < before + stack)
-        if spoil and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+        perturb = self._is_target(line, name) and (nth is None or before <= nth < before + stack)
+        if perturb and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             variables = frame.f_locals
             for variable in set(variables) - set(frame.f_code.co_freevars):
-                variables[variable] = spoiled_copy(variables[variable], self._watch.dose)
+                variables[variable] = perturbed_copy(variables[variable], self._watch.dose)
 
         def on_return(frame: FrameType, event: str, arg: Any) -> Callable:
             if event == "return":
                 self._in_routine = False
-                if spoil:
-                    spoil_result(arg, self._watch.dose)
+                if perturb:
+                    perturb_result(arg, self._watch.dose)
             return on_return
 
         self._in_routine = True
         frame.f_trace_lines = False
         return on_return
 
-    def _is_target(self, line: Line, what: str) -> bool:
-        target = self._watch.spoil
-        return target is not None and (target.line, target.what) == (line, what)
+    def _is_target(self, line: Line, name: str) -> bool:
+        target = self._watch.perturb
+        return target is not None and (target.line, target.name) == (line, name)
 
     def _is_own(self, code: CodeType) -> bool:
         return code.co_filename == self._own_file or not is_library(code.co_filename)

@@ -1,4 +1,4 @@
-"""What produces the result? Watch a call for suspects, then spoil each and see whether the result moves."""
+"""What produces the result? Watch a call for suspects, then perturb each and see whether the result moves."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.comparing import is_sequence, numbers
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.instrument.gram import Gram, grams_of
+from numgrade.instrument.numbers import flat_numbers
 from numgrade.instrument.perturb import MIRROR
-from numgrade.instrument.tracer import Suspects
+from numgrade.instrument.tracer import Trace
 from numgrade.model.errors import GradingFault
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, say
-from numgrade.probes.contents import numbers_in
 from numgrade.probes.routines import watchable
 from numgrade.runtime.watch import Sighting
 
@@ -33,13 +34,14 @@ def assert_no_gram(
 ) -> None:
     """The result does not come from MᵀM or MMᵀ: whole or a block, centred, standardised or rotated.
 
-    M is each matrix in the case, or those that `of` names; give it 6 rows and columns or more.
+    M is each matrix in the case and its training rows in each of the case's `folds`, or else those that
+    `of` names. Give it 6 rows and columns or more.
     A smaller one is recognised too, unless it is both scaled and penalised.
     With `inside_sklearn`, a Gram matrix that scikit-learn forms for the student counts too.
     `avoiding` adds `assert_avoids` of these routines, in the same traced call.
     """
     __tracebackhide__ = True
-    named = of or {name: value for name, value in case.items() if np.ndim(value) == 2}
+    named = of or _matrices_in(case)
     matrices = [
         (name, np.asarray(M, float))
         for name, given in named.items()
@@ -48,7 +50,7 @@ def assert_no_gram(
     grams = tuple(gram for name, M in matrices for gram in _grams(name, M.shape, M.tobytes()))
     if not grams:
         raise ValueError("assert_no_gram needs a dense matrix of rank 2 or more")
-    call = _WatchedCall(function, case, Suspects(grams, watchable(avoiding), inside_sklearn))
+    call = _WatchedCall(function, case, Trace(grams, watchable(avoiding), inside_sklearn))
     _blame_grams(call, grams)
     _blame_routines(call)
 
@@ -59,13 +61,13 @@ def assert_avoids(function: Function | Callable, case: Case, routines: Sequence[
     A pattern that is mistyped, or that matches only compiled code, raises ValueError.
     """
     __tracebackhide__ = True
-    _blame_routines(_WatchedCall(function, case, Suspects(routines=watchable(routines))))
+    _blame_routines(_WatchedCall(function, case, Trace(routines=watchable(routines))))
 
 
 def assert_at_most(function: Function | Callable, case: Case, routines: Sequence[str], calls: int) -> None:
     """No more than `calls` calls of the library `routines` go into the result."""
     __tracebackhide__ = True
-    call = _WatchedCall(function, case, Suspects(routines=watchable(routines)))
+    call = _WatchedCall(function, case, Trace(routines=watchable(routines)))
     made = [(sighting, nth) for sighting in call.routines for nth in range(min(sighting.count, 20))]
     used = [sighting for sighting, nth in made if len(made) > calls and call.is_moved_by(sighting, nth)]
     if len(used) > calls:
@@ -73,10 +75,25 @@ def assert_at_most(function: Function | Callable, case: Case, routines: Sequence
             "The result of %(name)s takes %(used)s calls of %(routine)s; the budget is %(calls)s.",
             name=call.function.name,
             used=len(used),
-            routine=used[-1].what,
+            routine=used[-1].name,
             calls=calls,
         )
         raise call.failed("too-much-work", message, used[-1])
+
+
+def _matrices_in(case: Case) -> dict[str, list[np.ndarray]]:
+    arrays = {name: numbers(value) for name, value in case.items() if name != "folds"}
+    parts = _training_parts(case.get("folds"))
+    return {
+        name: [M, *(M[part] for part in parts if part.max() < len(M) >= len(part))]
+        for name, M in arrays.items()
+        if M is not None and M.ndim == 2
+    }
+
+
+def _training_parts(folds: Any) -> list[np.ndarray]:
+    pairs = [fold for fold in folds if is_sequence(fold) and len(fold) == 2] if is_sequence(folds) else []
+    return [np.asarray(train) for train, _ in pairs if is_sequence(train) and len(train)]
 
 
 @lru_cache(maxsize=1000)  # Every student meets the same matrices.
@@ -88,7 +105,7 @@ def _grams(name: str, shape: tuple[int, ...], content: bytes) -> tuple[Gram, ...
 class _WatchedCall:
     """One call, with the suspects that it showed, and the experiments that convict or clear each."""
 
-    def __init__(self, function: Function | Callable, case: Case, watch: Suspects) -> None:
+    def __init__(self, function: Function | Callable, case: Case, watch: Trace) -> None:
         __tracebackhide__ = True
         self.function, self._case, self._watch = as_function(function, case), case, watch
         outcome = self.function.attempt(case, watch)
@@ -96,36 +113,36 @@ class _WatchedCall:
             self.function.run(case)  # Only what also fails unwatched is the student's fault.
             raise GradingFault(f"{self.function.name} works, but cannot be watched: {failure.text}")
         matrices = {name for gram in watch.grams for name in (gram.name, gram.turned_name)}
-        self.grams = [sighting for sighting in outcome.sightings if sighting.what in matrices]
-        self.routines = [sighting for sighting in outcome.sightings if sighting.what not in matrices]
-        self._result = numbers_in(outcome.value)
+        self.grams = [sighting for sighting in outcome.sightings if sighting.name in matrices]
+        self.routines = [sighting for sighting in outcome.sightings if sighting.name not in matrices]
+        self._result = flat_numbers(outcome.value)
 
     def is_moved_by(self, sighting: Sighting, nth: int | None = None) -> bool:
-        """Whether spoiling it changes the result by far more than rounding does."""
-        changes = (self._change(self._spoiled(sighting, dose, nth)) for dose in _DOSES)
+        """Whether perturbing it changes the result by far more than rounding does."""
+        changes = (self._change(self._perturbed(sighting, dose, nth)) for dose in _DOSES)
         return any(change > 1e-12 and change > _ABOVE_ROUNDING * self._rounding for change in changes)
 
     def passes_through(self, gram: Sighting) -> bool:
         """Whether the entries of `gram` are computed with, although later steps repair the damage.
 
-        CholeskyQR, repeated, does that. Each spoiling then leaves last digits of its own, and the same ones
+        CholeskyQR, repeated, does that. Each perturbation then leaves last digits of its own, and the same ones
         every time. A comparison has only two outcomes, and a norm or a condition number ignores the mirror.
         """
         doses, seen = (1e-9, 1e-7, MIRROR), [self._result.tobytes()]
         for dose in doses:
-            result = self._spoiled(gram, dose)
+            result = self._perturbed(gram, dose)
             if not self._change(result) or result.tobytes() in seen:
                 return False
             seen.append(result.tobytes())
-        return all(self._spoiled(gram, dose).tobytes() == was for dose, was in zip((0, *doses), seen))
+        return all(self._perturbed(gram, dose).tobytes() == was for dose, was in zip((0, *doses), seen))
 
     def failed(self, code: str, message: Message, sighting: Sighting) -> CheckFailed:
         place = self.function.program.place(sighting.line)
         return CheckFailed(Finding(code, message, self.function.name, place))
 
-    def _spoiled(self, sighting: Sighting, dose: float, nth: int | None = None) -> np.ndarray:
-        watch = replace(self._watch, spoil=sighting, dose=dose, nth=nth)
-        return numbers_in(self.function.attempt(self._case, watch).value)
+    def _perturbed(self, sighting: Sighting, dose: float, nth: int | None = None) -> np.ndarray:
+        watch = replace(self._watch, perturb=sighting, dose=dose, nth=nth)
+        return flat_numbers(self.function.attempt(self._case, watch).value)
 
     @cached_property
     def _rounding(self) -> float:
@@ -137,7 +154,7 @@ class _WatchedCall:
             return value * (1 + 4e-16 * rng.standard_normal(value.shape)) if is_data else value
 
         cases = [{name: nudged(value) for name, value in self._case.items()} for _ in range(2)]
-        return max(self._change(numbers_in(self.function.attempt(case).value)) for case in cases)
+        return max(self._change(flat_numbers(self.function.attempt(case).value)) for case in cases)
 
     def _change(self, result: np.ndarray) -> float:
         """Relative to the largest entry, and over the entries that are finite both times."""
@@ -154,8 +171,8 @@ def _blame_grams(call: _WatchedCall, grams: tuple[Gram, ...]) -> None:
     # An SVD written by hand takes its shifts from a rotated one, and loses nothing by it.
     unturned = {gram.name for gram in grams}
     for sighting in call.grams:
-        if call.is_moved_by(sighting) or (sighting.what in unturned and call.passes_through(sighting)):
-            names = {"name": call.function.name, "matrix": sighting.what}
+        if call.is_moved_by(sighting) or (sighting.name in unturned and call.passes_through(sighting)):
+            names = {"name": call.function.name, "matrix": sighting.name}
             message = say("The result of %(name)s comes from %(matrix)s, formed on this line.", **names)
             if sighting.passed_to:
                 message = say(
@@ -173,6 +190,6 @@ def _blame_routines(call: _WatchedCall) -> None:
             message = say(
                 "The result of %(name)s comes from %(routine)s, which this exercise rules out.",
                 name=call.function.name,
-                routine=sighting.what,
+                routine=sighting.name,
             )
             raise call.failed("forbidden-call", message, sighting)

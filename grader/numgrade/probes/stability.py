@@ -95,15 +95,16 @@ def _error(function: Function, problem: Problem, outcome: Outcome, easy: bool) -
         if not easy:
             return math.inf
         raise CheckFailed(function.explain(outcome.failure, problem.case))
-    exact, subject = np.asarray(problem.exact, float), result_of(function.name)
+    exact, subject = np.asarray(numbers(problem.exact, imaginary=True)), result_of(function.name)
+    imaginary = exact.dtype.kind == "c"
     if easy:
-        wrong = difference(exact, outcome.value, subject, Tolerance(_PLAINLY_WRONG))
+        wrong = difference(exact, outcome.value, subject, Tolerance.of_largest(_PLAINLY_WRONG, exact))
     else:
-        wrong = wrong_shape(outcome.value, exact.shape, subject)
+        wrong = wrong_shape(outcome.value, exact.shape, subject, imaginary)
     if wrong:
         raise wrong_result(function, problem.case, wrong, outcome.value, exact)
     with np.errstate(all="ignore"):
-        error = float(np.linalg.norm(np.asarray(numbers(outcome.value)) - exact) / np.linalg.norm(exact))
+        error = float(np.linalg.norm(numbers(outcome.value, imaginary) - exact) / np.linalg.norm(exact))
     return math.inf if math.isnan(error) else error
 
 

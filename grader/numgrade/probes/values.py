@@ -8,6 +8,7 @@ import numpy as np
 from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
 from numgrade.checks.functions import RUNNING, Case, Function, as_function
+from numgrade.instrument.numbers import flat_numbers
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
 from numgrade.runtime.arguments import copied
@@ -30,7 +31,8 @@ def assert_returns(
 ) -> None:
     """The result has the type, the shape and the values of `expected`.
 
-    An entry may be off by `rtol` of itself plus `atol`, which is by default `rtol` of the largest entry.
+    An entry may be off by `rtol` of itself plus `atol`, which is by default `rtol` of the largest entry,
+    but at most 1% of an entry that is not rounding noise.
     `parts` names the items of a tuple, for the message; `only` judges one of them.
     """
     __tracebackhide__ = True
@@ -50,6 +52,20 @@ def assert_matches(
     """The result is that of `reference`. Takes the options of `assert_returns`."""
     __tracebackhide__ = True
     assert_returns(function, case, answer_of(reference, case), **options)
+
+
+def assert_same_numbers(
+    function: Function | Callable, reference: Function | Callable, case: Case, rtol: float = 1e-6
+) -> None:
+    """The result holds the reference's numbers, in any shape and order.
+
+    For partial credit: work whose one mistake is its layout shows by this that it computes the right thing.
+    """
+    __tracebackhide__ = True
+    expected = reference(**case)
+    wanted, got = (np.sort(flat_numbers(value)) for value in (expected, as_function(function, case)(**case)))
+    if wanted.shape != got.shape or not Tolerance.of_largest(rtol, wanted).accepts(wanted, got).all():
+        assert_returns(function, case, expected, rtol=rtol)
 
 
 def answer_of(reference: Function | Callable, case: Case, seed: int = 0) -> Any:

@@ -23,14 +23,17 @@ def assert_variable(
 ) -> None:
     """The variable has the type, the shape, the labels and the values of `expected`.
 
-    `leaky` has values that only work which uses held-out data arrives at. To match one in 6 digits is a leak.
+    `leaky` has values that only work which uses held-out data arrives at. To match one in 6 digits is a leak,
+    even within the tolerance.
     """
     __tracebackhide__ = True
     got = getattr(submission, name)
+    # A leaky value that is very near the right one is told from it by more digits.
+    telling = [digits for digits in (1e-6, 1e-9) if not agrees(expected, got, Tolerance(2 * digits, 0))]
+    if telling and any(agrees(value, got, Tolerance(telling[0], 0)) for value in leaky):
+        message = say("%(name)s has exactly the value that comes of using held-out data.", name=name)
+        raise CheckFailed(Finding("leak", message, name))
     if not agrees(expected, got, Tolerance(rtol, atol)):
-        if any(agrees(value, got, Tolerance(1e-6, 0)) for value in leaky):
-            message = say("%(name)s has exactly the value that comes of using held-out data.", name=name)
-            raise CheckFailed(Finding("leak", message, name))
         form = _wrong_form(expected, got, Message(name))
         message = form or say("%(name)s does not have the right value.", name=name)
         raise CheckFailed(Finding("wrong-result", message, name))
@@ -41,8 +44,8 @@ def _wrong_form(expected: Any, got: Any, subject: Message) -> Message | None:
         return problem if isinstance(problem := aligned(expected, got, subject), Message) else None
     if is_pandas(expected) and not is_sequence(got):
         return wrong_type(subject, got, Message(f"pandas.{type(expected).__name__}"))
-    values = numbers(expected)
-    return None if values is None else wrong_shape(got, values.shape, subject)
+    values = numbers(expected, imaginary=True)
+    return None if values is None else wrong_shape(got, values.shape, subject, values.dtype.kind == "c")
 
 
 def assert_is_choice(submission: Submission, name: str, letters: str) -> None:

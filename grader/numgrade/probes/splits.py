@@ -10,7 +10,7 @@ from numgrade.checks.comparing import Tolerance, is_sequence, numbers, result_of
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.model.findings import CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, say
-from numgrade.probes.locating import located_split, show_rows
+from numgrade.probes.leaks.locating import located_split, show_rows
 
 Splits = list[tuple[list[int], list[int]]]
 _MOST_DRAWN = 20

@@ -6,16 +6,14 @@ That it does vanish is never assumed: a control on the same function shows it, o
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.model.findings import CheckFailed, Example, Finding
 from numgrade.model.messages import Message, say
-from numgrade.probes.locating import located, show_rows
-from numgrade.probes.scoring import part_of
-from numgrade.probes.searching import Leak
+from numgrade.probes.leaks.cv_error import part_of
+from numgrade.probes.leaks.locating import Leak, located, show_rows
 from numgrade.probes.values import array_from
 
 # From X, y, the number of blocks and one penalty, to a call that cross-validates just those rows.
@@ -43,7 +41,7 @@ def assert_blocks_held_out(
     error = _BlockError(as_function(function, arrange(_FLAT, _Y, 2, 3.0)), arrange, part)
     _assert_own_mean(error)
     # The blocks and the score are as described. These targets are skewed, which tells a median from a mean,
-    # and have no tails, in which a leak would spoil the control.
+    # and have no tails, in which a leak would upset the control.
     levels = _WIDE * np.r_[[-1, 1, 0.3] * 4, [0.25, 0.75, 0.6] * 4]
     if _same(error(_FLAT, levels), _error_of_means(levels, _other_blocks(2))):
         _assert_features_apart(error)
@@ -61,23 +59,11 @@ class _BlockError:
         __tracebackhide__ = True
         return float(array_from(self.function, self.arrange(X, y, k, lam), (), self.part))
 
-    def leak(
-        self,
-        message: Message,
-        pairs: Sequence[tuple[Case, Case]],
-        name: str,
-        rows: np.ndarray,
-        shows: Callable[..., bool],
-    ) -> CheckFailed:
-        """`shows` takes the errors of the plain cases and then of the changed ones."""
-
-        def moved(plain: list[Any], changed: list[Any]) -> bool:
-            return shows(*(part_of(result, self.part) for result in [*plain, *changed]))
-
-        finding = Finding(
-            "leak", message, self.function.name, example=Example(self.function.show(pairs[0][1]))
-        )
-        return CheckFailed(located(finding, self.function, Leak(pairs, name, rows.tolist(), moved, fold=0)))
+    def leak(self, message: Message, plain: Case, changed: Case, name: str, rows: np.ndarray) -> CheckFailed:
+        """The two cases differ in these `rows` of the argument `name`, which are in the first block."""
+        finding = Finding("leak", message, self.function.name, example=Example(self.function.show(changed)))
+        leak = Leak(plain, changed, name, rows.tolist(), lambda result: part_of(result, self.part), fold=0)
+        return CheckFailed(located(finding, self.function, leak))
 
 
 def _assert_own_mean(error: _BlockError) -> None:
@@ -91,17 +77,12 @@ def _assert_own_mean(error: _BlockError) -> None:
     leaky = [fair | True, *(fair[[fold] * 3] for fold in range(3))]
     leaky += [fair | (_ROWS % 8 == 0), fair | (_ROWS % 8 == 7), ~fair]
     for used in leaky:
-
-        def shows(*errors: float, used: np.ndarray = used) -> bool:
-            return all(_same(got, _error_of_means(y, used)) for got, y in zip(errors, (plain, changed)))
-
+        fits = all(_same(got, _error_of_means(y, used)) for got, y in zip(errors, (plain, changed)))
         # The variance of the residuals looks like a block's own mean, but also couples its features.
-        if shows(*errors) and not (
-            used is leaky[-1] and _interact(*(error(X, _Y) for X in _shifted_halves()))
-        ):
+        if fits and not (used is leaky[-1] and _interact(*(error(X, _Y) for X in _shifted_halves()))):
             message = say("The mean of y behind the CV error includes the block that is being scored.")
             pair = error.arrange(_FLAT, plain, 3, 3.0), error.arrange(_FLAT, changed, 3, 3.0)
-            raise error.leak(message, [pair], "y", np.array([0, 7]), shows)
+            raise error.leak(message, *pair, "y", np.array([0, 7]))
 
 
 def _assert_features_apart(error: _BlockError) -> None:
@@ -113,8 +94,8 @@ def _assert_features_apart(error: _BlockError) -> None:
             "Changing rows %(rows)s of X moved the predictions for other rows of the same validation block.",
             rows=show_rows(_ROWS[6:12]),
         )
-        neither, one, other, both = (error.arrange(X, _Y, 2, 3.0) for X in tables)
-        raise error.leak(message, [(neither, other), (one, both)], "X", _ROWS[6:12], _interact)
+        neither, _, other, _ = (error.arrange(X, _Y, 2, 3.0) for X in tables)
+        raise error.leak(message, neither, other, "X", _ROWS[6:12])
 
 
 def _assert_targets_apart(error: _BlockError) -> None:
@@ -131,7 +112,7 @@ def _assert_targets_apart(error: _BlockError) -> None:
         if shows(error(X, _Y), error(X, _Y + spread)) and _same(error(X, spread), _WIDE**2 / 2):
             message = say("Changing the y of a validation block moved the predictions for that block.")
             pair = error.arrange(X, _Y, 2, 3.0), error.arrange(X, _Y + spread, 2, 3.0)
-            raise error.leak(message, [pair], "y", _ROWS[_FIRST], shows)
+            raise error.leak(message, *pair, "y", _ROWS[_FIRST])
 
 
 def _assert_own_scale(error: _BlockError) -> None:
@@ -152,7 +133,7 @@ def _assert_own_scale(error: _BlockError) -> None:
     if shows(*errors(0.1)) and np.divide(*errors(1e-10)) < 0.3:
         message = say("With one row in each block, the held-out row helps to set the scale of X.")
         pair = error.arrange(near, y, 8, 0.1), error.arrange(far, y, 8, 0.1)
-        raise error.leak(message, [pair], "X", _ROWS[:1], shows)
+        raise error.leak(message, *pair, "X", _ROWS[:1])
 
 
 def _shifted_halves() -> list[np.ndarray]:

@@ -9,14 +9,14 @@ import numpy as np
 from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, agrees, numbers, result_of, wrong_length
 from numgrade.checks.functions import Case, Function, as_function
+from numgrade.instrument.numbers import differ, entries_moved, numbers_in
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
-from numgrade.probes.locating import located, name_rows
-from numgrade.probes.perturbing import DIRECTIONS, Perturbation, trials
-from numgrade.probes.searching import Leak
+from numgrade.probes.leaks.locating import Leak, located, name_rows
+from numgrade.probes.leaks.trials import DIRECTIONS, Perturbation, trials
 
-# Rounding moves a leak-free result by 1e-15 or so, and the faintest leaks that we know by 1e-3.
-NOISE = Tolerance(1e-8)
+# Up to this many rows, each is changed alone to narrow a leak down. More are changed in so many blocks.
+_BLOCKS = 100
 
 
 def training_rows(folds: Sequence[tuple[Any, Any]], n: int) -> np.ndarray:
@@ -133,6 +133,9 @@ class _Influence:
         self._count, self._judged = count, judged
         self._trials = {name: trials(mask, judged) for name, mask in masks.items()}
         self._perturbations: dict[str, Perturbation] = {}  # In the latest direction.
+        self._known: dict[
+            tuple[str, bytes], np.ndarray
+        ] = {}  # What each group of rows moves, in that direction.
         self._before = self._result(case)
 
     def assert_repeatable(self) -> None:
@@ -146,12 +149,16 @@ class _Influence:
 
     def moved(self, name: str, rows: np.ndarray) -> np.ndarray:
         __tracebackhide__ = True
-        return self._differs(self._result({**self._case, name: self._perturbations[name].on(rows)}))
+        if (key := (name, rows.tobytes())) not in self._known:
+            changed = {**self._case, name: self._perturbations[name].on(rows)}
+            self._known[key] = self._differs(self._result(changed))
+        return self._known[key]
 
     def forbidden(self, direction: int) -> tuple[str, np.ndarray, np.ndarray] | None:
         """An argument, rows of it, and the outputs that they move but must not."""
         __tracebackhide__ = True
         self._perturbations = {name: Perturbation(self._case[name], direction) for name in self._masks}
+        self._known.clear()
         for name, its_trials in self._trials.items():
             for rows, tested in its_trials:
                 hit = self.moved(name, rows) & tested
@@ -164,10 +171,12 @@ class _Influence:
     ) -> CheckFailed:
         """Narrow a hit down to single rows, for the message and the picture."""
         __tracebackhide__ = True
-        masks, moved = self._masks, self._moved_by_each_row(name)
+        masks, output = self._masks, int(hit.argmax())
+        groups = self._groups(name, apart=[self._narrowed(name, rows, output), self._judged[output]])
+        moved = self._moved_by(name, groups)
         if not (moved & ~masks[name]).any():
             moved[np.ix_(hit, rows)] = True  # It takes several rows together, as with a median.
-        elif (not timeline and _is_sorted(self._before)) or self._fits_another_order(name, moved):
+        elif (not timeline and _is_sorted(self._before)) or self._fits_another_order(name, groups):
             message = say(
                 "%(subject)s seems to have its items in the wrong places.",
                 subject=result_of(self._function.name),
@@ -187,10 +196,11 @@ class _Influence:
         data |= {"folds": []} if named or timeline else self._folds()
         barred = ~masks[name][:, rows].any(axis=1)
         leak = Leak(
-            [(self._case, {**self._case, name: self._perturbations[name].on(rows)})],
+            self._case,
+            {**self._case, name: self._perturbations[name].on(rows)},
             name,
             rows.tolist(),
-            lambda _, after: bool(self._differs(after[0])[barred].any()),
+            lambda result: [result[i] for i in self._judged[barred]],
             data["folds"][output] if data["folds"] else None,
             timeline,
         )
@@ -207,18 +217,46 @@ class _Influence:
         groups = list(dict.fromkeys(lines))
         return {"folds": list(map(groups.index, lines)) if 1 < len(groups) < len(lines) else []}
 
-    def _moved_by_each_row(self, name: str) -> np.ndarray:
+    def _narrowed(self, name: str, rows: np.ndarray, output: int) -> int:
+        """One of the `rows` that moves `output`, found by halves. Where it takes several, any of those."""
         __tracebackhide__ = True
-        return np.array([self.moved(name, np.array([r])) for r in range(len(self._case[name]))]).T
+        while len(rows) > 1 and len(self._case[name]) > _BLOCKS:
+            first, second = np.array_split(rows, 2)
+            rows = first if self.moved(name, first)[output] else second
+        return int(rows[0])
 
-    def _fits_another_order(self, name: str, moved: np.ndarray) -> bool:
-        """Whether the outputs could be dealt to the places so that none depends on what it must not."""
+    def _groups(self, name: str, apart: Sequence[int] = ()) -> list[np.ndarray]:
+        """The rows, in blocks that keep to the folds. The last block, and those with rows of `apart`, row by row."""
+        order = np.argsort(self._masks[name].argmin(axis=0), kind="stable")
+        blocks = np.array_split(order, min(len(order), _BLOCKS))
+        singly = [np.isin(block, [*apart, order[-1]]).any() for block in blocks]
+        return [group for block, one in zip(blocks, singly) for group in (block[:, None] if one else [block])]
+
+    def _moved_by(self, name: str, groups: list[np.ndarray]) -> np.ndarray:
+        """By output and row, whether the row's group moves it. A group that is partly allowed shows nothing."""
         __tracebackhide__ = True
-        fits = _fits(moved, self._masks[name])
-        for other, mask in self._masks.items():
-            if other != name and _can_deal(fits):
-                fits &= _fits(self._moved_by_each_row(other), mask)
-        return _can_deal(fits)
+        mask = self._masks[name]
+        moved = np.zeros_like(mask)
+        for group in groups:
+            is_even = mask[:, group].all(axis=1) == mask[:, group].any(axis=1)
+            moved[:, group] = (self.moved(name, group) & is_even)[:, None]
+        return moved
+
+    def _fits_another_order(self, name: str, groups: list[np.ndarray]) -> bool:
+        """Whether the outputs could be dealt to the places so that none depends on what it must not.
+
+        The groups rule that out for nearly every leak. Only if they do not is every row tried alone.
+        """
+        __tracebackhide__ = True
+        singles = [(other, list(np.arange(len(self._case[other]))[:, None])) for other in self._masks]
+        fits = np.ones((len(self._judged),) * 2, bool)
+        for other, its_groups in [(name, groups), *singles]:
+            moves = np.array([self.moved(other, group) for group in its_groups], np.float32)
+            barred = np.array([~self._masks[other][:, group].any(axis=1) for group in its_groups], np.float32)
+            fits &= moves.T @ barred == 0  # BLAS multiplies no booleans.
+            if not _can_deal(fits):
+                return False
+        return True
 
     def _result(self, case: Case) -> Any:
         __tracebackhide__ = True
@@ -228,17 +266,15 @@ class _Influence:
         return result
 
     def _differs(self, after: Any) -> np.ndarray:
-        old, new = numbers(self._before), numbers(after)
+        old, new = numbers(self._before, imaginary=True), numbers(after, imaginary=True)
         if old is not None and new is not None and old.shape == new.shape:
-            return np.asarray(~NOISE.accepts(old, new).reshape(self._count, -1)[self._judged].all(axis=1))
+            return np.asarray(entries_moved(old, new).reshape(self._count, -1)[self._judged].any(axis=1))
         return np.array([_item_differs(self._before[i], after[i]) for i in self._judged])
 
 
 def _item_differs(before: Any, after: Any) -> bool:
-    old, new = numbers(before), numbers(after)
-    if old is None or new is None:
-        return repr(before) != repr(after)
-    return old.shape != new.shape or not NOISE.accepts(old, new).all()
+    old, new = numbers_in(before), numbers_in(after)
+    return repr(before) != repr(after) if old is None or new is None else differ(old, new)
 
 
 def _is_sorted(result: Any) -> bool:
@@ -246,11 +282,6 @@ def _is_sorted(result: Any) -> bool:
     values = numbers(result)
     steps = np.diff(values) if values is not None and values.ndim == 1 else np.zeros(0)
     return len(steps) >= 9 and bool((steps > 0).all() or (steps < 0).all())
-
-
-def _fits(moved: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """By item and place, whether the place allows all that moved the item. BLAS multiplies no booleans."""
-    return np.asarray(moved.astype(np.float32) @ (~allowed).T.astype(np.float32) == 0)
 
 
 def _can_deal(fits: np.ndarray) -> bool:

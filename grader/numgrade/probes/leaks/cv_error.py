@@ -15,9 +15,9 @@ from numgrade.checks.api import wrong_result
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.model.findings import CheckFailed
 from numgrade.model.messages import say
-from numgrade.probes.leakage import input_picture, leak_found, what_moved
-from numgrade.probes.perturbing import DIRECTIONS, Perturbation
-from numgrade.probes.searching import Leak
+from numgrade.probes.leaks.dependence import input_picture, leak_found, what_moved
+from numgrade.probes.leaks.locating import Leak
+from numgrade.probes.leaks.trials import DIRECTIONS, Perturbation
 from numgrade.probes.values import array_from
 
 # Of the error. A slope is a small part of an error that outliers swell, so this is finer than for an output.
@@ -126,13 +126,8 @@ class _Prediction:
             "timeline": False,
             "folds": [],
         }
-        plain, changed = self._case, self._changed({name: rows}, way)
-        leak = Leak(
-            [(plain, changed), (self._stepped(plain, row), self._stepped(changed, row))],
-            name,
-            rows.tolist(),
-            lambda before, after: _slopes_differ(*(part_of(result, self._part) for result in before + after)),
-        )
+        changed = self._changed({name: rows}, way)
+        leak = Leak(self._case, changed, name, rows.tolist(), lambda result: part_of(result, self._part))
         return leak_found(self._function, leak, caption, data)
 
     def _can_be_parabola(

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.functions import Case, Function
-from numgrade.instrument.changes import numbers_in
+from numgrade.instrument.numbers import numbers_in
 from numgrade.instrument.origins import NonFinite
-from numgrade.instrument.rewrite import Source
+from numgrade.instrument.rewrite import Snippet
 from numgrade.model.findings import Place
 
 _MOST_LINES = 5
 
 
-def sources_of(function: Function) -> tuple[Source, ...]:
+def snippets_of(function: Function) -> tuple[Snippet, ...]:
     """What an observer must be sent: the work is loaded from no file that it could read."""
     defining = [
         (file, s) for file, s in function.program.statements if "def " in s.text or "lambda" in s.text
     ]
-    return tuple(Source(file, s.line, s.text) for file, s in defining if s.node)
+    return tuple(Snippet(file, s.line, s.text) for file, s in defining if s.node)
 
 
 def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Place | None:
@@ -28,7 +28,7 @@ def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Pla
     Those that came with the arguments or were written on purpose do not count, nor do those that
     `expected` has in the same place.
     """
-    sources, right = sources_of(function), numbers_in(expected)
+    snippets, right = snippets_of(function), numbers_in(expected)
 
     def unwanted(value: Any) -> int:
         numbers = numbers_in(value)
@@ -38,11 +38,11 @@ def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Pla
         return int(np.sum(~np.isfinite(numbers) & ~wanted))
 
     with suppress(Exception), function.harness.aside():  # Whatever goes wrong here, the finding stands.
-        outcome = function.attempt(case, NonFinite(sources))
+        outcome = function.attempt(case, NonFinite(snippets))
         count = 0 if outcome.failure else unwanted(outcome.value)
         lines = list(dict.fromkeys(sighting.line for sighting in outcome.sightings if count))[:_MOST_LINES]
         for stop, line in enumerate(lines, 1):
-            mended = function.attempt(case, NonFinite(sources, frozenset(lines[:stop])))
-            if not mended.failure and unwanted(mended.value) < count:
+            cleared = function.attempt(case, NonFinite(snippets, frozenset(lines[:stop])))
+            if not cleared.failure and unwanted(cleared.value) < count:
                 return function.program.place(line)
     return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from numgrade.checks.functions import Case, Function, as_function
-from numgrade.probes.scoring import assert_only_scored
+from numgrade.probes.leaks.cv_error import assert_only_scored
 from numgrade.probes.values import array_from
 
 _FEWEST_ROWS = 14

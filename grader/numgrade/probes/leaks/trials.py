@@ -1,7 +1,6 @@
-"""Changing some rows of an array, a list, a Series or a DataFrame, enough to move any statistic of them."""
+"""The trials of a leak probe: which rows to change together, and how, so that any statistic of them moves."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ _SHIFT = 10
 DIRECTIONS = (1, -1)
 # Up to this many, each trial changes all the rows that it may, as it takes to move a median.
 _FEW_TRIALS = 100
-_SMALL = 5000  # Entries.
 
 Trial = tuple[np.ndarray, np.ndarray]  # Rows to change together, and a mask of the outputs that must stay.
 
@@ -47,12 +45,9 @@ class Perturbation:
 
     def __init__(self, data: Any, direction: int = 1) -> None:
         self._data = data
-        if hasattr(data, "columns"):
-            self._columns = _others([data.iloc[:, j].to_numpy() for j in range(data.shape[1])], direction)
-        elif (values := np.asarray(data)).dtype == float and values.size <= _SMALL:
-            self._columns = _known_others(values.tobytes(), values.shape, direction)
-        else:
-            self._columns = _others([values], direction)
+        is_table, rng = hasattr(data, "columns"), np.random.default_rng(0)
+        columns = [column.to_numpy() for _, column in data.items()] if is_table else [np.asarray(data)]
+        self._columns = [_other(column, direction, rng) for column in columns]
 
     def on(self, rows: np.ndarray) -> Any:
         if hasattr(self._data, "iloc"):
@@ -63,16 +58,6 @@ class Perturbation:
         changed = np.array(self._data)
         changed[rows] = self._columns[0][rows]
         return changed.tolist() if isinstance(self._data, list) else changed
-
-
-@lru_cache(200)  # Every student meets the same cases.
-def _known_others(content: bytes, shape: tuple[int, ...], direction: int) -> list[np.ndarray]:
-    return _others([np.frombuffer(content).reshape(shape)], direction)
-
-
-def _others(columns: list[np.ndarray], direction: int) -> list[np.ndarray]:
-    rng = np.random.default_rng(0)
-    return [_other(column, direction, rng) for column in columns]
 
 
 def _other(values: np.ndarray, direction: int, rng: np.random.Generator) -> np.ndarray:
