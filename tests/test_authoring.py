@@ -18,6 +18,7 @@ from numgrade.course.scaffold import add_exercise, start_course
 from numgrade.grading.planning import make_plan
 from numgrade.model.errors import UsageError
 from numgrade.model.findings import CODES
+from source_notebooks import HOMEWORK, PRICES, edited, saved
 
 ROOT = Path(__file__).parents[1]
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -155,8 +156,19 @@ def test_the_example_course_verifies():
     assert re.findall(r"^ok +(\w+)", done.stdout, re.M) == ["variance", "target_encoding"]
 
 
+def test_the_route_from_a_notebook_runs(tmp_path, write_class):
+    theirs = edited(HOMEWORK, why="YOUR ANSWER HERE")
+    write_class(
+        tmp_path,
+        {"hw3.ipynb": saved(HOMEWORK), "prices.txt": PRICES, "submissions/ada/hw3.ipynb": saved(theirs)},
+    )
+    done = follow(page("writing-exercises.md").partition("```python")[0], tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "results/grades.csv").read_text(encoding="utf-8").split()[1] == "ada,5,5"
+
+
 def test_the_walk_through_runs(tmp_path):
-    text = page("writing-exercises.md")
+    text = page("writing-exercises.md").partition("## From a stub")[2]
     done = follow(text, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (
