@@ -444,11 +444,15 @@ def test_newer_work_is_open_until_it_is_graded_and_loses_a_score_given_by_hand(r
         book.db.commit()
     assert total() == 3
     right = solved(read(root / "release/ps1/ridge_qr.ipynb"), RIGHT)
-    hand_in(root, "ada", "ps1", {"ridge_qr.ipynb": right, "timestamp.txt": "2026-03-02 09:00:00.000000 CET"})
+    hand_in(root, "ada", "ps1", {"ridge_qr.ipynb": right, "timestamp.txt": "2026-06-02 09:00:00.000000 CEST"})
     nbgrader("export", folder=root)
     assert (total(), exported(root / "grades.csv")["ps1", "ada"]["score"]) == (None, "")
+    with (root / "nbgrader_config.py").open("a", encoding="utf-8") as file:
+        file.write('c.Exchange.timezone = "Europe/Berlin"\n')
     assert "the 3 given by hand" in nbgrader("autograde", "ps1", folder=root)
     assert total() == 10
+    with gradebook(root) as book:
+        assert str(book.find_submission("ps1", "ada").timestamp) == "2026-06-02 07:00:00"
     assert (root / "numgrade-replaced-scores.csv").read_text().split()[-1].endswith(f"{TEST_CELL},3.0")
 
 

@@ -32,7 +32,7 @@ class Kind(Enum):
 CODE = (Kind.NOTEBOOK, Kind.SCRIPT)
 _ENDINGS = {kind: re.compile(rf"(?:{kind.value})\s*$", re.I) for kind in Kind}
 _LITTER = re.compile(
-    r"(?:\._|~\$).*|__MACOSX|__pycache__|site-packages|dist-packages|node_modules|lost\+found"
+    r"(?:\._|~\$).*|__MACOSX|__pycache__|site-packages|dist-packages|node_modules|lost\+found|__zip_filename__|\.OTTER_LOG"
     r"|\.(?:git|hg|svn|venv|conda|tox|cache|\w+_cache|hypothesis|idea|vscode|DS_Store)"
     rf"|\$RECYCLE\.BIN|Thumbs\.db|desktop\.ini|Icon\r|.*:Zone\.Identifier|selfcheck(?:-\w+)?{_COPY}(?:\.zip)?",
     re.I | re.S,

@@ -25,7 +25,7 @@ from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.nbgrader.assignment import Assignment, open_assignment
 from numgrade.nbgrader.cells import exercise_named, exercise_of, is_test, written_id
-from numgrade.nbgrader.gradebook import assignment_names, collected, marked_cells, withhold
+from numgrade.nbgrader.gradebook import assignment_names, collected, correct_timestamp, marked_cells, withhold
 from numgrade.nbgrader.outputs import cell_outputs
 from numgrade.nbgrader.repair import fill_in_answers, grade_id_of, repaired
 from numgrade.nbgrader.resubmissions import REPLACED, note_graded, outdated_hand_scores, set_aside
@@ -74,6 +74,8 @@ class AutogradeExporter(NotebookExporter):
             self._grade_before_saving()
             return super().from_filename(filename, resources, **options)
         try:
+            stamp, zone = self._submission / "timestamp.txt", self.config.Exchange.get("timezone", "UTC")
+            correct_timestamp(names["db_url"], names["assignment"], names["student"], stamp, zone)
             catalog = self._assignment(names["assignment"]).catalog
         except UsageError as error:
             for cell in filter(is_test, marked):

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Iterator
+from datetime import UTC
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -12,6 +13,8 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
 from traitlets.config import Config
 
+from numgrade.marks.deadlines import instant, zone_named
+from numgrade.model.errors import UsageError
 from numgrade.nbgrader.cells import exercise_named
 
 
@@ -56,6 +59,21 @@ def collected(layout: CourseDirectory, assignment: str) -> dict[str, Path]:
     pattern = layout.format_path(layout.submitted_directory, "(?P<student>.*)", assignment, escape=True)
     folders = glob.glob(layout.format_path(layout.submitted_directory, "*", assignment))  # noqa: PTH207
     return {found["student"]: Path(folder) for folder in folders if (found := re.fullmatch(pattern, folder))}
+
+
+def correct_timestamp(db_url: str, assignment: str, student: str, file: Path, zone: str) -> None:
+    """nbgrader takes a name such as CEST for UTC, which would move the work by hours. `zone` is the exchange's."""
+    written = file.read_text("utf-8", "replace").strip() if file.is_file() else ""
+    if not re.search(r" (?!UTC)[A-Za-z]+$", written):
+        return
+    with Gradebook(db_url) as gradebook:
+        submission = gradebook.find_submission(assignment, student)
+        if time := instant(written, zone_named(zone)):
+            submission.timestamp = time.astimezone(UTC).replace(tzinfo=None)
+            gradebook.db.commit()
+        elif submission.duedate:
+            cure = "Set c.Exchange.timezone to that zone's full name, such as Europe/Berlin."
+            raise UsageError(f"{file} names a time zone that is not known, so the work may be late. {cure}")
 
 
 def withhold(db_url: str, assignment: str, notebook: str, student: str, cell: str) -> None:

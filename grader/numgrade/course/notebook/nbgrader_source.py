@@ -48,7 +48,9 @@ def _source_cell(saved: SavedCell) -> SourceCell:
         if any(marks.get(k) for k in ("grade", "solution", "locked", "task"))
         else ""
     )
-    name = name or (f"cell-{saved.number}" if is_answer or is_test or points else "")
+    name = name or (
+        f"{'test' if is_test else 'cell'}-{saved.number}" if is_answer or is_test or points else ""
+    )
     stub = CODE_STUB if saved.kind == "code" else TEXT_STUB
     released = _released(lines, stub) if "SOLUTION" in regions or not is_answer else stub
     if is_test and re.search(r"(?m)^\s*#.*\bAUTOTEST ", saved.text):
@@ -120,13 +122,12 @@ def _title(visible: str) -> str:
 
 
 def _written(cell: SourceCell, above: Sequence[SourceCell]) -> Written:
-    """An answer's question is the nearest narrative above it. A task is its own question."""
-    if cell.role is Role.ANSWER:
-        since_last_part = takewhile(lambda other: not other.part, reversed(above))
-        question = next(
-            (c.released for c in since_last_part if not c.is_code and c.released.strip()), cell.name
-        )
-    else:
-        question = as_markdown(cell.released, cell.saved.kind)
+    """An answer's question is the nearest narrative above it, and any words in the cell. A task is its own."""
+    since_last_part = takewhile(
+        lambda other: not other.part, reversed(above if cell.role is Role.ANSWER else [])
+    )
+    narrative = next((c.released for c in since_last_part if not c.is_code and c.released.strip()), "")
+    own = "" if cell.is_code and cell.role is Role.ANSWER else cell.released.replace(TEXT_STUB, "")
+    question = f"{narrative}\n\n{as_markdown(own, cell.saved.kind)}".strip() or cell.name
     scheme = _within(list(_regions(cell.saved)), "MARK SCHEME")
     return Written(question, _points(cell.saved), as_markdown(cell.solved, cell.saved.kind), scheme)
