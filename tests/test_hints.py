@@ -13,6 +13,7 @@ from numgrade.grading.unit import grade_work
 from numgrade.model.work import Work
 from numgrade.render.plain_text import describe
 from numgrade.selfcheck.bundle import SEED, read_bundle
+from numgrade.selfcheck.report import report_parts
 
 REGRESSION = """
 from sklearn.linear_model import LinearRegression
@@ -113,3 +114,31 @@ def test_a_wrong_choice_is_explained_with_the_marks_and_never_in_the_handout(gra
     bundle = zipfile.ZipFile(archive).read("exercises/case_study.json").decode()
     assert "repeats their noise" not in bundle
     assert set(read_bundle(archive, "case_study").known) == {"PolyRidge"}
+
+
+def test_wrong_errors_are_shown_before_the_choice_that_follows_from_them(grade_with):
+    running_mean = """
+    def fit(self, X, y, folds, right=Selector.fit):
+        right(self, X, y, folds)
+        self.errors_ = {name: np.cumsum(e) / np.arange(1, len(e) + 1) for name, e in self.errors_.items()}
+        self.name_, self.lam_ = best_choice(self.errors_, self.lams)
+        return self
+    Selector.fit = fit
+    """
+    (finding,) = grade_with("ridge_or_lasso", running_mean).findings
+    assert "(item errors_)" in str(finding.message)
+    assert finding.example.expected.startswith("errors_ = {'ridge': [")
+
+
+def test_a_finding_says_which_answer_of_an_object_is_wrong(self_check):
+    assert "PolyRidge.predict" in str(self_check("case_study", "predicts_with_polyval").findings[0].message)
+    assert "PolyRidge.coef_" in str(self_check("case_study", "lam_for_sqrt_lam").findings[0].message)
+
+
+def test_a_crash_does_not_fail_the_work_for_a_method_that_it_does_not_use(self_check):
+    def checklist(grade):
+        return next(report_parts(grade, {}))[0]
+
+    crashed = checklist(self_check("case_study", None, "PolyRidge.fit = lambda self, t, y: 1 / 0"))
+    assert "FAILED  PolyRidge handles" in crashed and "later   fit does not use the normal" in crashed
+    assert "FAILED  fit does not use the normal" in checklist(self_check("case_study", "normal_equations"))

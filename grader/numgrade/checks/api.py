@@ -89,8 +89,10 @@ def wrong_result(
     got: object,
     expected: object = ...,
     picture: Picture | None = None,
+    parts: Sequence[str] = (),
 ) -> CheckFailed:
-    example = Example(function.show(case), "" if expected is ... else show_value(expected), show_value(got))
+    wanted = "" if expected is ... else show_value(expected, parts)
+    example = Example(function.show(case), wanted, show_value(got, parts))
     finding = Finding("wrong-result", message, function.name, example=example, picture=picture)
     if function.harness.explains and _nonfinite(got) > _nonfinite(expected):
         with function.harness.aside():

@@ -54,7 +54,7 @@ def cause_of(finding: Finding, known: Collection[tuple[str, str]] = ()) -> tuple
 def _merged(code: str, group: list[Finding]) -> Finding:
     """The cause itself, with the evidence of the symptoms that it explains."""
     own = [finding for finding in group if finding.code == code]
-    cause = min(own, key=clearest_first)
+    cause = min(own, key=lambda finding: clearest_first(finding, own[0]))
     for symptom in group:
         if code == "normal-equations" and symptom.code == "unstable" and not cause.picture:
             cause = replace(cause, picture=symptom.picture)
@@ -64,11 +64,13 @@ def _merged(code: str, group: list[Finding]) -> Finding:
     return cause
 
 
-def clearest_first(finding: Finding) -> tuple:
+def clearest_first(finding: Finding, earliest: Finding) -> tuple:
+    """The part of a result that failed `earliest` comes first, since later parts are often computed from it."""
     if finding.code == "limit":  # They keep their order: only the first call had all of its time.
         return ()
     example = finding.example or Example("")
-    return not finding.place, not finding.picture, not example.expected, len(example.call)
+    is_later_part = finding.message.values.get("subject") != earliest.message.values.get("subject")
+    return not finding.place, not finding.picture, not example.expected, is_later_part, len(example.call)
 
 
 def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:

@@ -114,12 +114,10 @@ def difference(
             list(map(repr, expected)),
         )
     if expected is None or isinstance(expected, str):
-        same = type(got) is type(expected) and got == expected
-        return (
-            None
-            if same
-            else say("%(subject)s is not %(expected)s.", subject=subject, expected=repr(expected))
-        )
+        if type(got) is type(expected) and got == expected:
+            return None
+        shown = {"got": show_value(got), "expected": repr(expected)}
+        return say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **shown)
     wanted = None if isinstance(expected, tuple) else numbers(expected, imaginary=True)
     if wanted is not None:
         return _array_difference(wanted, got, subject, tolerance)
@@ -128,7 +126,7 @@ def difference(
     for i, pair in enumerate(zip(expected, got)):
         part = subject
         if subject is not _UNREAD:
-            part = say("%(subject)s, item %(part)s,", subject=subject, part=parts[i] if parts else i)
+            part = say("%(subject)s (item %(part)s)", subject=subject, part=parts[i] if parts else i)
         if (not only or parts[i] == only) and (problem := difference(*pair, part, tolerance)):
             return problem
     return None
@@ -171,6 +169,7 @@ def wrong_type(subject: Message, got: Any, expected: Message) -> Message:
         return say("%(subject)s is None. Is a return statement missing?", subject=subject)
     got = got._handle if isinstance(got, Proxy) else got
     kind = got.type_name if isinstance(got, Handle) else type(got).__name__
+    kind = "list or tuple" if type(got) is list else kind  # They arrive alike.
     return say(
         "%(subject)s should be %(expected)s, not this %(type)s.",
         subject=subject,

@@ -46,6 +46,11 @@ class Function:
         self.name, self.parameters, self.harness, self._owner = name, parameters, harness, owner
 
     @property
+    def last_asked(self) -> str:
+        """What gave its latest result. A check's own function may end in "Ridge.coef_" or "Ridge.predict"."""
+        return self.name
+
+    @property
     def program(self) -> Program:
         return self.harness.program
 
@@ -189,6 +194,10 @@ class _Composite(Function):
     @property
     def entries(self) -> list[LoggedCall]:
         return [entry for entry in self._entries if not entry.meddled]
+
+    @property
+    def last_asked(self) -> str:
+        return self._entries[-1].name if self._entries else self.name
 
     def explain(self, failure: Failure, case: Case) -> Finding:
         return self._finding or super().explain(failure, case)

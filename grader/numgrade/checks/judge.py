@@ -160,7 +160,8 @@ def _as_shown(verdicts: list[Verdict], run: Run) -> list[Verdict]:
             groups.setdefault(cause_of(verdict.finding), []).append((verdict.finding, verdict.check))
     shown: dict[str, Finding] = {}
     for group in groups.values():
-        group.sort(key=lambda pair: clearest_first(pair[0]))
+        earliest = group[0][0]
+        group.sort(key=lambda pair: clearest_first(pair[0], earliest))
         finding = next(filter(None, (_again(*pair, run) for pair in group)), None) or _concealed(group[0][0])
         shown |= {check.name: finding for _, check in group}
     return [replace(v, finding=shown[v.check.name]) if v.check.name in shown else v for v in verdicts]

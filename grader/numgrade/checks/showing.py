@@ -2,7 +2,7 @@
 
 import copy
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,10 @@ def show_call(name: str, args: tuple, kwargs: Mapping[str, Any]) -> str:
     return f"{name}(\n" + "".join(textwrap.indent(part, "    ") + ",\n" for part in parts) + ")"
 
 
-def show_value(value: Any) -> str:
+def show_value(value: Any, parts: Sequence[str] = ()) -> str:
+    """`parts` names the items of a tuple, which then get a line each."""
+    if parts and isinstance(value, list | tuple) and len(value) == len(parts):
+        return "\n".join(f"{part} = {show_value(item)}" for part, item in zip(parts, value))
     text = printable(value.to_string(max_rows=20) if is_pandas(value) else _brief(value))
     return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + " …"
 
@@ -74,4 +77,7 @@ def _brief(value: Any) -> str:
         return f"[{inside}]"  # Lists, tuples and arrays count alike, so they look alike.
     if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
-    return f"{value:.8g}" if isinstance(value, float | complex) else repr(value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_brief(item)}" for key, item in value.items()) + "}"
+    # Adding 0 turns -0 into 0.
+    return f"{value + 0:.8g}" if isinstance(value, float | complex) else repr(value)

@@ -25,7 +25,7 @@ _WHY = {
     "normal-equations": say(
         "Forming a Gram matrix squares the condition number, which doubles the digits lost."
     ),
-    "leak": say("Once a model has seen held-out data, its validation error cannot be trusted."),
+    "leak": say("An error that is measured on data that shaped the model cannot be trusted."),
     "mutates-input": say("The caller still needs those values, and now has different ones without knowing."),
 }
 ACCUSATIONS = frozenset({"normal-equations", "leak"})

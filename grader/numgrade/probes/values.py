@@ -40,9 +40,10 @@ def assert_returns(
         raise ValueError(f"only={only!r} is not one of the parts {tuple(parts)}")
     function = as_function(function, case)
     got = function.value(case)
-    if problem := difference(expected, got, result_of(function.name), Tolerance(rtol, atol), parts, only):
+    subject = result_of(function.name if parts else function.last_asked)
+    if problem := difference(expected, got, subject, Tolerance(rtol, atol), parts, only):
         raise wrong_result(
-            function, case, problem, got, expected, picture=picture and picture(case, expected, got)
+            function, case, problem, got, expected, picture and picture(case, expected, got), parts
         )
 
 

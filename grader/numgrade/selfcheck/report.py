@@ -21,17 +21,22 @@ _SPELLED = {
     "≠": "!=",
     "√": "sqrt ",
 }
+# These stop any check that meets them. "FAILED  Does not leak" would then accuse the student of a leak.
+_BLOCKING = {"missing", "error", "limit", "wrong-result"}
 
 
 def _checklist(grade: Grade, catalog: Catalog) -> str:
-    lines = [
-        say("UNSURE  %(title)s  %(reason)s", title=check.title, reason=check.reason)
-        if check.reason
-        else say("FAILED  %(title)s", title=check.title)
-        if check.findings
-        else say("passed  %(title)s", title=check.title)
-        for check in grade.checks
-    ]
+    lines, blocking = [], set[int]()
+    for check in grade.checks:
+        if check.reason:
+            lines.append(say("UNSURE  %(title)s  %(reason)s", title=check.title, reason=check.reason))
+        elif not check.findings:
+            lines.append(say("passed  %(title)s", title=check.title))
+        elif blocking.issuperset(check.findings):
+            lines.append(say("later   %(title)s (mend the failure above first)", title=check.title))
+        else:
+            lines.append(say("FAILED  %(title)s", title=check.title))
+        blocking.update(i for i in check.findings if grade.findings[i].code in _BLOCKING)
     if not grade.findings and not grade.doubt:
         lines.append(say("No fault found. Grading tries more cases, so read the statement once more."))
     return "\n".join(line.render(catalog) for line in lines)

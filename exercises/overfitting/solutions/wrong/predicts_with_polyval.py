@@ -1,0 +1,16 @@
+"""Reads its own coefficients in numpy's order."""
+
+import numpy as np
+
+FINDING = "wrong-result"
+NEAR_MISS = (
+    "Your results are exactly those of predicting with numpy.polyval, which wants the highest power first."
+)
+
+
+def error_curves(t_train, y_train, t_test, y_test, degrees):
+    fits = [poly_fit(t_train, y_train, degree) for degree in degrees]
+    return [
+        [np.mean((np.polyval(coef, t) - y) ** 2) for coef in fits]
+        for t, y in ((t_train, y_train), (t_test, y_test))
+    ]
