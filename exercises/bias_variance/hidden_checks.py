@@ -1,4 +1,4 @@
-from public_checks import assert_parts, awkward_cases, case_of, noise_levels, usual_cases
+from public_checks import PARTS, assert_parts, awkward_cases, case_of, noise_levels, usual_cases
 
 from numgrade import probes, strategies
 from numgrade.checks import points
@@ -13,7 +13,7 @@ def one_point(rng):
 @strategies.drawn(case=one_point)
 def test_one_point(submission, reference, case):
     """Finds the three numbers at a single test point"""
-    probes.assert_same_numbers(submission.decompose, reference.decompose, case)
+    probes.assert_same_numbers(submission.decompose, reference.decompose, case, parts=PARTS)
 
 
 @points(2)

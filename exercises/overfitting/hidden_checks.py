@@ -1,5 +1,6 @@
 from public_checks import (
     LISTS,
+    PARTS,
     RTOL,
     assert_curves,
     assert_curves_without_gram,
@@ -76,7 +77,7 @@ def test_stability(submission, problems):
 @strategies.drawn(case=scored_on_training_points)
 def test_mse(submission, reference, case):
     """error_curves finds the MSE of one fit"""
-    probes.assert_same_numbers(submission.error_curves, reference.error_curves, case, RTOL)
+    probes.assert_same_numbers(submission.error_curves, reference.error_curves, case, RTOL, PARTS)
 
 
 @points(1)

@@ -56,7 +56,11 @@ def assert_matches(
 
 
 def assert_same_numbers(
-    function: Function | Callable, reference: Function | Callable, case: Case, rtol: float = 1e-6
+    function: Function | Callable,
+    reference: Function | Callable,
+    case: Case,
+    rtol: float = 1e-6,
+    parts: Sequence[str] = (),
 ) -> None:
     """The result holds the reference's numbers, in any shape and order.
 
@@ -66,7 +70,7 @@ def assert_same_numbers(
     expected = reference(**case)
     wanted, got = (np.sort(flat_numbers(value)) for value in (expected, as_function(function, case)(**case)))
     if wanted.shape != got.shape or not Tolerance.of_largest(rtol, wanted).accepts(wanted, got).all():
-        assert_returns(function, case, expected, rtol=rtol)
+        assert_returns(function, case, expected, rtol=rtol, parts=parts)
 
 
 def answer_of(reference: Function | Callable, case: Case, seed: int = 0) -> Any:
