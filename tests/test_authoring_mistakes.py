@@ -11,11 +11,11 @@ from numgrade.grading.job import Job
 from numgrade.grading.planning import make_plan
 from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.unit import grade_work
-from numgrade.marks.term import grade_class
 from numgrade.model.errors import CourseError
 from numgrade.model.work import Work
 from numgrade.sandbox.selftest import can_confine
 from numgrade.verify.audit import verify
+from numgrade.workflow.grade import grade_class
 
 HIDDEN, PUBLIC = "exercises/centre/hidden_checks.py", "exercises/centre/public_checks.py"
 SETTINGS, STUB = "exercises/centre/exercise.toml", "exercises/centre/stub.py.j2"

@@ -12,12 +12,11 @@ import pypdf
 import pytest
 
 from firefox import firefox_page
-from numgrade.course.model import load_course
-from numgrade.marks.publishing import publish_results
 from numgrade.model.findings import Finding, Place
-from numgrade.model.grades import CheckResult, Grade, Result
+from numgrade.model.grades import CheckResult, Grade
 from numgrade.model.messages import say
 from numgrade.render.pictures.canvas import WIDTH
+from published import publish_grades
 
 playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
 expect = playwright.expect
@@ -84,12 +83,8 @@ def report(tmp_path_factory):
 
 
 def publish(folder, grades, exercises):
-    results = [
-        Result(student, name, say("An exercise"), order, grade(order), 0)
-        for student, grade in grades.items()
-        for order, name in enumerate(exercises)
-    ]
-    publish_results(folder, results, load_course(), "en")
+    students = {s: {name: grade(n) for n, name in enumerate(exercises)} for s, grade in grades.items()}
+    publish_grades(folder, students, title="An exercise")
     return folder / "index.html"
 
 

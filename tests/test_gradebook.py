@@ -93,7 +93,7 @@ def grades(done, column=5):
     return [row[column] for row in table(done)]
 
 
-@pytest.mark.parametrize("system", ["canvas", ""], ids=["format 2", "format 1"])
+@pytest.mark.parametrize("system", ["canvas", ""], ids=["its own id", "an id of no known LMS"])
 def test_canvas_by_id(export, system):
     done = export(
         CANVAS,
@@ -106,7 +106,7 @@ def test_canvas_by_id(export, system):
     assert done.needs_a_person and done.remarks == {
         Remark.OPEN: ["王小明"],
         Remark.UNMATCHED: ["noetheremmy"],
-        Remark.RENAMED: ["teama"],
+        Remark.GROUPS: ["teama"],
         Remark.NO_WORK: ["Li, Wei", "Noether, Émmy"],
     }
 
@@ -221,7 +221,7 @@ def test_only_the_grade_changes(export, encoding, lineterminator, delimiter, mar
     rows = [list(map(case, row)) for row in changed(CANVAS, 2, 5, f"10{mark}00")] + [[]]
     form = {"encoding": encoding, "lineterminator": lineterminator, "delimiter": delimiter}
     done = export(saved(rows, **form), total("ada", 7.5, "canvas", "101"))
-    assert done.content == saved(changed(rows, 3, 5, f"7{mark}50"), **form)
+    assert done.content == saved((row[:6] for row in changed(rows, 3, 5, f"7{mark}50")), **form)
 
 
 def test_gradebooks_that_a_spreadsheet_has_changed(export):
@@ -246,8 +246,9 @@ def test_choosing_the_column(export):
     rows = changed(changed(CANVAS, 0, 6, "HW: Lasso (502)"), 2, 6, "10.00")
     with pytest.raises(UsageError, match=r'--column with one of: "Week 3 \(501\)", "HW: Lasso \(502\)"'):
         export(rows, total("ada", 4))
-    assert table(export(rows, total("ada", 4), column="week 3"))[3][5:] == ["4.00", ""]
-    assert table(export(rows, total("ada", 4), topics=["lasso"]))[3][5:] == ["", "4.00"]
+    assert table(export(rows, total("ada", 4), column="week 3"))[3][5:] == ["4.00"]
+    lasso = table(export(rows, total("ada", 4), topics=["lasso"]))
+    assert (lasso[0][5:], lasso[3][5:]) == (["HW: Lasso (502)"], ["4.00"])
 
 
 @pytest.mark.parametrize(

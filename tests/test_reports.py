@@ -14,11 +14,12 @@ from bs4 import BeautifulSoup
 from numgrade import __version__
 from numgrade.course.model import load_course
 from numgrade.grading.store import Store
-from numgrade.marks import publishing
 from numgrade.marks.book import slug
 from numgrade.model.findings import CODES, Example, Finding, Note, Picture, Place
-from numgrade.model.grades import CheckResult, Grade, Result
+from numgrade.model.grades import CheckResult, Grade
 from numgrade.model.messages import say
+from numgrade.reports import publish as publishing
+from published import publish_grades
 
 SEED = 918273645
 PLACE = Place("qr.ipynb", 3, 2, ("", "    G = A.T @ A", "    return solve(G, b)", ""), 1)
@@ -52,13 +53,7 @@ def publish(tmp_path):
     """Stores `{student: {exercise: grade}}`, and writes every report."""
 
     def publish(students, lang="en", confined=True):
-        results = [
-            Result(student, name, say(name), ["qr", "cv"].index(name), grade, SEED, "w.py", confined=confined)
-            for student, grades in students.items()
-            for name, grade in grades.items()
-        ]
-        course = replace(load_course(), seed=SEED)
-        book = publishing.publish_results(tmp_path, results, course, lang)
+        book = publish_grades(tmp_path, students, lang, SEED, confined)
         return SimpleNamespace(
             folder=tmp_path, book=book, page=lambda name: tmp_path / f"feedback/{slug(name)}.html"
         )
@@ -151,7 +146,7 @@ def test_results_json_is_flat_and_worded(publish):
     store = publish({"ada": {"qr": PARTLY, "cv": STUCK}})
     document = json.loads((store.folder / "results.json").read_bytes())
     partly, stuck = document.pop("results")
-    assert document == {"format": 2, "seed": SEED, "version": __version__, "protections": {}}
+    assert document == {"format": 3, "seed": SEED, "version": __version__, "protections": {}}
     assert partly.items() >= {"student": "ada", "exercise": "qr", "status": "graded", "score": 2.5}.items()
     assert [(f["code"], f["message"], f["cell"], f["line"]) for f in partly["findings"]] == [
         ("normal-equations", "It forms a Gram matrix.", 2, 3),
@@ -197,7 +192,8 @@ def test_the_class_report_counts_graded_work_alone(publish, tmp_path):
     page = parse(publish({name: {"qr": grade} for name, grade in grades.items()}).folder / "index.html")
     assert page.section["id"] == "attention"
     assert texts(page, "#attention .card") == [
-        f"hidden_checks.py:7 raised KeyError. flo qr numgrade adjust {tmp_path} flo -e qr --score N --reason TEXT"
+        f"hidden_checks.py:7 raised KeyError. flo qr Give your own score "
+        f"numgrade adjust {tmp_path} flo -e qr --score N --reason TEXT"
     ]
     assert texts(page, ".histogram .count") == ["", "", "1", "", "", "", "", "1", "", "", "2"]
     assert texts(page, ".rate") == ["75%", "75%", "75%", "75%"]
@@ -229,7 +225,7 @@ def test_the_summary_does_not_hold_the_class_in_memory(publish):
     bulky = graded("failed", findings=(replace(WRONG, example=Example("x" * size)),))
     published = publish({f"s{number}": {"qr": bulky} for number in range(students)})
     tracemalloc.start()
-    publishing.publish(Store(published.folder), published.book, replace(load_course(), seed=SEED))
+    publishing.publish(Store(published.folder), published.book, load_course())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < size * students / 4

@@ -12,7 +12,7 @@ from nbgrader.api import Gradebook
 from numgrade.model.errors import UsageError
 from test_gradebook import BLACKBOARD, CANVAS, moodle, saved
 from test_intake_layouts import zipped
-from test_term import HALF, PDF, RIGHT, course, grade, numgrade, warm  # noqa: F401
+from tiny_course import HALF, PDF, RIGHT, course, grade, numgrade, warm  # noqa: F401
 
 
 def export(rows, options="", out="out"):
@@ -30,13 +30,13 @@ def packed():
 
 
 def test_each_member_of_a_moodle_group_gets_its_grade_and_page():
-    files = {"Blue_11_assignsubmission_file/double.py": HALF, "Red_12_assignsubmission_file/double.pdf": PDF}
+    files = {"Blue_21_assignsubmission_file/double.py": HALF, "Red_12_assignsubmission_file/double.pdf": PDF}
     grade("a.zip", files)
     done = export(moodle(), "--feedback feedback.zip")
     assert (done.exit_code, filled()[1:]) == (1, ["", "6.00", "6.00"])
-    assert list(packed()) == [f"Participant_{n}_assignsubmission_file/feedback.html" for n in (12, 13)]
+    assert list(packed()) == ["Group_21_assignsubmission_file/feedback.html"]
     assert all(b"Feedback for Blue" in page for page in packed().values())
-    assert done.output.endswith("Upload filled.csv and feedback.zip.\n")
+    assert "Upload filled.csv and feedback.zip.\nOpen questions (1)" in done.output
 
 
 def test_canvas_gets_feedback_in_the_type_of_each_students_file():
@@ -67,7 +67,7 @@ def test_canvas_gets_feedback_in_the_type_of_each_students_file():
 
 def test_a_canvas_group_gets_one_comment_unless_it_would_tell_on_a_member():
     grade("a.zip", {"teama_103_9001_double.py": RIGHT})
-    assert "If these are groups" in export(CANVAS).output
+    assert "may be the work of groups" in export(CANVAS).output
     members = [["Li, Wei", "103", "Team A"], ["Noether, Émmy", "105", "Team A"]]
     Path("groups.csv").write_bytes(saved([["name", "canvas_user_id", "group_name"], *members]))
     numgrade("assignment out --roster groups.csv")

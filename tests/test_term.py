@@ -1,131 +1,42 @@
 """A term's downloads, regrades and decisions, on a tiny course."""
 
 import csv
-import itertools
 import json
-import random
-import shlex
 import shutil
 import stat
 import subprocess
 import sys
-import zipfile
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
-from typer.testing import CliRunner
 
-from numgrade.cli import app
 from numgrade.course.handout import write_handout
 from numgrade.course.model import load_course
-from numgrade.grading import fingerprints, scheduler, worker
-from numgrade.marks.book import read_marks
 from numgrade.model.errors import UsageError
-from numgrade.sandbox.selftest import can_confine
-
-RIGHT = "def double(x):\n    return 2 * x\n"
-HALF = "def double(x):\n    return 2 * abs(x)\n"
-WRONG = "def double(x):\n    return 0\n"
-HALVE = "def halve(x):\n    return x / 2\n"
-PDF = "%PDF-1.4"
-CHECK = '''
-@points({points})
-def test_{name}(submission, reference):
-    """{name}"""
-    probes.assert_matches(submission.{function}, reference.{function}, dict(x={x}))
-'''
-STORED = Path(__file__).parent / "stored/format-1"
-
-
-def write_exercise(name, source, more="", **checks):
-    folder = Path("course/exercises", name)
-    folder.mkdir(parents=True, exist_ok=True)
-    Path("course/reference").mkdir(exist_ok=True)
-    Path(f"course/reference/{name}.py").write_text(source)
-    (folder / "exercise.toml").write_text(f'title = "{name}"\n{more}')
-    (folder / "stub.py.j2").write_text(f"def {name}(x):\n    raise NotImplementedError\n")
-    written = [CHECK.format(name=key, function=name, points=p, x=x) for key, (p, x) in checks.items()]
-    head = "from numgrade import probes\nfrom numgrade.checks import points\n"
-    (folder / "public_checks.py").touch()
-    (folder / "statement.en.md").write_text(f"# {name}\n")
-    (folder / "hidden_checks.py").write_text(head + "".join(written))
-
-
-def write_double(negative=4, more=""):
-    write_exercise("double", RIGHT, more, positive=(6, 3.0), negative=(negative, -3.0))
-
-
-@pytest.fixture(scope="module")
-def warm():
-    """One real sandbox, and one plan for each state of an exercise, where every run would make its own."""
-    bench = worker.Worker(worker.WorkerSettings(can_confine(), ()))
-    yield bench, {}
-    bench.clear()
-
-
-@pytest.fixture(autouse=True)
-def course(tmp_path, monkeypatch, warm):
-    bench, plans = warm
-    make_plan = scheduler.make_plan
-
-    def plan(exercise, seed, **options):
-        if (key := (fingerprints.of_exercise(exercise), seed)) not in plans:
-            plans[key] = make_plan(exercise, seed)
-        return plans[key]
-
-    monkeypatch.setattr(worker, "current", lambda settings: bench)
-    monkeypatch.setattr(scheduler, "make_plan", plan)
-    monkeypatch.chdir(tmp_path)
-    write_double()
-    write_exercise("halve", HALVE, value=(10, 3.0))
-
-
-def numgrade(line, *words):
-    return CliRunner().invoke(app, [*shlex.split(line), *words], catch_exceptions=False)
-
-
-def download(name, files, day=1):
-    if name.endswith(".zip"):
-        with zipfile.ZipFile(name, "w") as archive:
-            for path, text in files.items():
-                archive.writestr(zipfile.ZipInfo(path, (2026, 3, day, 9, 0, 0)), text)
-        return
-    shutil.rmtree(name, ignore_errors=True)
-    for path, text in files.items():
-        Path(name, path).parent.mkdir(parents=True, exist_ok=True)
-        Path(name, path).write_text(text, encoding="utf-8")
-
-
-def grade(name, files=None, options="", out="out", day=1):
-    if files:
-        download(name, files, day)
-    return numgrade(f"grade {name} --out {out} --course course --jobs 1 {options}")
-
-
-def regrade(options="", out="out"):
-    return numgrade(f"regrade {out} --jobs 1 {options}")
-
-
-def results(out="out"):
-    return json.loads(Path(out, "results.json").read_bytes())["results"]
-
-
-def scores(exercise="double", out="out"):
-    return {r["student"]: r["score"] for r in results(out) if r["exercise"] == exercise}
-
-
-def page(name):
-    return " ".join(BeautifulSoup(Path("out", name).read_bytes(), "html.parser").main.text.split())
-
-
-def contents(folder):
-    return {file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
-
-
-def moodle(**files):
-    return {f"{name}_{ord(name[0])}_assignsubmission_file/double.py": text for name, text in files.items()}
+from tiny_course import (  # noqa: F401
+    HALF,
+    HALVE,
+    PDF,
+    RIGHT,
+    WRONG,
+    book,
+    contents,
+    course,
+    download,
+    grade,
+    killed_at,
+    moodle,
+    numgrade,
+    page,
+    regrade,
+    results,
+    scores,
+    warm,
+    write_double,
+    write_exercise,
+)
 
 
 def test_namesakes_stay_apart_and_a_decision_stays_with_its_person():
@@ -142,23 +53,6 @@ def test_a_student_who_changes_their_name_stays_one():
     grade("b.zip", {"king_1_9500_double.py": HALF})
     grade("a.zip", {"byron_1_9001_double.py": RIGHT})
     assert scores() == {"king": 6}
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_archives_that_say_nothing_are_ordered_by_their_dates(order):
-    for name, text, day in [("a.zip", RIGHT, 1), ("b.zip", HALF, 3)][::order]:
-        grade(name, moodle(Ada=text), day=day)
-    assert scores() == {"Ada": 6}
-
-
-@pytest.mark.parametrize("order", [1, -1])
-def test_where_nothing_tells_the_order_the_better_counts_until_a_person_chooses(order):
-    for name, text in [("a.zip", RIGHT), ("b.zip", HALF)][::order]:
-        run = grade(name, moodle(Ada=text))
-    assert scores() == {"Ada": 10} and "Please check (1)" in run.stdout
-    line = next(line for line in numgrade("adjust out Ada --list").stdout.splitlines() if "b.zip" in line)
-    run = numgrade(f"adjust out Ada --attempt {line.split()[0]} --reason Later")
-    assert scores() == {"Ada": 6} and "Please check" not in run.stdout
 
 
 def test_a_folder_counts_as_it_is_now_but_loses_no_work():
@@ -184,10 +78,10 @@ def test_a_stray_exercise_is_asked_about_and_kept_off_the_others_pages():
     grade("class", {f"s{i}/double.py": RIGHT for i in range(3)} | {"s0/halve.py": HALVE})
     assert "halve" not in page("feedback/s1.html")
     with pytest.raises(UsageError, match="includes halve"):
-        read_marks(Path("out")).counted()
+        book().counted()
     numgrade("assignment out -e double")
     grade("class")
-    assert read_marks(Path("out")).counted() == ["double"] and not scores("halve")
+    assert book().counted() == ["double"] and not scores("halve")
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -198,7 +92,7 @@ def test_an_early_students_stray_exercise_is_asked_about_too(order):
     )
     for name, files in [("early", early | {"di/notes.txt": ""}), ("rest", rest)][::order]:
         grade(name, files)
-    assert read_marks(Path("out")).uncertain == ["halve"]
+    assert book().uncertain == ["halve"]
 
 
 def test_next_week_is_refused_or_not_added_up():
@@ -206,9 +100,9 @@ def test_next_week_is_refused_or_not_added_up():
     with pytest.raises(UsageError, match="--out of its own"):
         grade("w2", {"ada/halve.py": HALVE, "bo/halve.py": HALVE})
     grade("w2", options="-e halve")
-    assert read_marks(Path("out")).uncertain == ["halve"]
+    assert book().uncertain == ["halve"]
     grade("w2", options="-e halve -e double")
-    assert read_marks(Path("out")).counted() == ["double", "halve"]
+    assert book().counted() == ["double", "halve"]
 
 
 def test_a_half_written_exercise_does_not_stop_another():
@@ -251,7 +145,7 @@ def test_a_regrade_needs_no_download_can_be_previewed_and_says_why():
     write_double(negative=9)
     told = 'ada, double: from 10 of 10 to 15 of 15 ("negative" earns 9, not 4;'
     assert told in regrade("--preview").stdout
-    assert scores() == {"ada": 10, "bo": 6} and read_marks(Path("out")).students[0].total() == 10
+    assert scores() == {"ada": 10, "bo": 6} and book().students[0].total() == 10
     assert told in regrade().stdout
     assert scores() == {"ada": 15, "bo": 6}
     assert "10 of 10,15 of 15" in Path("out/changes.csv").read_text(encoding="utf-8")
@@ -261,7 +155,7 @@ def test_a_decision_survives_a_regrade_and_newer_work_reopens_it():
     assert grade("a.zip", {"ada_1_9001_double.py": RIGHT, "bo_2_9002_double.pdf": PDF}).exit_code == 1
     card = BeautifulSoup(Path("out/index.html").read_bytes(), "html.parser").select_one("#attention .card")
     assert "a.zip: bo_2_9002_double.pdf" in card.select_one(".where").text
-    numgrade(card.select_one(".command").text.removeprefix("numgrade").replace(" N ", " 8 "))
+    numgrade(card.select(".command")[-1].text.removeprefix("numgrade").replace(" N ", " 8 "))
     assert regrade("--seed 5").exit_code == 0
     assert scores()["bo"] == 8 and "gave this 8 points. TEXT" in page("feedback/bo.html")
     assert grade("old.zip", {"bo_2_8000_double.py": WRONG}).exit_code == 0
@@ -286,7 +180,7 @@ def test_a_command_on_a_card_holds_any_name_as_one_word():
     [
         ("ed --score 1 --reason x", "No student is called ed"),
         ("ada --score 11 --reason x", "between 0 and 10"),
-        ("ada --score nan --reason x", "between 0 and 10"),
+        ("ada --score nan --reason x", "nan is not a number"),
         ("ada --score 1", "Give a reason"),
         ("ada --score 1 --excuse --reason x", "Give one of"),
         ("ada -e halve --score 1 --reason x", "no grades for halve"),
@@ -318,16 +212,14 @@ def test_decisions_come_from_a_table_whole_or_not_at_all_and_from_an_edited_file
     Path("t.csv").write_text(table, encoding="utf-8-sig")
     for _ in range(2):
         numgrade("adjust out --from t.csv")
-    book = read_marks(Path("out"))
-    assert len(book.decisions) == 2
-    assert [(s.total(), s.maximum()) for s in book.students] == [(17.5, 20), (6, 10), (16, 20)]
+    assert len(book().decisions) == 2
+    assert [(s.total(), s.maximum()) for s in book().students] == [(17.5, 20), (6, 10), (16, 20)]
 
     file = Path("out/decisions.toml")
     entry = '# Mine.\n[[decision]]\nstudent = "Cy"\nexercise = "double"\nscore = 1\ndate = 2026-03-01\n'
     file.write_text(file.read_text(encoding="utf-8") + entry, encoding="utf-8-sig")
-    edited = file.read_bytes()
     grade("class")
-    assert scores()["cy"] == 1 and file.read_bytes() == edited
+    assert scores()["cy"] == 1 and entry in file.read_text(encoding="utf-8")
     file.write_text(entry.replace("score", "scroe"))
     with pytest.raises(UsageError, match="decisions.toml:2: .*scroe"):
         regrade()
@@ -340,6 +232,8 @@ def test_lateness_is_shown_and_costs_only_what_a_person_says():
     numgrade("assignment out --due 2026-03-01")
     assert [(r["late"], r["score"]) for r in results()] == [(False, 10), *[(True, 10)] * 4]
     numgrade("assignment out --late-penalty 10 --daily-penalty 5")
+    assert scores()["ed"] is None
+    numgrade("adjust out ed --days-late 1 --reason Canvas")
     numgrade("adjust out di --extension 2026-03-04 --reason Ill")
     numgrade("adjust out cy --score 9 --reason Checked")
     grade("c.zip", {"HW_ada_attempt_2026-03-09-09-00-00_double.py": RIGHT})
@@ -428,129 +322,6 @@ def test_a_full_disk_under_a_students_code_is_no_score():
     assert grade("class", {"ada/double.py": full, "bo/double.py": RIGHT}).exit_code == 1
     assert scores() == {"ada": None, "bo": 10}
     assert "1 work graded" in regrade().stdout
-
-
-@pytest.mark.parametrize(
-    "command", ["grade class --out out", "regrade out", "adjust out ada --excuse --reason x"]
-)
-def test_a_newer_format_is_refused_untouched(command):
-    download("class", {"ada/double.py": RIGHT, "bo/double.py": RIGHT})
-    download("out", {".numgrade/run.json": '{"format": 3, "version": "9", "seed": []}', ".x.draft": ""})
-    before = contents("out")
-    with pytest.raises(UsageError, match="newer numgrade"):
-        numgrade(command)
-    assert contents("out") == before
-
-
-class Killed(BaseException):
-    pass
-
-
-@contextmanager
-def killed_at(step):
-    """Stops a command before its `step`-th change to a file. Gives a list that says whether it came so far."""
-    steps, killed = itertools.count(), []
-
-    def guarded(change):
-        def run(*args, **options):
-            if next(steps) >= step:
-                killed.append(True)
-                raise Killed
-            return change(*args, **options)
-
-        return run
-
-    with pytest.MonkeyPatch.context() as patch, suppress(Killed):
-        for name in ("replace", "rename", "unlink"):
-            patch.setattr(Path, name, guarded(getattr(Path, name)))
-        yield killed
-
-
-def test_format_1_opens_whole_wherever_its_migration_is_killed():
-    table = (STORED / "grades.csv").read_bytes().splitlines()
-    for step in (0, 7, 30, 35, 36, 37, 38, 39, 46, 1000):
-        shutil.copytree(STORED, out := f"out{step}")
-        with killed_at(step):
-            numgrade(f"adjust {out}")
-        assert [student.total() for student in read_marks(Path(out)).students] == [
-            40,
-            0,
-            None,
-            26.5,
-            26.5,
-            31,
-        ]
-        numgrade(f"adjust {out}")
-        assert Path(out, "grades.csv").read_bytes().splitlines() == table
-    stored = [json.loads(file.read_bytes()) for file in STORED.glob(".numgrade/students/*/*")]
-    assert {(r["student"], r["exercise"]): [f["code"] for f in r["findings"]] for r in results(out)} == {
-        (r["student"], r["exercise"]): [f["code"] for f in r["grade"]["findings"]] for r in stored
-    }
-    assert "<svg" in Path(out, "feedback/leaky.html").read_text(encoding="utf-8")
-    assert not [*Path(out).glob("*edited*"), *Path(out).glob(".numgrade/students")]
-
-
-def test_a_grade_of_format_1_stands_with_its_id_until_the_work_comes_again():
-    record = json.loads((STORED / ".numgrade/students/normal_equations/ridge_qr.json").read_bytes())
-    record |= {"exercise": "double", "file": "double.py"}
-    record["grade"]["score"] = 6
-    download(
-        "out",
-        {
-            f".numgrade/students/s{n}/double.json": json.dumps(
-                record | {"student": f"li ({n})", "lms_id": str(n)}
-            )
-            for n in (1, 2, 3)
-        },
-    )
-    numgrade("adjust out 3 --score 9 --reason Checked")
-    write_double(more="order = 1")
-    grade("a.zip", {"li_2_9002_double.py": RIGHT, "li_3_9003_double.py": HALF})
-    regrade("--seed 3")
-    assert scores() == {"li (1)": 6, "li (2)": 10, "li (3)": 9}
-    assert [finding["code"] for finding in results()[0]["findings"]] == ["normal-equations"]
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_any_order_of_downloads_regrades_decisions_and_kills_gives_the_same_marks(seed):
-    rng = random.Random(seed)
-    worth = {RIGHT: 10, HALF: 6, WRONG: 0, PDF: None}
-    people, expected, names = ["li_1", "li_2", "ada_3", "bo_4"], {}, []
-    for week in range(3):
-        handed_in = {who: rng.choice(list(worth)) for who in (rng.sample(people, 2) if week else people)}
-        late = {who: rng.random() < 0.3 for who in handed_in}
-        files = {}
-        for who, text in handed_in.items():
-            name, number = who.split("_")
-            file = f"{name}{'_LATE' * late[who]}_{number}_{week + 1}00{number}_double.{'pdf' if text == PDF else 'py'}"
-            files[file] = f"{text}\n# Week {week}\n"
-            expected[number] = worth[text] and worth[text] - late[who]
-        names.append(f"week{week}.zip")
-        download(names[-1], files, day=rng.randint(1, 28))
-    steps = [f"grade {name} --out out -e double --course course --jobs 1" for name in rng.sample(names, 3)]
-    later = [
-        "regrade out --jobs 1 --seed 1",
-        "regrade out --jobs 1 --preview",
-        "assignment out --late-penalty 10",
-    ]
-    for step in [*later, rng.choice(steps)]:
-        steps.insert(rng.randint(1, len(steps)), step)
-    steps += [
-        "adjust out 1 --extension 2026-04-01 --reason x",
-        "adjust out 1 --score 7 --reason x",
-        rng.choice(steps),
-    ]
-    for step in steps:
-        with killed_at(rng.randrange(30)):
-            numgrade(step)
-        numgrade(step)
-    assert {r["id"]: r["score"] for r in results()} == expected | {"1": 7}
-    book = read_marks(Path("out"))
-    assert len(book.decisions) == 3 and not list(Path("out").glob("*edited*"))
-    assert {Path("out", student.page) for student in book.students} == set(Path("out/feedback").iterdir())
-    for student in book.students:
-        shown = "Awaiting" if student.total() is None else f"double {student.total():g} / 10"
-        assert shown in page(student.page)
 
 
 def test_a_regrade_counts_what_its_preview_graded():

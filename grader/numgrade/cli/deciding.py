@@ -1,5 +1,6 @@
 """The commands that record what a person decides."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,12 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
+class Attempts(StrEnum):
+    ASK = "ask"
+    BETTER = "better"
+    LAST = "last"
+
+
 @app.command()
 def adjust(
     out: Out,
@@ -24,13 +31,22 @@ def adjust(
     ] = "",
     part: Annotated[str, typer.Option("--part", metavar="PART", help="Mark this written answer.")] = "",
     score: Annotated[
-        float | None, typer.Option(metavar="N", help="Your score, before any late penalty.")
+        str | None, typer.Option(metavar="N", help="Your score, before any late penalty.")
     ] = None,
     excuse: Annotated[
         bool, typer.Option("--excuse", help="Leave the exercise, or all, out of their total.")
     ] = False,
     extension: Annotated[str, typer.Option(metavar="DATE", help="Their own due date.")] = "",
     attempt: Annotated[str, typer.Option(metavar="CODE", help="The attempt that counts; see --list.")] = "",
+    days_late: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="How late their work was.")
+    ] = None,
+    accept: Annotated[
+        str, typer.Option(metavar="CAUSE", help="Answer a question, for them or for everyone.")
+    ] = "",
+    same_as: Annotated[
+        str, typer.Option(metavar="STUDENT", help="Their work is really this student's.")
+    ] = "",
     reason: Annotated[str, typer.Option(metavar="TEXT", help="The student reads it.")] = "",
     table: Annotated[
         Path | None, typer.Option("--from", metavar="FILE", help="Enter a CSV file of decisions.")
@@ -40,34 +56,42 @@ def adjust(
         bool, typer.Option("--list", help="List the decisions, and a student's attempts.")
     ] = False,
 ) -> None:
-    """Give a score, an extension or an excusal. Alone, it applies your edits of decisions.toml."""
+    """Answer a question, or give a score, extension or excusal. Alone, it applies edits of decisions.toml."""
     from numgrade.cli import terminal
-    from numgrade.marks import adjusting, term
-    from numgrade.marks.book import read_marks
+    from numgrade.marks.adjustments import Adjustment, decide, number
+    from numgrade.marks.decision_table import decide_table
+    from numgrade.workflow.adjust import adjust
 
-    request = adjusting.Request(student, exercise, part, score, excuse, extension, attempt, reason)
-    asked = request != adjusting.Request(student, exercise) if listing else request != adjusting.Request("")
-    if [asked, bool(table), bool(undo), listing].count(True) > 1:
+    points = None if score is None else number(score)
+    asked = Adjustment(
+        student, exercise, part, points, excuse, extension, attempt, days_late, accept, same_as, reason
+    )
+    decides = asked != (Adjustment(student, exercise) if listing else Adjustment(""))
+    if [decides, bool(table), bool(undo), listing].count(True) > 1:
         raise UsageError("Give one of a decision, --from, --undo and --list.")
-    if asked and not student:
-        raise UsageError("Say which student, after the folder.")
+
+    def decisions(book: "Book") -> "list[Decision]":
+        return decide_table(table, book) if table else decide(asked, book) if decides else []
+
+    summary = adjust(out, decisions, undo or (), entered=table)
     if listing:
-        terminal.print_decisions(read_marks(out), student, exercise)
-        return
-
-    def decide(book: "Book") -> "list[Decision]":
-        return (
-            adjusting.decide_table(table, book) if table else adjusting.decide(request, book) if asked else []
-        )
-
-    terminal.print_adjusted(term.adjust(out, decide, undo or (), entered=table))
+        terminal.print_changes(summary.changes)
+        terminal.print_decisions(summary.book, student, exercise)
+    else:
+        terminal.print_adjusted(summary)
+    raise typer.Exit(terminal.print_questions(summary.book, out))
 
 
 @app.command()
 def assignment(
     out: Out,
     names: Names = None,
-    due: Annotated[str, typer.Option(metavar="DATE", help="Such as 2026-03-01 or 2026-03-01T17:00.")] = "",
+    due: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Such as 2026-03-01 or 2026-03-01T17:00.")
+    ] = None,
+    zone: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Such as America/New_York. Default: this machine's.")
+    ] = None,
     late_penalty: Annotated[
         float | None, typer.Option(min=0, max=100, metavar="PERCENT", help="Of the points, for late work.")
     ] = None,
@@ -81,20 +105,27 @@ def assignment(
     zero_absent: Annotated[
         bool | None, typer.Option("--zero-absent/--blank-absent", help="For those in no download.")
     ] = None,
+    attempts: Annotated[
+        Attempts | None, typer.Option(help="Which counts, where nothing says which is the later.")
+    ] = None,
 ) -> None:
     """Show or set what holds for everyone: the exercises, due date, penalty and roster."""
     from numgrade.cli import terminal
     from numgrade.lms import read_roster
-    from numgrade.marks import adjusting, term
+    from numgrade.marks.adjustments import decide_settings
+    from numgrade.workflow.adjust import adjust
 
     settings = {
         "exercises": tuple(sorted(set(names))) if names else None,
-        "due": due or None,
+        "due": due,
+        "zone": zone,
         "late_penalty": late_penalty,
         "daily_penalty": daily_penalty,
         "absent": None if zero_absent is None else "zero" if zero_absent else "blank",
+        "attempts": attempts and str(attempts),
     }
     people = [person for file in roster for person in read_roster(file)] if roster else None
-    summary = term.adjust(out, lambda book: adjusting.decide_settings(settings, book), roster=people)
-    terminal.print_adjusted(summary)
+    summary = adjust(out, lambda book: decide_settings(settings, book), roster=people)
+    terminal.print_changes(summary.changes)
     terminal.print_assignment(summary.book)
+    raise typer.Exit(terminal.print_questions(summary.book, out))

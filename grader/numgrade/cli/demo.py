@@ -11,7 +11,7 @@ from numgrade.course.handout import write_handout
 from numgrade.course.model import Course, Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.course.stubs import notebook_text, render_module
-from numgrade.grading.store import claim
+from numgrade.grading.folder import claim
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.files import write_whole
 

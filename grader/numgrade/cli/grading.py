@@ -60,10 +60,10 @@ def grade(
     """Grade a download. Without -e, on the exercises that anyone handed in."""
     from numgrade.grading.job import Job
     from numgrade.lms import LAYOUTS
-    from numgrade.marks.term import course_of
+    from numgrade.workflow.courses import course_to_grade_with
 
     how = seed, lang and str(lang), worker_count(jobs), names or (), not unconfined, scheduler
-    raise typer.Exit(_grade(Job(course_of(out, course), submissions, out, *how, LAYOUTS, preview)))
+    raise typer.Exit(_grade(Job(course_to_grade_with(out, course), submissions, out, *how, LAYOUTS, preview)))
 
 
 @app.command()
@@ -80,15 +80,15 @@ def regrade(
 ) -> None:
     """Grade the stored work again, and say whose score changed."""
     from numgrade.grading.job import Job
-    from numgrade.marks.term import course_of
+    from numgrade.workflow.courses import course_to_grade_with
 
     how = seed, lang and str(lang), worker_count(jobs), names or (), not unconfined, scheduler
-    raise typer.Exit(_grade(Job(course_of(out, course), None, out, *how, preview=preview)))
+    raise typer.Exit(_grade(Job(course_to_grade_with(out, course), None, out, *how, preview=preview)))
 
 
 def _grade(job: "Job") -> int:
     from numgrade.cli.terminal import print_run, progress_bar
-    from numgrade.marks.term import grade_class
+    from numgrade.workflow.grade import grade_class
 
     with progress_bar() as progress:
         summary = grade_class(job, progress)

@@ -1,12 +1,17 @@
 """The command that sends grades and feedback back."""
 
+import shlex
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from numgrade.cli.options import Names
 from numgrade.model.errors import UsageError
+
+if TYPE_CHECKING:
+    from numgrade.lms.export import Export
 
 app = typer.Typer()
 
@@ -26,45 +31,78 @@ def export(
     assignment: Annotated[
         str | None, typer.Option(metavar="ID", help="nbgrader's assignment, if there are several.")
     ] = None,
-    course: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Fill the totals into a gradebook of Canvas, Moodle, Blackboard or Brightspace."""
-    from numgrade.grading.store import Store
-    from numgrade.lms.export import fill_gradebook, totals_in, write_exports
-    from numgrade.marks.book import read_marks
+    from numgrade.grading.folder import has_results
 
     if feedback and feedback.resolve() == to.resolve():
         raise UsageError("--to and --feedback name the same file. Give each its own.")
-    if _is_nbgraders(out) and not Store(out).format:
-        from numgrade.nbgrader.totals import read_totals
-
+    request = _Export(out, gradebook, to, column, names or [])
+    if _is_nbgraders(out) and not has_results(out):
         if feedback:
             raise UsageError("nbgrader sends its own feedback. Leave out --feedback.")
-        assignment, totals = read_totals(out, assignment, names or ())
-        topics, receipts = names or [assignment], (out if out.is_dir() else out.parent) / ".numgrade-exports"
-    elif assignment:
+        raise typer.Exit(request.from_nbgrader(assignment))
+    if assignment:
         raise UsageError(f"{out} is no nbgrader course. Leave out --assignment.")
-    else:
-        if feedback:
-            from numgrade.marks.term import adjust
+    raise typer.Exit(request.from_results(feedback))
 
-            adjust(out)  # The pages must show decisions that were typed into their file, too.
-        book = read_marks(out)
-        topics, receipts = book.counted(names or ()), Store(out).private / "exports"
-        totals = totals_in(book, topics)
 
-    filled = fill_gradebook(totals, gradebook, column, topics)
-    files, lines, unsent = {to: filled.content} if filled.filled else {}, filled.lines(), False
-    if feedback:
+@dataclass(frozen=True)
+class _Export:
+    """Its methods return the exit status."""
+
+    out: Path
+    gradebook: Path
+    to: Path
+    column: str | None
+    names: list[str]
+
+    def from_nbgrader(self, assignment: str | None) -> int:
+        from numgrade.lms.export import fill_gradebook
+        from numgrade.nbgrader.totals import read_totals
+
+        assignment, totals = read_totals(self.out, assignment, self.names)
+        filled = fill_gradebook(totals, self.gradebook, self.column, self.names or [assignment])
+        self._write(filled, {}, (self.out if self.out.is_dir() else self.out.parent) / ".numgrade-exports")
+        return int(filled.needs_a_person)
+
+    def from_results(self, feedback: Path | None) -> int:
+        from numgrade.cli.terminal import print_changes, print_questions
+        from numgrade.grading.store import Store
+        from numgrade.lms.export import fill_gradebook, totals_in
         from numgrade.lms.feedback import pack_feedback
+        from numgrade.marks.open_questions import open_questions
+        from numgrade.workflow.adjust import adjust
 
-        packed = pack_feedback(filled, out)
-        files |= {feedback: packed.content} if packed.pages else {}
-        lines, unsent = lines + packed.lines(), bool(packed.left_out)
-    write_exports(files, gradebook, receipts)
-    last = f"Upload {' and '.join(map(str, files))}." if files else f"{to} was not written."
-    print(*lines, last, sep="\n")
-    raise typer.Exit(int(filled.needs_a_person or unsent))
+        summary = adjust(
+            self.out
+        )  # A person may have edited decisions.toml or a table since the last command.
+        print_changes(summary.changes)
+        book = summary.book
+        topics = book.counted(self.names)
+        if not all(asked.marks for asked in open_questions(book, self.out, topics)):
+            print(f"{self.to} was not written.")
+            return print_questions(book, self.out, topics)
+
+        filled = fill_gradebook(totals_in(book, topics), self.gradebook, self.column, topics, book.policy)
+        packed = pack_feedback(filled, book, self.out) if feedback else None
+        others = {feedback: packed.content} if feedback and packed and packed.pages else {}
+        self._write(filled, others, Store(self.out).private / "exports", *(packed.lines() if packed else ()))
+        status = print_questions(book, self.out, topics)
+        return int(status or filled.needs_a_person or bool(packed and packed.left_out))
+
+    def _write(self, filled: "Export", others: dict[Path, bytes], receipts: Path, *lines: str) -> None:
+        from numgrade.lms.export import write_exports
+
+        files = ({self.to: filled.content} if filled.filled else {}) | others
+        write_exports(files, self.gradebook, receipts)
+        last = f"Upload {' and '.join(map(str, files))}." if files else f"{self.to} was not written."
+        print(
+            *filled.lines(shlex.quote(str(self.out)), shlex.quote(str(self.gradebook))),
+            *lines,
+            last,
+            sep="\n",
+        )
 
 
 def _is_nbgraders(path: Path) -> bool:

@@ -9,10 +9,13 @@ from numgrade.model.messages import printable
 
 if TYPE_CHECKING:
     from numgrade.marks.book import Book
+    from numgrade.marks.changes import MarkChange
     from numgrade.marks.decisions import Decision
-    from numgrade.marks.term import Summary
+    from numgrade.marks.open_questions import OpenQuestion
+    from numgrade.workflow.report import Summary
 
 _MOST_LISTED = 20
+_MOST_WITH_COMMANDS = 3  # Students under one question. The class report has everyone's.
 _FEW = 10  # Works, which are done before a bar could tell anything.
 
 
@@ -45,43 +48,46 @@ def print_run(summary: "Summary", out: Path, preview: bool) -> int:
     students, works = _counted(len(book.students), "student"), _counted(summary.graded, "work")
     print(f"{students}: {works} graded, {summary.unchanged} unchanged.")
     if preview:
-        _print_changes("Would change", summary, None)
+        _print_list("Would change", list(map(_change, summary.changes)), None)
         print("This was a preview: no mark has changed." if summary.changes else "No score would change.")
         return 0
-    _print_changes("Changed, as changes.csv lists", summary, _MOST_LISTED)
-    needs_a_person = _print_open(summary)
-    if book.uncertain:
-        print(
-            f"Only some handed in {', '.join(book.uncertain)}, or it came after the others. Before you export, "
-            "name the assignment's exercises with numgrade assignment -e."
-        )
+    print_changes(summary.changes)
+    _print_late_and_absent(book)
     print(f"Open {out.resolve() / 'index.html'}")
-    return int(needs_a_person)
+    return print_questions(book, out)
 
 
 def print_adjusted(summary: "Summary") -> None:
     _print_list("Decided", list(map(_decision, summary.decided)))
     _print_list("Undone", list(map(_decision, summary.undone)))
-    _print_changes("Changed", summary, _MOST_LISTED)
-    _print_open(summary)
-    print("The pages and tables are up to date.")
+    print_changes(summary.changes)
+    if not (summary.decided or summary.undone or summary.changes):
+        print("Nothing new was decided, and no mark has changed.")
 
 
 def print_assignment(book: "Book") -> None:
+    from numgrade.marks.deadlines import local_zone
+
     policy = book.policy
     print(f"Exercises: {', '.join(name + ' (unsure)' * (name in book.uncertain) for name in book.exercises)}")
-    print(f"Due: {policy.due or 'as the downloads say'}")
+    print(f"Due: {policy.due or 'not set'}, in the time zone {policy.zone or local_zone()}")
     print(f"Late work loses: {policy.late_penalty:g}% of the points, and {policy.daily_penalty:g}% a day")
-    print(f"Roster: {_counted(len(book.records.roster), 'student') if book.records.roster else 'none'}")
+    if policy.due and any(submission.stamp.late is not None for submission in book.records.submissions):
+        print("Canvas gives no times, so its own LATE mark decides for its work.")
+    print(
+        f"Of attempts in no known order, this counts: {'you decide' if policy.attempts == 'ask' else policy.attempts}"
+    )
+    print(f"Roster: {'stored' if book.records.roster else 'none'}")
     print(f"Those in no download get: {'a zero' if policy.absent == 'zero' else 'no score'}")
+    _print_late_and_absent(book)
 
 
 def print_decisions(book: "Book", name: str, exercise: str) -> None:
     """All decisions, or one student's with their attempts."""
     from numgrade.marks.changes import worded
-    from numgrade.marks.pages import where
+    from numgrade.reports.pages import where
 
-    student = book.find(name)[1][0] if name else None
+    student = book.members(book.find(name))[0] if name else None
     decisions = [d for d in (student or book).decisions if not exercise or d.exercise in ("", exercise)]
     _print_list("Decisions", list(map(_decision, decisions)), None)
     if not decisions:
@@ -91,44 +97,63 @@ def print_decisions(book: "Book", name: str, exercise: str) -> None:
     for shown in book.counted([exercise]) if exercise else book.exercises:
         mark, scores = student.marks[shown], book.exercises[shown].scores
         print(f"{shown}: {worded(mark)}")
-        for attempt in student.attempts(shown):
+        for attempt in student.who.attempts(shown):
             score = scores.get(attempt.work)
             facts = [
                 f"{score.points:g} from the checks" if score and score.points is not None else "no score",
                 attempt.stamp.time,
                 "late" * bool(attempt.stamp.late),
                 where(attempt, book),
-                "(this one counts)" * (attempt is mark.attempt),
+                attempt.file,
+                "(this one counts)" * (attempt is mark.attempt and bool(mark.checked)),
             ]
             print(printable(f"  {attempt.content}  {'  '.join(filter(None, facts))}"))
 
 
-def _print_changes(heading: str, summary: "Summary", most: int | None) -> None:
-    lines = [f"{c.student}, {c.exercise}: from {c.before} to {c.after} ({c.why})" for c in summary.changes]
-    _print_list(heading, lines, most)
+def print_changes(changes: Sequence["MarkChange"]) -> None:
+    """Every change of a settled mark is shown, however many there are."""
+    _print_list("Changed, as changes.csv lists", [_change(c) for c in changes if not c.was_open], None)
+    _print_list("Settled", [_change(change) for change in changes if change.was_open])
 
 
-def _print_open(summary: "Summary") -> bool:
-    """Returns whether something needs a person."""
-    from numgrade.marks.marking import AWAITS_MARKING
+def print_questions(book: "Book", out: Path, exercises: Sequence[str] = ()) -> int:
+    """Every command on an output folder ends with this. Returns the exit status."""
+    from numgrade.marks.open_questions import open_questions
 
-    book = summary.book
-    marks = [(f"{s.label}, {name}", mark) for s in book.students for name, mark in s.marks.items()]
-    attention = [f"{which}: {m.reason}" for which, m in marks if m.reason not in (None, AWAITS_MARKING)]
-    _print_list("Needs attention", attention)
-    if unmarked := sum(mark.reason == AWAITS_MARKING for _, mark in marks):
-        print(f"Written answers wait for marks in {_counted(unmarked, 'work')}: see answers.html.")
-    _print_list("Please check", [f"{which}: {mark.notice}" for which, mark in marks if mark.notice])
-    _print_list("Late", [which for which, mark in marks if mark.late])
+    asked = open_questions(book, out, exercises)
+    if asked:
+        print(
+            f"Open questions ({len(asked)}). In a command, N is a number and TEXT a reason that the student reads."
+        )
+    for number, each in enumerate(asked, 1):
+        print(*map(printable, _question(number, each, out)), sep="\n")
+    return int(bool(asked))
+
+
+def _question(number: int, asked: "OpenQuestion", out: Path) -> Iterator[str]:
+    yield f"{number}. {asked.question.text}"
+    if names := [f"{student.label} ({exercise})" for student, exercise in asked.marks]:
+        more = f", and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
+        yield f"   Open for {', '.join(names[:_MOST_LISTED])}{more}"
+    commands = list(asked.commands_for_all(out))
+    for student, exercise in asked.marks[:_MOST_WITH_COMMANDS]:
+        commands += asked.commands_for(student, exercise, out)
+    yield from (f"   {text}: {command}" for text, command in commands)
+
+
+def _print_late_and_absent(book: "Book") -> None:
+    _print_list(
+        "Late", [f"{s.label}, {name}" for s in book.students for name, m in s.marks.items() if m.late]
+    )
     _print_list("On the roster, but in no download", [s.label for s in book.students if s.absent])
-    _print_list("Decisions that fit no student or exercise", list(map(_decision, book.unplaced)))
-    for copy in summary.set_aside:
-        print(f"An edited table is kept as {copy}. Its marks count only once numgrade adjust has them.")
-    return bool(attention or unmarked or book.unplaced or summary.set_aside)
+
+
+def _change(change: "MarkChange") -> str:
+    return f"{change.student}, {change.exercise}: from {change.before} to {change.after} ({change.why})"
 
 
 def _decision(decision: "Decision") -> str:
-    shown = {name: value for name, value in decision.fields.items() if name not in ("id", "about")}
+    shown = {name: value for name, value in decision.fields.items() if name not in ("id", "about", "table")}
     return f"{decision.code}  {', '.join(f'{name} {value}' for name, value in shown.items())}"
 
 

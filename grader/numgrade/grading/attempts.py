@@ -1,108 +1,136 @@
-"""From a download to attempts, and which exercises they make the assignment."""
+"""Deriving each submission's attempts from its kept files, and from those of the person's earlier ones."""
 
-import zipfile
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from numgrade.course.model import Exercise
-from numgrade.grading.lookup import look_up
-from numgrade.grading.records import Attempt, Belonging, Download, Records, digest
+from numgrade.grading import fingerprints
+from numgrade.grading.kept_files import KeptFile, as_part, kept_files, leaves
+from numgrade.grading.lookup import look_up, widest
+from numgrade.grading.records import NOTHING, Attempt, Records, Submission, digest, unsought
 from numgrade.grading.store import Store
+from numgrade.intake.finding_work import Found
+from numgrade.intake.names import split_name, without_copy_marks
 from numgrade.intake.uploads import Upload
-from numgrade.model.errors import UsageError
+from numgrade.model.limits import Limits
+from numgrade.model.people import Person
+from numgrade.model.work import Work
 
 
-def identify(submissions: Path) -> tuple[str, Download]:
-    """A folder that was edited is the same download. An archive is the same only if its files are."""
-    path = str(submissions.resolve()).encode(errors="backslashreplace").decode()
-    if submissions.is_dir():
-        return digest(path), Download(path)
-    with zipfile.ZipFile(submissions) as archive:
-        files = archive.infolist()
-    newest = "{:04}-{:02}-{:02}T{:02}:{:02}".format(*max(file.date_time for file in files))
-    return digest([(file.filename, file.CRC) for file in files], newest), Download(path, newest)
+def derive_attempts(
+    records: Records,
+    exercises: Sequence[Exercise],
+    store: Store,
+    on_attempt: Callable[[Attempt], None],
+) -> Records:
+    """Files are read again only where they, the `exercises` or numgrade have changed."""
+    limits = widest(exercise.limits for exercise in exercises)
+    search = _Search({exercise.name: exercise for exercise in exercises}, limits, store)
+    look = fingerprints.of_outline(exercises)
+    submissions = list(records.submissions)
+    for positions in _histories(submissions):
+        earlier: list[Submission] = []
+        for at in positions:
+            submission = submissions[at]
+            key = digest(look, [each.files for each in (*earlier, submission)])
+            if key != submission.derived_from:
+                attempts = list(search.attempts(submission, earlier))
+                for attempt in attempts:
+                    on_attempt(attempt)
+                # An exercise may be one that its author is rewriting just now.
+                attempts += [old for old in submission.attempts if old.exercise not in search.exercises]
+                if not submission.derived_from:
+                    attempts += [
+                        unsought(submission, n) for n in records.exercises if n not in search.exercises
+                    ]
+                submissions[at] = replace(submission, attempts=tuple(attempts), derived_from=key)
+            if not submission.withdrawn:
+                earlier.append(submissions[at])
+    return replace(records, submissions=tuple(submissions))
 
 
-def attempts_in(
-    upload: Upload, exercises: Sequence[Exercise], source: str, store: Store
-) -> Iterator[Attempt]:
-    found = look_up(upload, exercises)
-    nothing = Attempt(upload.person, "", source)
-    if not found:
-        yield nothing
-    unread = upload.digest()[:8] if any(one.unsure for one in found.values()) else ""
-    for name, one in found.items():
-        attempt = replace(nothing, exercise=name, stamp=one.stamp, place=", ".join(upload.places[:5]))
-        if work := one.work:
-            content = digest(
-                [c.text for c in work.cells],
-                work.modules,
-                work.written,
-                [*map(zlib.crc32, work.data.values())],
-            )[:8]
-            answers = {part: digest(text.split())[:8] for part, text in work.written.items() if text.strip()}
+def with_unsought(records: Records, added: Collection[str]) -> Records:
+    """A submission whose files were not kept cannot be searched for the exercises that have been `added`."""
+    found = {(attempt.person, attempt.exercise) for attempt in records.attempts}
+    submissions = []
+    for submission in records.submissions:
+        lacking = [name for name in added if not submission.files and (submission.person, name) not in found]
+        attempts = *submission.attempts, *(unsought(submission, name) for name in lacking)
+        submissions.append(replace(submission, attempts=attempts) if lacking else submission)
+    return replace(records, submissions=tuple(submissions))
+
+
+def _histories(submissions: Sequence[Submission]) -> Iterator[list[int]]:
+    """The positions of each person's submissions with files, the earliest first as far as that is known."""
+    theirs: dict[Person, list[int]] = defaultdict(list)
+    for at, submission in enumerate(submissions):
+        if submission.files:
+            theirs[submission.person].append(at)
+    for positions in theirs.values():
+        ranks = {at: submissions[at].stamp.rank for at in positions}
+        yield sorted(positions, key=ranks.__getitem__) if all(ranks.values()) else positions
+
+
+@dataclass(frozen=True)
+class _Search:
+    exercises: dict[str, Exercise]
+    limits: Limits
+    store: Store
+
+    def attempts(self, submission: Submission, earlier: Sequence[Submission]) -> Iterator[Attempt]:
+        """For the exercises that it holds, and for those whose earlier work it changes, as a module does."""
+        files = kept_files(submission.files, self.store)
+        upload = self._upload(submission.person, [files])
+        found = own = look_up(upload, list(self.exercises.values()))
+        if older := self._not_replaced(earlier, files):
+            found = look_up(self._upload(submission.person, [files, *older]), list(self.exercises.values()))
+        before = {attempt.content for each in earlier for attempt in each.attempts}
+        for name, one in found.items():
+            if name not in own or own[name].unsure:  # Earlier work is already an attempt of its own.
+                works = tuple(work for work in one.works if _content(work) not in before)
+                one = replace(one, works=works) if works else own.get(name, Found())
+            if one.works or one.unsure:
+                yield from self._attempts_on(name, one, submission, upload)
+
+    def _upload(self, person: Person, by_age: Sequence[Sequence[KeptFile]]) -> Upload:
+        parts = (as_part(file, person, age, self.store) for age, files in enumerate(by_age) for file in files)
+        return Upload(person, tuple(parts), self.limits)
+
+    def _not_replaced(self, earlier: Sequence[Submission], newest: list[KeptFile]) -> list[list[KeptFile]]:
+        """The earlier files that no later one of the same name replaces, the latest first."""
+        older, names = [], _names(newest)
+        for submission in reversed(earlier):
+            files = [top for top in kept_files(submission.files, self.store) if not _names([top]) <= names]
+            names |= _names(files)
+            older += [files] if files else []
+        return older
+
+    def _attempts_on(
+        self, name: str, found: Found, submission: Submission, upload: Upload
+    ) -> Iterator[Attempt]:
+        bare = Attempt(submission.person, name, submission.download, "", found.stamp, submission.place)
+        bare = replace(bare, problem=found.unsure, stray=found.stray)
+        if not found.works:
+            yield replace(bare, content=upload.digest()[:8])
+        for work in found.works:
+            texts = {part: work.written.get(part, "").split() for part in self.exercises[name].written}
             yield replace(
-                attempt, content=content, work=store.keep_work(work), file=work.file, answers=answers
+                bare,
+                content=_content(work),
+                work=self.store.keep_work(work),
+                file=work.file,
+                original=self.store.keep(work.original) if work.original else "",
+                answers={part: digest(words)[:8] if words else NOTHING for part, words in texts.items()},
             )
-        else:
-            yield replace(attempt, content=unread, problem=one.unsure, stray=one.stray)
 
 
-def merged(records: Records, read: Sequence[Attempt], source: str, download: Download) -> Records:
-    """With what is new in this reading of `source`. Work that could be read is never given up."""
-    here = {name for name, earlier in records.downloads.items() if earlier.path == download.path} | {source}
-    before = [attempt for attempt in records.attempts if attempt.source in here and not attempt.withdrawn]
-    now, people = {(a.person, a.exercise): a for a in read}, {attempt.person for attempt in read}
-    # Where no earlier work is left, nothing was mended: another download has been put in its place.
-    mended = {(a.person, a.work) for a in before if a.work} & {(a.person, a.work) for a in read}
-    edited = bool(mended) or not any(a.work or a.source != source for a in before)
-
-    def is_gone(attempt: Attempt) -> bool:
-        if attempt.source == source:
-            return now.get((attempt.person, attempt.exercise)) != attempt
-        return attempt.source in here and attempt.person not in people and not attempt.person.lms_id
-
-    kept = [
-        replace(a, withdrawn=True) if edited and not a.work and is_gone(a) else a for a in records.attempts
-    ]
-    last = {(a.person, a.exercise): a for a in before if a.source == source}
-    new = [attempt for key, attempt in now.items() if last.get(key) != attempt]
-    return replace(records, attempts=(*kept, *new), downloads=records.downloads | {source: download})
+def _content(work: Work) -> str:
+    data = [*map(zlib.crc32, work.data.values())]
+    return digest([cell.text for cell in work.cells], work.modules, work.written, data)[:8]
 
 
-def assigned(
-    records: Records, read: Sequence[Attempt], named: Sequence[str], fixed: Sequence[str]
-) -> dict[str, Belonging]:
-    """The assignment's exercises, once `records` has the attempts just `read`. Only a person adds one."""
-    known: dict[str, Belonging] = {name: sheet.belongs for name, sheet in records.sheets.items()}
-    certain = set(fixed) or {name for name, sheet in records.sheets.items() if sheet.certain}
-    common = _common(read)
-    if not known and not named:
-        known = dict.fromkeys(common, "common")
-    elif not certain or certain & {*named, *common}:
-        known |= dict.fromkeys(named, "named")
-    elif not named and common and (fixed or not common & known.keys()):
-        raise UsageError(
-            f"This download is on {', '.join(sorted(common))}, but the output folder is the assignment on "
-            f"{', '.join(sorted(certain))}. Give it an --out of its own, or name all the exercises with -e."
-        )
-    # The first download may have been a few early students', with a stray file among them.
-    known |= {
-        name: "doubtful" for name in known.keys() - _common(records.attempts) if known[name] == "common"
-    }
-    handed_in = fixed or named or {attempt.exercise for attempt in _handed_in(read)}
-    return {name: known.get(name, "doubtful") for name in {*known, *handed_in, *named}}
-
-
-def _handed_in(attempts: Iterable[Attempt]) -> list[Attempt]:
-    return [attempt for attempt in attempts if attempt.exercise and not (attempt.stray or attempt.withdrawn)]
-
-
-def _common(attempts: Iterable[Attempt]) -> set[str]:
-    """The exercises that half of the students handed in, and at least two unless there is only one."""
-    pairs = {(attempt.person, attempt.exercise) for attempt in _handed_in(attempts)}
-    counts, people = Counter(name for _, name in pairs), len({person for person, _ in pairs})
-    return {name for name, count in counts.items() if count >= min(people, max(2, people / 2))}
+def _names(files: Sequence[KeptFile]) -> set[tuple]:
+    split = (split_name(file.name) for file in leaves(files))
+    return {(without_copy_marks(stem).casefold(), kind) for stem, kind in split}

@@ -1,11 +1,12 @@
 """Digests of what a grade or a page depends on, so that a second run redoes only what changed."""
 
 import hashlib
+import sys
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from numgrade.course.model import Course, Exercise
+from numgrade.course.model import Course, Exercise, files_in
 from numgrade.course.paths import BUNDLED, PACKAGE
 from numgrade.grading.records import digest
 
@@ -16,13 +17,31 @@ def of_numgrade() -> str:
     return _of_files(PACKAGE, (f for f in PACKAGE.rglob("*.py") if not f.is_relative_to(PACKAGE / "bundled")))
 
 
+def of_installation() -> str:
+    """Of this Python and its packages, whose folders bear their versions."""
+    folders = (Path(folder) for folder in sys.path if folder.endswith("-packages"))
+    return digest(sys.version, sorted(file.name for folder in folders for file in folder.glob("[!_]*")))
+
+
+def of_outline(exercises: Iterable[Exercise]) -> str:
+    """Of what finding the work depends on. Sizes and dates must do, since it covers the whole course."""
+    described = []
+    for exercise in exercises:
+        files = [*sorted(exercise.folder.glob("*.*")), *exercise.supplied.values()]
+        stats = (file.stat() for file in files if file.is_file())
+        described.append((exercise, [(stat.st_size, stat.st_mtime_ns) for stat in stats]))
+    return digest(of_numgrade(), described)
+
+
 def of_exercise(exercise: Exercise) -> str:
     """Of every file but the prose, so that data files count too, and of the modules that checks share."""
     root = exercise.root
-    own = [f for f in exercise.folder.rglob("*") if f.suffix not in (".md", ".po", ".pyc")]
+    own = [file for _, file in files_in(exercise.folder) if file.suffix not in (".md", ".po")]
+    own += exercise.supplied.values()
     shared = [f for pattern in ("*.py", "exercises/*.py", "exercises/_*/**/*.py") for f in root.glob(pattern)]
     shared += [f for f in root.glob("reference/*.py") if not (root / "exercises" / f.stem).is_dir()]
-    return digest(of_numgrade(), _of_files(root, filter(Path.is_file, [*own, *shared, exercise.reference])))
+    files = filter(Path.is_file, {*own, *shared, exercise.reference})
+    return digest(of_numgrade(), of_installation(), _of_files(root, files))
 
 
 def of_pages(course: Course, lang: str) -> str:

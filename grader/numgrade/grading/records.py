@@ -6,11 +6,13 @@ from typing import Literal
 
 from numgrade import __version__
 from numgrade.model.findings import Finding
-from numgrade.model.grades import Grade
+from numgrade.model.grades import Doubt, Grade
 from numgrade.model.messages import Message, say
 from numgrade.model.people import Person, Stamp
 
-FORMAT = 2
+FORMAT = 3
+NOTHING = "nothing"  # In place of a digest, where there is no work or no answer.
+UNSOUGHT = say("Their download was not graded on this exercise. Grade it again.")
 
 # Why an exercise is in the assignment. A doubtful one may be a stray file, or next week's homework.
 Belonging = Literal["named", "common", "doubtful"]
@@ -18,30 +20,48 @@ Belonging = Literal["named", "common", "doubtful"]
 
 @dataclass(frozen=True)
 class Download:
+    """One reading of a folder or a zip file."""
+
     path: str
-    date: str = ""  # Of the newest file in an archive. A folder has none, since editing it would move it.
+    is_folder: bool = False
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """A person's work on one exercise, as one download had it. With no `exercise`, they handed in nothing."""
+    """What one submission holds for one exercise."""
 
     person: Person
     exercise: str
-    source: str  # Its download. Empty for a grade of format 1, which kept no work.
-    content: str = ""  # The same for the same work, whatever its file is called. Decisions name it.
+    download: int  # Its position in `Records.downloads`.
+    content: str  # The same for the same work, whatever its file is called. Decisions name it.
     stamp: Stamp = Stamp()
-    work: str = ""  # Its name in the store, unless it has a `problem`.
+    place: str = ""  # Where the submission lies in its download.
+    work: str = ""  # Its name in the store. Empty where nothing could be graded.
     file: str = ""
-    answers: dict[str, str] = field(default_factory=dict)  # A digest of each written answer.
-    problem: Message | None = None
+    original: str = ""  # The name in the store of that file, as it was uploaded.
+    answers: dict[str, str] = field(default_factory=dict)  # A digest for each written part that was sought.
+    problem: Message | None = None  # Why a person must look at it.
     stray: bool = False  # The problem is with a file that may hold this exercise, or another.
-    place: str = ""  # Where the upload lies in its download.
-    withdrawn: bool = False  # It was of no use, and the instructor has taken it out of their folder.
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What a student or a group handed in at one time."""
+
+    person: Person
+    download: int
+    stamp: Stamp = Stamp()
+    place: str = ""
+    files: str = (
+        ""  # The name in the store of its list of files. Without them, its attempts stay as they are.
+    )
+    attempts: tuple[Attempt, ...] = ()
+    derived_from: str = ""  # A digest of all that its attempts depend on.
+    withdrawn: bool = False  # The instructor has taken what we could not read out of their copy.
 
     @property
-    def of_format_1(self) -> bool:
-        return not self.source
+    def live_attempts(self) -> tuple[Attempt, ...]:
+        return tuple(a for a in self.attempts if not a.problem) if self.withdrawn else self.attempts
 
 
 @dataclass(frozen=True)
@@ -54,22 +74,27 @@ class Score:
     seed: int
     confined: bool
     reason: Message | None = None
+    doubt: Doubt | None = None
+
+    @classmethod
+    def of(cls, verdict: str, grade: Grade, seed: int, confined: bool) -> "Score":
+        return cls(verdict, grade.score, grade.max_score, seed, confined, grade.reason, grade.doubt)
 
 
 @dataclass(frozen=True)
-class Question:
+class WrittenPart:
     text: Message
     points: float
 
 
 @dataclass(frozen=True)
-class Sheet:
+class GradedExercise:
     """An exercise as it was last graded, with the score of every work on it."""
 
     title: Message
     order: int
     checked: float  # The points that its checks give.
-    written: dict[str, Question] = field(default_factory=dict)
+    written: dict[str, WrittenPart] = field(default_factory=dict)
     fingerprint: str = ""  # Of all that a verdict depends on besides the work.
     scores: dict[str, Score] = field(default_factory=dict)
     belongs: Belonging = "named"
@@ -80,7 +105,7 @@ class Sheet:
 
     @property
     def max_score(self) -> float:
-        return round(self.checked + sum(question.points for question in self.written.values()), 6)
+        return round(self.checked + sum(part.points for part in self.written.values()), 6)
 
 
 @dataclass(frozen=True)
@@ -92,22 +117,56 @@ class Records:
     version: str = __version__
     protections: dict[str, bool] = field(default_factory=dict)  # Each as tested at start-up.
     course: str = ""  # Its folder, unless it is the bundled one.
+    course_from_here: str = ""  # The same, relative to the output folder: the two may be copied together.
     course_seed: int = 0  # What course.toml said at the last run, so that a change there is followed.
-    sheets: dict[str, Sheet] = field(default_factory=dict)
-    downloads: dict[str, Download] = field(default_factory=dict)
-    attempts: tuple[Attempt, ...] = ()  # In the order in which they were read.
+    exercises: dict[str, GradedExercise] = field(default_factory=dict)
+    downloads: tuple[Download, ...] = ()
+    submissions: tuple[Submission, ...] = ()  # In the order in which they were read.
     roster: tuple[Person, ...] = ()
     format: int = FORMAT
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [attempt for submission in self.submissions for attempt in submission.live_attempts]
+
+
+@dataclass(frozen=True)
+class ReportedMark:
+    """A mark as the instructor last learned it, with enough to say why it has changed since."""
+
+    score: float | None
+    max_score: float
+    status: str
+    penalty: float = 0
+    written: dict[str, float | None] = field(default_factory=dict)
+    content: str | None = None  # Of the attempt that counted. This and the others are None where unknown.
+    checked: Score | None = None
+    decisions: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class ReportedStudent:
+    label: str
+    aliases: tuple[Person, ...] = ()
+    marks: dict[str, ReportedMark] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Published:
+    """Digests of what we last wrote. A table has two, since a kill may come before or after the write."""
+
+    pages: dict[str, str] = field(default_factory=dict)
+    tables: dict[str, list[str]] = field(default_factory=dict)
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
-def unsought(person: Person, exercise: str, source: str) -> Attempt:
+def unsought(submission: Submission, exercise: str) -> Attempt:
     """Where we did not look, nothing found is no zero."""
-    problem = say("Their download was not graded on this exercise. Grade it again.")
-    return Attempt(person, exercise, source, "unsought", problem=problem, stray=True)
+    who, where = submission.person, submission.download
+    return Attempt(who, exercise, where, "unsought", submission.stamp, problem=UNSOUGHT, stray=True)
 
 
 def nothing_handed_in(exercise: str, max_score: float) -> Grade:

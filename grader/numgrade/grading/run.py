@@ -1,22 +1,24 @@
 """A run: take in a download, if there is one, and give every attempt a verdict. The records are not saved."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from numgrade import __version__
 from numgrade.course.catalogs import require_sound_translations
 from numgrade.course.model import Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.grading import fingerprints
-from numgrade.grading.attempts import assigned, attempts_in, identify, merged
+from numgrade.grading.attempts import derive_attempts, with_unsought
+from numgrade.grading.belonging import belonging
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.lookup import widest
-from numgrade.grading.records import Attempt, Belonging, Question, Records, Score, Sheet, digest, unsought
+from numgrade.grading.records import Attempt, Belonging, GradedExercise, Records, Score, WrittenPart, digest
 from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.grading.store import Store
+from numgrade.grading.submissions import take_in
 from numgrade.intake.downloads import open_class
 from numgrade.intake.uploads import Upload
 from numgrade.model.errors import UsageError
@@ -24,161 +26,135 @@ from numgrade.model.grades import Grade
 from numgrade.model.messages import Message
 
 
-@dataclass(frozen=True)
-class Run:
-    records: Records
-    graded: int
-    unchanged: int
-
-
-@dataclass(frozen=True)
-class Opened:
-    path: Path
-    uploads: Sequence[Upload]
-    # The whole course, since a file named for an exercise that was not chosen still belongs to that one.
-    exercises: Sequence[Exercise]
-
-
 @contextmanager
-def open_download(job: Job) -> Iterator[Opened]:
+def open_download(job: Job) -> Iterator[list[Upload]]:
     assert job.submissions
     if job.out.resolve().is_relative_to(job.submissions.resolve()):
         cure = "Choose another --out."
         raise UsageError(f"{job.out} lies inside the submissions, which are never changed. {cure}")
-    chosen = job.course.outline(job.names)
-    others = job.course.sound_exercises(but=[exercise.name for exercise in chosen])
-    limits = widest(exercise.limits for exercise in chosen)
+    limits = widest(exercise.limits for exercise in job.outline)
     with open_class(job.submissions, limits, job.course.names, job.layouts) as uploads:
-        yield Opened(job.submissions, uploads, chosen + others)
+        yield uploads
 
 
-def run(
-    job: Job,
-    store: Store,
-    before: Records,
-    fixed: Sequence[str],
-    download: Opened | None,
-    scheduler: Scheduler,
-    progress: Progress,
-) -> Run:
-    """`fixed` are the assignment's exercises, where a person has said which they are."""
-    course, seed = job.course, _seed(job, store, before)
-    listed: dict[str, Belonging] = {name: sheet.belongs for name, sheet in before.sheets.items()}
-    if download:
-        records, listed = _take_in(download, job, store, before, fixed, scheduler)
-        exercises = download.exercises
-    else:
-        records, exercises = before, course.outline(job.names or fixed or list(listed))
+@dataclass
+class Run:
+    job: Job
+    store: Store
+    scheduler: Scheduler
+    before: Records
+    fixed: Sequence[str]  # The assignment's exercises, where a person has said which they are.
+    graded: int = 0  # Works whose verdict is new to the marks.
+    unchanged: int = 0
 
-    marking = _Marking(job, store, scheduler, seed)
-    sheets = dict(before.sheets)
-    for exercise in (exercise for exercise in exercises if exercise.name in {*(fixed or listed), *job.names}):
-        name, old = exercise.name, before.sheets.get(exercise.name)
-        attempts = [attempt for attempt in records.attempts if attempt.exercise == name and attempt.work]
-        # An exercise that was not named is left alone, unless new work must be judged like the old.
-        if not old or not job.names or name in job.names or any(a.work not in old.scores for a in attempts):
-            standing = {a.work: old.scores[a.work] for a in attempts if old and a.of_format_1}
-            sheets[name] = marking.sheet(
-                exercise, [a.work for a in attempts if not a.of_format_1], standing, old
-            )
-    scheduler.finish(progress)
-    records = replace(
-        records,
-        seed=seed,
-        lang=job.lang or (before.lang if before.sheets else course.language),
-        version=__version__,
-        protections=scheduler.protections or before.protections,
-        course="" if course.root == BUNDLED else str(course.root),
-        course_seed=course.seed,
-        sheets={name: replace(sheet, belongs=listed.get(name, "doubtful")) for name, sheet in sheets.items()},
-    )
-    return Run(records, marking.graded, marking.unchanged)
+    def __post_init__(self) -> None:
+        self._seed = self._chosen_seed()
 
+    def records(self, uploads: Sequence[Upload] | None, progress: Progress) -> Records:
+        """What the folder holds after this run. `uploads` is None for a regrade."""
+        job, before, course = self.job, self.before, self.job.course
+        if uploads is None:
+            course.outline(job.names or self.fixed or list(before.exercises))  # A regrade needs each of them.
+        records = self._derived(uploads)
+        listed = self._listed(records, uploads)
+        records = with_unsought(records, listed.keys() - before.exercises.keys())
 
-def _take_in(
-    download: Opened, job: Job, store: Store, before: Records, fixed: Sequence[str], scheduler: Scheduler
-) -> tuple[Records, dict[str, Belonging]]:
-    source, described = identify(download.path)
-    # In a new folder all work must be graded, so the workers get ready while we read.
-    wanted = fixed or job.names or job.course.names
-    expected = {e.name: e for e in download.exercises if e.name in wanted and not before.attempts}
-    if expected:
-        scheduler.warm_up()
-    read: list[Attempt] = []
-    for upload in download.uploads:
-        for attempt in attempts_in(upload, download.exercises, source, store):
-            read.append(attempt)
+        graded, attempts = dict(before.exercises), records.attempts
+        for exercise in (each for each in job.outline if each.name in {*(self.fixed or listed), *job.names}):
+            name, old = exercise.name, before.exercises.get(exercise.name)
+            works = list(dict.fromkeys(a.work for a in attempts if a.exercise == name and a.work))
+            # An exercise that was not named is left alone, unless new work must be judged like the old.
+            if not old or not job.names or name in job.names or not old.scores.keys() >= set(works):
+                graded[name] = self._grade(exercise, works, old)
+        self.scheduler.finish(progress)
+
+        is_bundled = course.root == BUNDLED
+        return replace(
+            records,
+            seed=self._seed,
+            lang=job.lang or (before.lang if before.exercises else course.language),
+            version=__version__,
+            protections=self.scheduler.protections or before.protections,
+            course="" if is_bundled else str(course.root),
+            course_from_here="" if is_bundled else os.path.relpath(course.root, job.out.resolve()),
+            course_seed=course.seed,
+            exercises={n: replace(each, belongs=listed.get(n, "doubtful")) for n, each in graded.items()},
+        )
+
+    def _chosen_seed(self) -> int:
+        if self.job.seed is not None:
+            return self.job.seed
+        if self.job.course.seed not in (0, self.before.course_seed):
+            return self.job.course.seed
+        return self.store.secret_seed() if self.before.seed is None else self.before.seed
+
+    def _derived(self, uploads: Sequence[Upload] | None) -> Records:
+        job, records = self.job, self.before
+        # In a new folder all work must be graded, so the workers get ready while we read.
+        wanted = () if records.submissions else self.fixed or job.names or job.course.names
+        expected = {exercise.name: exercise for exercise in job.outline if exercise.name in wanted}
+        if expected:
+            self.scheduler.warm_up()
+
+        def plan_ahead(attempt: Attempt) -> None:
             if attempt.work and attempt.exercise in expected:
-                scheduler.plan_ahead(expected[attempt.exercise], _seed(job, store, before))
-    # An exercise of the assignment may be one that its author is rewriting just now.
-    known = {attempt.person for attempt in before.attempts if attempt.source == source}
-    rewritten = before.sheets.keys() - {exercise.name for exercise in download.exercises}
-    unread = [
-        unsought(u.person, name, source)
-        for name in rewritten
-        for u in download.uploads
-        if u.person not in known
-    ]
-    records = merged(before, read + unread, source, described)
-    listed = assigned(records, read, job.names, fixed)
-    if not (listed and (job.names or any(attempt.content for attempt in read))):
-        first = next(
-            (f" {attempt.person.name}: {attempt.problem}" for attempt in read if attempt.problem), ""
-        )
-        cure = "Check --course, or give -e."
-        raise UsageError(f"{download.path} holds no work on this course's exercises. {cure}{first}")
-    return records, listed
+                self.scheduler.plan_ahead(expected[attempt.exercise], self._seed)
 
+        if job.submissions and uploads is not None:
+            records = take_in(records, job.submissions, uploads, self.store)
+        return derive_attempts(records, job.outline, self.store, plan_ahead)
 
-def _seed(job: Job, store: Store, before: Records) -> int:
-    if job.seed is not None:
-        return job.seed
-    if job.course.seed not in (0, before.course_seed):
-        return job.course.seed
-    return store.secret_seed() if before.seed is None else before.seed
-
-
-class _Marking:
-    """Fills sheets from the stored verdicts, and by grading where there is none."""
-
-    def __init__(self, job: Job, store: Store, scheduler: Scheduler, seed: int) -> None:
-        self._store, self._scheduler, self._seed, self._confined = store, scheduler, seed, job.confined
-        self.unchanged = self.graded = 0
-
-    def sheet(
-        self, exercise: Exercise, works: list[str], standing: dict[str, Score], old: Sheet | None
-    ) -> Sheet:
-        """Its scores are complete after `finish`."""
-        fingerprint = digest(fingerprints.of_exercise(exercise), self._seed, self._confined)
-        scores, due = dict(standing), []
-        for work in dict.fromkeys(works):
-            if grade := self._store.verdict(name := digest(fingerprint, work)):
-                scores[work] = self._score(name, grade)
-                self.unchanged += 1
-            else:
-                self._scheduler.warm_up()  # While we plan.
-                due.append(work)
-        require_sound_translations(exercise.folder)
-        same = old if old and old.fingerprint == fingerprint else None
-        checked = same.checked if same else self._scheduler.plan(exercise, self._seed).max_score
-        written = {part: Question(Message(q.question), q.points) for part, q in exercise.written.items()}
-        sheet = Sheet(Message(exercise.title), exercise.order, checked, written, fingerprint, scores)
-        self.graded += len(due)
-        self._scheduler.add(
-            Unit(
-                self._scheduler.plan(exercise, self._seed),
-                partial(self._store.work, work),
-                partial(self._keep, sheet, work),
+    def _listed(self, records: Records, uploads: Sequence[Upload] | None) -> dict[str, Belonging]:
+        if uploads is None:
+            known: dict[str, Belonging] = dict.fromkeys(self.job.names, "doubtful")
+            return known | {name: graded.belongs for name, graded in records.exercises.items()}
+        people = {upload.person for upload in uploads}
+        theirs = [attempt for attempt in records.attempts if attempt.person in people]
+        new = [attempt for attempt in theirs if attempt.download >= len(self.before.downloads)]
+        listed = belonging(records, new or theirs, self.job.names, self.fixed)
+        if not (listed and (self.job.names or theirs)):
+            first = next((f" {a.person.name}: {a.problem}" for a in theirs if a.problem), "")
+            cure = "Check --course, or give -e."
+            raise UsageError(
+                f"{self.job.submissions} holds no work on this course's exercises. {cure}{first}"
             )
-            for work in due
+        return listed
+
+    def _grade(self, exercise: Exercise, works: Sequence[str], old: GradedExercise | None) -> GradedExercise:
+        """From the stored verdicts, and by grading where there is none. Complete once the scheduler finishes."""
+        fingerprint = digest(fingerprints.of_exercise(exercise), self._seed, self.job.confined)
+        earlier = old.scores if old else {}
+        scores, due = {}, []
+        for work in works:
+            if grade := self.store.verdict(name := digest(fingerprint, work)):
+                scores[work] = Score.of(name, grade, self._seed, self.job.confined)
+            elif work in earlier and not self.store.path(work).exists():
+                scores[work] = earlier[work]  # Only the score was kept.
+            else:
+                due.append(work)
+        # A verdict that a preview has made is reused, but is new to the marks.
+        unchanged = sum(earlier.get(work, score) == score for work, score in scores.items())
+        self.unchanged += unchanged
+        self.graded += len(works) - unchanged
+
+        if due:
+            self.scheduler.warm_up()  # While we plan.
+        require_sound_translations(exercise.folder)
+        plan = partial(self.scheduler.plan, exercise, self._seed)
+        checked = old.checked if old and old.fingerprint == fingerprint else plan().max_score
+        written = {
+            name: WrittenPart(Message(part.question), part.points) for name, part in exercise.written.items()
+        }
+        graded = GradedExercise(
+            Message(exercise.title), exercise.order, checked, written, fingerprint, scores
         )
-        return sheet
+        self.scheduler.add(
+            Unit(plan(), partial(self.store.work, work), partial(self._keep, graded, work)) for work in due
+        )
+        return graded
 
-    def _keep(self, sheet: Sheet, work: str, grade: Grade) -> None:
+    def _keep(self, graded: GradedExercise, work: str, grade: Grade) -> None:
         # Our own failure may pass, so the next run tries again.
-        if name := "" if grade.reason else digest(sheet.fingerprint, work):
-            self._store.keep_verdict(name, grade)
-        sheet.scores[work] = self._score(name, grade)
-
-    def _score(self, verdict: str, grade: Grade) -> Score:
-        return Score(verdict, grade.score, grade.max_score, self._seed, self._confined, grade.reason)
+        if name := "" if grade.reason and not grade.doubt else digest(graded.fingerprint, work):
+            self.store.keep_verdict(name, grade)
+        graded.scores[work] = Score.of(name, grade, self._seed, self.job.confined)

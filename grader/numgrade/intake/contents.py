@@ -6,15 +6,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from numgrade.intake.archives import list_archive, too_large
-from numgrade.intake.entries import Entry, Unreadable, refuse
+from numgrade.intake.entries import (
+    MOST_ENTRIES,
+    MOST_FOLDER_LEVELS,
+    TOO_DEEP,
+    TOO_MANY,
+    Entry,
+    Unreadable,
+    refuse,
+)
 from numgrade.intake.names import CODE, Kind, is_litter, is_set_aside, kind_of
 from numgrade.intake.uploads import Upload
 from numgrade.model.limits import MIB, Limits
-from numgrade.model.messages import Message, printable, say
+from numgrade.model.messages import printable
 from numgrade.model.people import Stamp
 
-MOST_ENTRIES = 10_000
-MOST_FOLDER_LEVELS = 100
 MOST_ARCHIVE_LEVELS = 4
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _ENVIRONMENT_FOLDERS = {"bin", "lib", "lib64", "include", "scripts", "share", "etc", "library", "conda-meta"}
@@ -69,9 +75,9 @@ class _Walk:
         if folder.path.count("/") >= MOST_FOLDER_LEVELS or (
             archives == MOST_ARCHIVE_LEVELS and not entry.children
         ):
-            raise Unreadable(say("it lies too deep in folders or archives"))
+            raise Unreadable(TOO_DEEP)
         if self.entries_seen > MOST_ENTRIES:
-            raise Unreadable(_too_many())
+            raise Unreadable(TOO_MANY)
         if entry.children:
             children = entry.children()
         else:
@@ -79,7 +85,7 @@ class _Walk:
             archives += 1
         # A folder of data files is passed over whole, and leaves room for the work beside it.
         if len(children) > MOST_ENTRIES:
-            raise Unreadable(_too_many())
+            raise Unreadable(TOO_MANY)
         self.entries_seen += len(children)
         # People also make an environment in the very folder that they work in.
         is_environment = _ENVIRONMENT_MARKS & {child.name for child in children}
@@ -117,7 +123,3 @@ def _size(entries: list[Entry], levels: int) -> int:
 
 def _code_in(children: Callable[[], list[Entry]]) -> list[Entry]:
     return [entry for entry in children() if not entry.children and kind_of(entry.name) in CODE]
-
-
-def _too_many() -> Message:
-    return say("the upload holds more than %(limit)s files", limit=MOST_ENTRIES)

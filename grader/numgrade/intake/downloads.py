@@ -194,7 +194,9 @@ def _collected_at(folder: Entry) -> Stamp:
     for entry in _inside(folder):
         if entry.name == "timestamp.txt":
             with suppress(Unreadable, ValueError, OverflowError):
-                return Stamp.at(datetime.fromisoformat(entry.read(1).decode().strip().replace(" UTC", "Z")))
+                # It may end in a zone's name, which is read once the assignment's zone is known.
+                time = entry.read(1).decode().strip()
+                return replace(Stamp.at(datetime.fromisoformat(time[:19])), time=time)
     return Stamp()
 
 

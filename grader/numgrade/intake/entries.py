@@ -14,6 +14,11 @@ from typing import IO, NoReturn
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message, say
 
+MOST_ENTRIES = 10_000  # In one upload.
+MOST_FOLDER_LEVELS = 100
+
+TOO_MANY = say("the upload holds more than %(limit)s files", limit=MOST_ENTRIES)
+TOO_DEEP = say("it lies too deep in folders or archives")
 NOT_A_FILE = say("it is a link or a device, not a plain file")
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from numgrade.intake.entries import Entry, digest, list_folder
 from numgrade.model.limits import Limits
-from numgrade.model.messages import printable
 from numgrade.model.people import Person, Stamp
 
 
@@ -33,11 +32,6 @@ class Upload:
     person: Person
     parts: tuple[Part, ...]
     limits: Limits
-
-    @property
-    def places(self) -> tuple[str, ...]:
-        """Its files and folders, as the download names them."""
-        return tuple(printable(part.entry.name) for part in self.parts)
 
     def digest(self) -> str:
         """Of its bytes, as far as they can be read."""

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from numgrade.intake.uploads import Layout
 from numgrade.lms import blackboard, brightspace, canvas, gradescope, moodle
-from numgrade.lms.gradebook import Gradebook, Sheet, read_sheet
+from numgrade.lms.gradebook import Gradebook
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person
+from numgrade.render.spreadsheet import Sheet, read_sheet
 
 # The loosest pattern comes last.
 LAYOUTS: tuple[Layout, ...] = (

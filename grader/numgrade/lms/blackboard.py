@@ -9,8 +9,9 @@ from datetime import datetime
 
 from numgrade.intake.entries import Entry, Unreadable
 from numgrade.intake.uploads import Part, by_attempt
-from numgrade.lms.gradebook import Column, Gradebook, Sheet, cells_at, has_decimal_comma
+from numgrade.lms.gradebook import Column, Gradebook, cells_at, has_decimal_comma
 from numgrade.model.people import Person, Stamp
+from numgrade.render.spreadsheet import Sheet
 
 # The word before the time is "attempt" in English. The receipt has no file name of its own.
 _FILE = re.compile(r"(?P<head>.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")

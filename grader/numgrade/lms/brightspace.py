@@ -8,13 +8,15 @@ from functools import cache
 
 from numgrade.intake.entries import Entry
 from numgrade.intake.uploads import Part, by_attempt
-from numgrade.lms.gradebook import Column, Gradebook, Sheet, cells_at, has_decimal_comma
+from numgrade.lms.gradebook import Column, Gradebook, cells_at, has_decimal_comma
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person, Stamp
+from numgrade.render.spreadsheet import Sheet
 
 _NO_DASH = r"(?:(?! - ).)"
+# Some sites write "<number> - <name>- <date>".
 _FILE = re.compile(
-    rf"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<date>{_NO_DASH}*?(?<!\d)20\d\d\D{_NO_DASH}*)(?: - (?P<file>.+))?"
+    rf"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>(?:(?!- ).)*?(?<!\d)20\d\d\D{_NO_DASH}*)(?: - (?P<file>.+))?"
 )
 _STUDENT_NUMBER = re.compile(r"\b[A-Za-z]{0,3}\d{5,}\b")
 # The time comes last, and has lost its colon: "May 14, 2020 1129 PM", "2026年9月24日 下午 926".
@@ -98,5 +100,5 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         'has no column like "Title Points Grade". Export it with the points grade of a numeric item.',
         has_decimal_comma(sheet, columns),
         capped=True,
-        identifying=(*sorted(ids), *end),
+        identifying=(*ids, *end),
     )

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
+from numgrade.grading.records import Submission
 from numgrade.intake.entries import Entry
 from numgrade.intake.names import split_name, without_copy_marks
 from numgrade.intake.uploads import Part
-from numgrade.lms.gradebook import Column, Gradebook, Sheet, cells_at, has_decimal_comma
+from numgrade.lms.gradebook import Column, Gradebook, cells_at, has_decimal_comma
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person, Stamp
+from numgrade.render.spreadsheet import Sheet
 
 # Canvas keeps the combining marks of a name, which Python's \w leaves out.
 _NAME = r"(?P<name>[-\w\x80-\U0010ffff]*?)"
@@ -84,20 +86,19 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         has_decimal_comma(sheet, columns),
         exempt=("EX", "N/A"),
         excuse="EX",
+        # Canvas imports every column, and so would offer old grades in place of newer ones.
+        identifying=(*names, *logins, *sheet.find("section", "root account")),
         feedback_name=_feedback_name,
     )
 
 
-def _feedback_name(row: Person, attempts: Sequence[tuple[Person, Stamp]]) -> str:
+def _feedback_name(row: Person, latest: Submission, rows: object) -> str:
     """Canvas reads the first two numbers: a user, and a file of their current submission.
 
     It shows the feedback under that file's name, so the ending must be the same.
     """
-    uploads = [(person, stamp) for person, stamp in attempts if stamp.attachment]
-    if not uploads:
-        return ""
-    person, stamp = max(uploads, key=lambda pair: pair[1].rank)
-    return f"student_{person.lms_id}_{stamp.attachment}_feedback{PurePosixPath(stamp.file).suffix}"
+    stamp, ending = latest.stamp, PurePosixPath(latest.stamp.file).suffix
+    return stamp.attachment and f"student_{latest.person.lms_id}_{stamp.attachment}_feedback{ending}"
 
 
 def is_test_student(person: Person) -> bool:

@@ -1,21 +1,26 @@
 """Filling the totals into a copy of the gradebook that the instructor downloaded."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from numgrade.intake.matching import match, names_agree
 from numgrade.lms import recognise
-from numgrade.lms.gradebook import NUMBER, Column, Gradebook, Sheet, choose_column, maximum_of, read_sheet
+from numgrade.lms.gradebook import Column, Gradebook, choose_column, maximum_of
 from numgrade.marks.book import Book, Student
-from numgrade.marks.tables import points
+from numgrade.marks.decisions import Policy
+from numgrade.marks.matching import match, may_be_a_group
+from numgrade.marks.questions import NO_CANVAS_PENALTY, NO_GROUPS
 from numgrade.model.errors import UsageError
 from numgrade.model.files import write_whole
 from numgrade.model.messages import printable
 from numgrade.model.people import Person
+from numgrade.render.spreadsheet import Sheet, as_text, points, read_sheet
+
+_NO_POLICY = Policy()
+_NO_GRADE = ("", "-", "needs grading", "in progress")
 
 
 @dataclass(frozen=True)
@@ -29,23 +34,43 @@ class Total:
     excused: bool = False  # From all of it.
     absent: bool = False
     student: Student | None = None
+    canvas_penalty: bool = False  # We took points off for work that Canvas has marked as late.
 
 
 class Remark(Enum):
-    """Why the instructor is told of someone."""
+    """Why the instructor is told of someone. The first line is the cause, and the others what to do."""
 
     OPEN = "Not filled in, since their work needs attention"
-    UNMATCHED = "Graded, but not matched to one row of the gradebook"
-    CONTESTED = "Not filled in, since work with different totals fits their row"
-    BY_HAND = "Excused, which this import cannot say. Excuse them by hand"
-    REFUSED = "Locked or above the maximum, so the import may skip or cut the grade"
-    RENAMED = "Named otherwise in the download. If these are groups, store a roster of the groups"
+    UNMATCHED = (
+        "Graded, but not matched to one row of the gradebook\n"
+        "Store the roster: numgrade assignment {out} --roster {file}\n"
+        "Then say whose work it is: numgrade adjust {out} NAME --same-as STUDENT"
+    )
+    CONTESTED = (
+        "Not filled in, since work with different totals fits their row\n"
+        "Bring it together: numgrade assignment {out} --roster {file}"
+    )
+    GROUPS = (
+        "Named otherwise in the download, so this may be the work of groups\n"
+        "Store the list of their members: numgrade assignment {out} --roster FILE\n"
+        f"If there are none: numgrade adjust {{out}} --accept '{NO_GROUPS}'"
+    )
+    STATUS = (
+        "Not filled in, since the worksheet says that their work is a draft, or how late it was\n"
+        "Take that in: numgrade assignment {out} --roster {file}"
+    )
+    PAID_TWICE = (
+        "Not filled in, since a late policy in Canvas would deduct its penalty on top of ours\n"
+        f"If it has one, set our penalty to 0. If not: numgrade adjust {{out}} --accept '{NO_CANVAS_PENALTY}'"
+    )
+    BY_HAND = "Excused, which this import cannot say\nExcuse them by hand."
+    REFUSED = "Locked or above the maximum, so the import may skip or cut the grade\nEnter it by hand."
     NO_WORK = "In the gradebook, but not matched to graded work"
     EXEMPT = "Excused or not assigned in the gradebook, and left so"
     REPLACED = "Had another grade in the gradebook"
 
 
-_NEED_A_PERSON = (Remark.OPEN, Remark.UNMATCHED, Remark.CONTESTED, Remark.BY_HAND, Remark.REFUSED)
+_SETTLED = (Remark.NO_WORK, Remark.EXEMPT, Remark.REPLACED)
 
 
 @dataclass(frozen=True)
@@ -59,18 +84,17 @@ class Export:
 
     @property
     def needs_a_person(self) -> bool:
-        return not self.filled or any(remark in self.remarks for remark in _NEED_A_PERSON)
+        return not self.filled or any(remark not in _SETTLED for remark in self.remarks)
 
-    def lines(self) -> list[str]:
-        """What to tell the instructor."""
+    def lines(self, out: str, file: str) -> list[str]:
+        """What to tell the instructor. `out` and `file` are the folder and the gradebook, quoted for a shell."""
         lines = [f'Filled in {len(self.filled)} of the grades under "{self.column}".']
         if self.scaled and self.filled:
             lines.append("Scaled from {} points to the gradebook's {}.".format(*map(points, self.scaled)))
-        lines += [
-            f"{remark.value}: {'; '.join(self.remarks[remark])}"
-            for remark in Remark
-            if remark in self.remarks
-        ]
+        for remark in (remark for remark in Remark if remark in self.remarks):
+            cause, *cure = remark.value.splitlines()
+            lines.append(f"{cause}: {'; '.join(self.remarks[remark])}")
+            lines += [f"  {line.format(out=out, file=file)}" for line in cure]
         return [printable(line) for line in lines]
 
 
@@ -81,15 +105,23 @@ def totals_in(book: Book, exercises: Sequence[str]) -> list[Total]:
             student.person,
             student.total(exercises),
             student.maximum(exercises),
-            all(student.marks[name].status == "excused" for name in exercises),
+            all(mark.status == "excused" for mark in marks),
             student.absent,
             student,
+            any(mark.penalty and mark.attempt and mark.attempt.stamp.late for mark in marks),
         )
         for student in book.students
+        for marks in [[student.marks[name] for name in exercises]]
     ]
 
 
-def fill_gradebook(totals: Sequence[Total], file: Path, column: str | None, topics: Sequence[str]) -> Export:
+def fill_gradebook(
+    totals: Sequence[Total],
+    file: Path,
+    column: str | None,
+    topics: Sequence[str],
+    policy: Policy = _NO_POLICY,
+) -> Export:
     """Writes nothing. Without `column`, it is the only one, or the one that is named for the `topics`."""
     sheet = read_sheet(file)
     book = recognise(sheet)
@@ -98,10 +130,12 @@ def fill_gradebook(totals: Sequence[Total], file: Path, column: str | None, topi
     maximum = maximum_of(sheet, chosen) or ours
     remarks: dict[Remark, list[str]] = defaultdict(list)
     cells, filled = {}, {}
-    for row, total in _placed(totals, book, remarks).items():
-        cell, remark = _cell(total, sheet.body[row][chosen.at], maximum, book, row in book.locked)
+    for at, total in _placed(totals, book, policy, remarks).items():
+        cell, remark = _cell(total, sheet.body[at][chosen.at], maximum, book, at in book.locked)
+        if cell and not total.excused and (doubt := _doubt(total, book.people[at], policy)):
+            cell, remark = "", doubt
         if cell:
-            cells[row], filled[book.people[row]] = cell, total
+            cells[at], filled[book.people[at]] = cell, total
         if remark:
             remarks[remark].append(total.label)
     scaled = (ours, maximum) if points(ours) != points(maximum) else None
@@ -129,17 +163,23 @@ def write_exports(files: dict[Path, bytes], gradebook: Path, receipts: Path) -> 
         raise UsageError(f"{error.filename} could not be written: {error.strerror}.") from None
 
 
-def _placed(totals: Sequence[Total], book: Gradebook, remarks: dict[Remark, list[str]]) -> dict[int, Total]:
+def _placed(
+    totals: Sequence[Total], book: Gradebook, policy: Policy, remarks: dict[Remark, list[str]]
+) -> dict[int, Total]:
     """The total for each row that has one. A group's goes to each member."""
-    rows = match([total.person for total in totals], list(book.people.values()))
+    rows: dict[Person, tuple[Person, ...]] = {}
+    for system in {total.person.system for total in totals}:  # One student may have come by two ways.
+        rows |= match([t.person for t in totals if t.person.system == system], list(book.people.values()))
     claims: dict[Person, list[Total]] = defaultdict(list)
     for total in totals:
         for row in rows.get(total.person, ()):
             claims[row].append(total)
         if total.person not in rows and not (total.absent and total.score is None):
             remarks[Remark.UNMATCHED].append(total.label)
-        elif _may_be_a_group(total.person, rows.get(total.person, ())):
-            remarks[Remark.RENAMED].append(total.label)
+    renamed = [t for row, theirs in claims.items() for t in theirs if may_be_a_group(t.person, row)]
+    renamed = [] if NO_GROUPS in policy.accepted else renamed
+    # Two members of a group have each uploaded for it, and only one's work is the latest.
+    shared = {name for name, count in Counter(total.person.name for total in renamed).items() if count > 1}
     placed = {}
     for at, row in book.people.items():
         present = [total for total in claims[row] if not total.absent]
@@ -148,18 +188,22 @@ def _placed(totals: Sequence[Total], book: Gradebook, remarks: dict[Remark, list
             remarks[Remark.NO_WORK].append(row.name)
         elif len({(total.score, total.maximum) for total in theirs}) > 1:
             remarks[Remark.CONTESTED].append(row.name)
-        else:
+        elif theirs[0].person.name not in shared:
             placed[at] = theirs[0]
+    if shared or (renamed and Remark.NO_WORK in remarks):
+        remarks[Remark.GROUPS] = [total.label for total in renamed]
     return placed
 
 
-def _may_be_a_group(person: Person, rows: tuple[Person, ...]) -> bool:
-    """A group can go by the id of one member, and then only that row is found."""
-    if len(rows) != 1 or rows[0].groups or person.name == person.lms_id:
-        return False
-    return (
-        bool(person.lms_id) and person.lms_id == rows[0].lms_id and not names_agree(person.name, rows[0].name)
-    )
+def _doubt(total: Total, row: Person, policy: Policy) -> Remark | None:
+    """What the gradebook itself shows to be unsettled about a total."""
+    if total.canvas_penalty and row.system == "canvas" and NO_CANVAS_PENALTY not in policy.accepted:
+        return Remark.PAID_TWICE
+    if total.student and total.person.system == "moodle":
+        is_later = policy.has_penalty and (row.days_late or 0) != (total.person.days_late or 0)
+        if is_later or (row.draft and not total.person.draft):
+            return Remark.STATUS
+    return None
 
 
 def _cell(
@@ -176,7 +220,8 @@ def _cell(
     cell = f"{score:.2f}".replace(".", "," if book.decimal_comma else ".")
     if locked or (book.capped and score > round(maximum, 2)):
         return cell, Remark.REFUSED
-    return cell, Remark.REPLACED if NUMBER.match(before) and _digits(before) != _digits(cell) else None
+    is_new = before.casefold() in _NO_GRADE or _digits(before) == _digits(cell)
+    return cell, None if is_new else Remark.REPLACED
 
 
 def _digits(number: str) -> str:
@@ -186,11 +231,13 @@ def _digits(number: str) -> str:
 
 
 def _with_cells(sheet: Sheet, book: Gradebook, column: Column, cells: dict[int, str]) -> bytes:
-    rows = [list(row) for row in sheet.table.rows]
+    rows = [
+        [cell if n in book.verbatim else as_text(cell) for n, cell in enumerate(row)] for row in sheet.rows
+    ]
     for at, cell in cells.items():
         rows[at] += [""] * (column.at + 1 - len(rows[at]))
         rows[at][column.at] = cell
     if book.identifying:
-        kept = [*book.identifying[:-1], column.at, book.identifying[-1]]
-        rows = [[(rows[at] + [""] * len(sheet.header))[n] for n in kept] for at in (sheet.top, *book.people)]
-    return replace(sheet.table, rows=rows).to_bytes()
+        kept = sorted([*book.identifying, column.at])
+        rows = [[row[n] for n in kept if n < len(row)] for row in rows[sheet.top :]]
+    return sheet.dialect.write(rows)

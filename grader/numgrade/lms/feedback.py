@@ -11,9 +11,11 @@ from html.parser import HTMLParser
 from pathlib import Path, PurePosixPath
 
 from numgrade.lms.export import Export
-from numgrade.marks.book import Student
+from numgrade.marks.book import Book, Student
+from numgrade.marks.matching import group_names, joined
 from numgrade.model.errors import UsageError
 from numgrade.model.messages import printable
+from numgrade.model.people import Person
 
 
 @dataclass(frozen=True)
@@ -29,27 +31,53 @@ class Feedback:
         return [printable(line) for line in lines]
 
 
-def pack_feedback(export: Export, out: Path) -> Feedback:
+def pack_feedback(export: Export, book: Book, out: Path) -> Feedback:
     """For those who got a score: the page of someone whose work is open would have to be sent twice."""
     if not (name_for := export.book.feedback_name):
         raise UsageError(
             f"{export.book.system} takes no zip file of feedback that we know of. "
             f"Leave out --feedback, and send the pages in {out / 'feedback'} by hand."
         )
+    rows = list(export.book.people.values())
+    groups = group_names(rows)
+    members: dict[Person, list[Student]] = defaultdict(list)
+    for member in book.students:
+        for group in member.who.groups:
+            members[group].append(member)
+    in_groups = any(joined(s.person.name) in groups for s in book.records.submissions)
     readers: dict[str, list[Student]] = defaultdict(list)
     for row, total in export.filled.items():
-        if total.student and not total.excused:
-            attempts = [(attempt.person, attempt.stamp) for attempt in total.student.who.attempts]
-            readers[name_for(row, attempts)].append(total.student)
+        if (student := total.student) and student.who.submissions and not total.excused:
+            latest = max(
+                student.who.submissions, key=lambda each: (each.stamp.rank, bool(each.person.lms_id))
+            )
+            # In a group assignment, a member's own number could be read as a group's.
+            is_odd = in_groups and joined(latest.person.name) not in groups
+            is_safe = not is_odd and _may_all_read(student, latest.person, members.get(latest.person, []))
+            readers[name_for(row, latest, rows) if is_safe else ""].append(student)
     files, left_out = {}, []
     for name, students in readers.items():
         form = _FORMS.get(PurePosixPath(name).suffix.lower())
-        # One file can reach a whole group, who must not read what was decided about one of them.
-        if form and all(student.decisions == students[0].decisions for student in students):
+        if form:
             files[name] = form((out / students[0].page).read_text(encoding="utf-8"))
         else:
             left_out += [student.label for student in students]
-    return Feedback(_zipped(files), len(files), left_out)
+    return Feedback(_zipped(files), len(files), list(dict.fromkeys(left_out)))
+
+
+def _may_all_read(student: Student, sender: Person, members: list[Student]) -> bool:
+    """A file that answers a group's upload reaches all of it, so the page may hold nothing of one member's own."""
+    if members:
+        is_groups = all(
+            mark.attempt.person in student.who.groups for mark in student.marks.values() if mark.attempt
+        )
+        return is_groups and all(member.marks == student.marks for member in members)
+    # With no roster, a second name under one id may be a group's.
+    authors = (mark.attempt.person for mark in student.marks.values() if mark.attempt)
+    return (
+        all(author.name == sender.name for author in authors if author.lms_id == sender.lms_id)
+        and not student.who.groups
+    )
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

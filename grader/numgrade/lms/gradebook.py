@@ -1,32 +1,16 @@
 """What the gradebooks of all systems have in common: people in rows, and assignments in columns."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
+from numgrade.grading.records import Submission
 from numgrade.intake.names import named_for
 from numgrade.model.errors import UsageError
-from numgrade.model.people import Person, Stamp
-from numgrade.render.spreadsheet import Table, read_table
+from numgrade.model.people import Person
+from numgrade.render.spreadsheet import Sheet, title_key
 
 NUMBER = re.compile(r"\d+(?:[.,\s]\d{3})*?(?:[.,]\d+)?")
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A table's header and the rows below it, by their place in the file. Cells are trimmed."""
-
-    file: Path
-    table: Table
-    top: int
-    header: list[str]
-    body: dict[int, list[str]]  # No row is empty, or shorter than the header.
-
-    def find(self, *titles: str) -> list[int]:
-        """The columns with these titles, which are in lower case, in the order of the titles."""
-        keys = list(map(_key, self.header))
-        return [keys.index(title) for title in titles if title in keys]
 
 
 @dataclass(frozen=True)
@@ -48,20 +32,10 @@ class Gradebook:
     excuse: str = ""  # What the import takes as an excusal.
     capped: bool = False  # The import does not take a grade above the maximum.
     locked: frozenset[int] = frozenset()  # Rows that the import skips.
-    identifying: tuple[int, ...] = ()  # If any, the import wants only these columns around the grade's.
-    # Given a row and who handed in what for it: the name of their feedback in a zip, or "" if it can have none.
-    feedback_name: Callable[[Person, Sequence[tuple[Person, Stamp]]], str] | None = None
-
-
-def read_sheet(file: Path) -> Sheet:
-    table = read_table(file)
-    rows = {n: [cell.strip() for cell in row] for n, row in enumerate(table.rows) if "".join(row).strip()}
-    widths = {n: sum(map(bool, row)) for n, row in rows.items()}
-    # People put a title or a note above the header.
-    top = next((n for n, width in widths.items() if width >= 3), min(rows, default=0))
-    header = rows.get(top, [])
-    body = {n: row + [""] * (len(header) - len(row)) for n, row in rows.items() if n > top}
-    return Sheet(file, table, top, header, body)
+    identifying: tuple[int, ...] = ()  # If any, the import wants only these columns and the grade's.
+    verbatim: tuple[int, ...] = ()  # Columns in which the import would take any change for an edit.
+    # Given a row, its latest submission and all rows: the name of its feedback in a zip, or "" if it can have none.
+    feedback_name: Callable[[Person, Submission, Collection[Person]], str] | None = None
 
 
 def choose_column(sheet: Sheet, book: Gradebook, wanted: str | None, exercises: Collection[str]) -> Column:
@@ -69,7 +43,9 @@ def choose_column(sheet: Sheet, book: Gradebook, wanted: str | None, exercises: 
     if not chosen:
         raise UsageError(f"{sheet.file} {book.without_column}")
     if wanted is not None:
-        chosen = [c for c in chosen if _key(wanted) in map(_key, (sheet.header[c.at], c.title, c.lms_id))]
+        chosen = [
+            c for c in chosen if title_key(wanted) in map(title_key, (sheet.header[c.at], c.title, c.lms_id))
+        ]
     elif len(chosen) > 1:
         chosen = [c for c in chosen if named_for(c.title, exercises) == set(exercises)]
     if len(chosen) != 1:
@@ -102,7 +78,3 @@ def has_decimal_comma(sheet: Sheet, columns: Iterable[Column]) -> bool:
 def cells_at(row: list[str], columns: Iterable[int]) -> tuple[str, ...]:
     """Those that are not empty."""
     return tuple(row[at] for at in columns if row[at])
-
-
-def _key(title: str) -> str:
-    return " ".join(title.replace("_", " ").casefold().split())

@@ -2,15 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from numgrade.grading.records import Submission
 from numgrade.intake.entries import Entry
 from numgrade.intake.uploads import Part
-from numgrade.lms.gradebook import NUMBER, Column, Gradebook, Sheet, cells_at, has_decimal_comma
+from numgrade.lms.gradebook import NUMBER, Column, Gradebook, cells_at, has_decimal_comma
+from numgrade.marks.matching import joined
 from numgrade.model.people import Person
+from numgrade.render.spreadsheet import Sheet
 
 _FILE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+)|_)?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 _PARTICIPANT = re.compile(r"(?P<word>[^\W\d]\D*?)\s*(?P<id>\d+)")
+# The status of a draft, such as "Draft (not submitted)", in the commonest languages.
+_DRAFT = re.compile(
+    r"(?:draft|entwurf|brouillon|borrador|bozza|rascunho|concept|草稿|下書き|초안)\s*[(（]", re.I
+)
 
 _Rows = dict[int, list[str]]
 
@@ -44,14 +51,37 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
         "Grade the assignment by points, not on a scale, and download the worksheet again.",
         has_decimal_comma(sheet, columns),
         capped=True,
+        verbatim=tuple(
+            sheet.find("feedback comments") if sheet.find("identifier") else [len(sheet.header) - 1]
+        ),
         feedback_name=_feedback_name,
         locked=frozenset(n for n, row in rows.items() if cells_at(row, changeable) == ("No",)),
     )
 
 
-def _feedback_name(row: Person, attempts: object) -> str:
-    """Moodle reads only the participant's number, even for a group. What precedes it may hold no underscore."""
-    return f"Participant_{row.lms_id}_assignsubmission_file/feedback.html"
+def _feedback_name(row: Person, latest: Submission, rows: Collection[Person]) -> str:
+    """Moodle reads only the number. What precedes it may hold no underscore.
+
+    For group work, newer releases take it for a group's and older ones for a participant's. So a group gets a
+    page only if no participant has its number.
+    """
+    if joined(latest.person.name) not in map(joined, row.groups):
+        return f"Participant_{row.lms_id}_assignsubmission_file/feedback.html"
+    number = latest.person.lms_id
+    is_safe = number and latest.person.system == "moodle" and all(other.lms_id != number for other in rows)
+    return f"Group_{number}_assignsubmission_file/feedback.html" if is_safe else ""
+
+
+def _days_late(status: str) -> int | None:
+    """Each day begun, from a status such as "Submitted for grading - 1 day 3 hours late". Only English is read."""
+    if not status.casefold().startswith("submitted"):
+        return None
+    late = re.search(r"(?:^| - )((?:\d+ \w+ )+)late\b", status, re.I)
+    spans = {
+        unit.casefold(): int(n)
+        for n, unit in re.findall(r"(\d+) (year|day|hour|min)", late[1] if late else "", re.I)
+    }
+    return 365 * spans.get("year", 0) + spans.get("day", 0) + 1 if spans else 0
 
 
 def _participants(sheet: Sheet, identifier: int) -> _Rows:
@@ -75,7 +105,10 @@ def _people(sheet: Sheet, rows: _Rows, identifier: int, grade: int) -> dict[int,
         word, number = _PARTICIPANT.findall(row[identifier])[0]
         logins = tuple(cell for cell in cells_at(row, between) if uses[cell] == 1)
         name = "".join(cells_at(row, names)) or f"{word} {number}"
-        people[n] = Person(name, "moodle", number, logins=logins, groups=cells_at(row, groups))
+        draft = any(map(_DRAFT.match, cells_at(row, between)))
+        late = _days_late("".join(cells_at(row, sheet.find("status"))))
+        teams = cells_at(row, groups)
+        people[n] = Person(name, "moodle", number, logins=logins, groups=teams, draft=draft, days_late=late)
     return people
 
 

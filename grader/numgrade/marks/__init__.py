@@ -1,1 +1,1 @@
-"""From verdicts and decisions to marks, and the pages and tables that show them."""
+"""From verdicts and decisions to marks, each settled or open. Nothing here writes a page or runs code."""

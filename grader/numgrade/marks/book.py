@@ -4,15 +4,17 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from numgrade.grading.records import Attempt, Records, Sheet
-from numgrade.grading.store import Store
-from numgrade.marks.decisions import SETTINGS, Decision, read_decisions
-from numgrade.marks.identity import Identity, folded, identities, key
-from numgrade.marks.marking import Mark, Policy, mark
+from numgrade.grading.records import GradedExercise, Records, digest
+from numgrade.marks import questions
+from numgrade.marks.decisions import Decision, Policy
+from numgrade.marks.directory import Addressee, Directory
+from numgrade.marks.identity import Identity, identities
+from numgrade.marks.mark import Evidence, Mark, maximum, total
+from numgrade.marks.questions import Question
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person
 
@@ -32,13 +34,9 @@ class Student:
         return self.who.person
 
     @property
-    def group(self) -> str:
-        return self.who.groups[0].name if self.who.groups else ""
-
-    @property
     def absent(self) -> bool:
         """On the roster, and in no download."""
-        return not self.who.attempts
+        return not self.who.submissions
 
     @property
     def page(self) -> Path:
@@ -46,34 +44,25 @@ class Student:
         return Path("feedback", f"{slug(self.label)}.html")
 
     def total(self, names: Iterable[str] | None = None) -> float | None:
-        """None while a mark is open, since a partial sum would pass for a grade, and if all is excused."""
-        scores = [mark.score for mark in self._counted(names)]
-        return None if None in scores or not scores else round(sum(filter(None, scores)), 6)
+        return total(self.marks[name] for name in names or self.marks)
 
     def maximum(self, names: Iterable[str] | None = None) -> float:
-        return round(sum(mark.max_score for mark in self._counted(names)), 6)
-
-    def attempts(self, exercise: str) -> list[Attempt]:
-        return [attempt for attempt in self.who.attempts if attempt.exercise == exercise]
-
-    def _counted(self, names: Iterable[str] | None) -> list[Mark]:
-        marks = [self.marks[name] for name in (self.marks if names is None else names)]
-        return [mark for mark in marks if mark.status != "excused"]
+        return maximum(self.marks[name] for name in names or self.marks)
 
 
 @dataclass(frozen=True)
 class Book:
     records: Records
     policy: Policy
-    exercises: dict[str, Sheet]  # The assignment's, in teaching order.
-    students: list[Student]
+    exercises: dict[str, GradedExercise]  # The assignment's, in teaching order.
+    students: list[Student] = field(default_factory=list)
     decisions: Sequence[Decision] = ()
-    unplaced: Sequence[Decision] = ()  # Those that fit no student, or no exercise.
-    everyone: Sequence[Identity] = ()  # With those whose only upload was withdrawn.
+    directory: Directory = Directory([])
+    unplaced: Sequence[Decision] = ()  # Those that may be about anyone.
 
     @property
     def uncertain(self) -> list[str]:
-        return [name for name, sheet in self.exercises.items() if not sheet.certain]
+        return [name for name, exercise in self.exercises.items() if not exercise.certain]
 
     def counted(self, wanted: Sequence[str] = ()) -> list[str]:
         """The exercises to add up. Raises UsageError where that would be a guess."""
@@ -88,59 +77,66 @@ class Book:
             )
         return [name for name in self.exercises if name in wanted or not wanted]
 
-    def find(self, name: str) -> tuple[Person, list[Student]]:
-        """The one student or group that goes by `name`, and whom that means."""
-        found = self._directory.named(name)
+    def find(self, name: str) -> Addressee:
+        """The one student or group that goes by `name`."""
+        found = [each for each in self.directory.named(name) if self.members(each)]
         if len(found) != 1:
-            labels = ", ".join(sorted(self._by_label[label].label for _, some in found for label in some))
+            labels = ", ".join(sorted(label for each in found for label in each.labels))
             cure = f"Say which: {labels}." if found else "Give a name as grades.csv has it."
             raise UsageError(f"{'More than one' if found else 'No'} student is called {name}. {cure}")
-        return found[0][0], [self._by_label[label] for label in found[0][1]]
+        return found[0]
 
-    @cached_property
-    def _directory(self) -> "_Directory":
-        return _Directory([student.who for student in self.students])
+    def members(self, addressee: Addressee) -> list[Student]:
+        return [self._by_label[label] for label in addressee.labels if label in self._by_label]
 
     @cached_property
     def _by_label(self) -> dict[str, Student]:
         return {student.label: student for student in self.students}
 
 
-def read_marks(out: Path) -> Book:
-    """Writes nothing, and reads neither work nor findings."""
-    store = Store(out)
-    store.require_results()
-    return make_book(store.load(), read_decisions(out))
-
-
-def make_book(records: Records, decisions: Sequence[Decision], earlier: Book | None = None) -> Book:
-    """An `earlier` book only saves time: a decision about one student leaves the others' marks alone."""
-    given = [(name, getattr(decision, name)) for decision in decisions for name in SETTINGS]
-    policy = Policy(**{name: value for name, value in given if value not in (None, "")})
-    sheets = dict(sorted(records.sheets.items(), key=lambda item: (item[1].order, item[0])))
+def make_book(records: Records, decisions: Sequence[Decision]) -> Book:
+    policy = Policy.of(decisions)
+    exercises = dict(sorted(records.exercises.items(), key=lambda item: (item[1].order, item[0])))
     if policy.exercises:
-        sheets = {n: replace(sheet, belongs="named") for n, sheet in sheets.items() if n in policy.exercises}
+        exercises = {
+            n: replace(each, belongs="named") for n, each in exercises.items() if n in policy.exercises
+        }
+    everyone = _with_same_as(identities(records), decisions)
+    book = Book(records, policy, exercises, [], decisions, Directory(everyone))
 
-    same = earlier if earlier and earlier.records is records and earlier.policy == policy else None
-    everyone = same.everyone if same else identities(records.attempts, records.roster)
-    known = {(student.label, student.decisions): student for student in same.students} if same else {}
-    directory = _Directory(everyone)
     theirs: dict[str, list[Decision]] = defaultdict(list)
+    misfits: dict[str, Question] = {}
     unplaced = []
-    for decision in (decision for decision in decisions if decision.student):
-        labels, sheet = directory.meant_by(decision), records.sheets.get(decision.exercise)
-        if not labels or (decision.exercise and not (sheet and decision.part in ("", *sheet.written))):
+    placed = [(d, book.directory.meant_by(d)) for d in decisions if d.student]
+    # What is decided about a member outweighs what is decided about their group.
+    for decision, meant in sorted(placed, key=lambda pair: not (pair[1] and pair[1].is_group)):
+        if meant and _fits(decision, meant, book):
+            for label in meant.labels:
+                theirs[label].append(decision)
+        elif concerned := meant.labels if meant else book.directory.concerned_by(decision):
+            misfits |= dict.fromkeys(concerned, questions.unplaced(decision))
+        else:
             unplaced.append(decision)
-        for label in labels:
-            theirs[label].append(decision)
 
+    absence = _doubt_of_absence(everyone, policy)
     students = [
-        known.get((who.label, tuple(theirs[who.label])))
-        or _student(who, theirs[who.label], sheets, policy, records)
+        _with_questions(derive_student(who, theirs[who.label], book), misfits.get(who.label), absence)
         for who in everyone
-        if theirs[who.label] or not who.attempts or not all(attempt.withdrawn for attempt in who.attempts)
+        if theirs[who.label] or not who.is_withdrawn
     ]
-    return Book(records, policy, sheets, students, decisions, unplaced, everyone)
+    return replace(book, students=students, unplaced=unplaced)
+
+
+def derive_student(who: Identity, decisions: Sequence[Decision], book: Book) -> Student:
+    marks = {}
+    for name, exercise in book.exercises.items():
+        relevant = [decision for decision in decisions if decision.exercise in ("", name)]
+        marks[name] = mark = Evidence(
+            who, name, exercise, relevant, book.policy, book.records.downloads
+        ).mark()
+        if not who.submissions and mark.status == "missing" and book.policy.absent != "zero":
+            marks[name] = replace(mark, score=None)
+    return Student(who, marks, tuple(decisions))
 
 
 def slug(label: str) -> str:
@@ -151,54 +147,38 @@ def slug(label: str) -> str:
     return f"{readable}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
 
 
-def _student(
-    who: Identity, decisions: list[Decision], sheets: dict[str, Sheet], policy: Policy, records: Records
-) -> Student:
-    marks = {}
-    for name, sheet in sheets.items():
-        attempts = [attempt for attempt in who.attempts if attempt.exercise == name]
-        relevant = [decision for decision in decisions if decision.exercise in ("", name)]
-        marks[name] = mark(sheet, attempts, relevant, policy, records.downloads)
-        if not who.attempts and marks[name].status == "missing" and policy.absent != "zero":
-            marks[name] = replace(marks[name], score=None)
-    return Student(who, marks, tuple(decisions))
+def _with_same_as(everyone: list[Identity], decisions: Sequence[Decision]) -> list[Identity]:
+    for decision in (decision for decision in decisions if decision.same_as):
+        directory, people = Directory(everyone), {who.label: who for who in everyone}
+        one, others = directory.meant_by(decision), directory.named(decision.same_as)
+        if one and len(others) == 1 and one != others[0] and not (one.is_group or others[0].is_group):
+            label = others[0].labels[0]
+            people[label] = people[label].joined_by(people.pop(one.labels[0]))
+            everyone = list(people.values())
+    return everyone
 
 
-class _Directory:
-    """Whom a name or an id means: a person or a group, with the labels of those who get its marks."""
+def _fits(decision: Decision, meant: Addressee, book: Book) -> bool:
+    if decision.same_as:
+        return book.directory.named(decision.same_as) == [meant]
+    exercise = book.exercises.get(decision.exercise)
+    return not decision.exercise or bool(exercise and decision.part in ("", *exercise.written))
 
-    def __init__(self, everyone: Sequence[Identity]) -> None:
-        self._labels = {who.label: who.person for who in everyone}
-        self._ids: dict[str, dict[str, None]] = defaultdict(dict)
-        self._groups: dict[str, dict[str, None]] = defaultdict(dict)
-        self._names: dict[str, dict[str, None]] = defaultdict(dict)
-        self._logins: dict[str, dict[str, None]] = defaultdict(dict)
-        self._group: dict[str, Person] = {}
-        for who in everyone:
-            self._names[folded(who.label)][who.label] = None
-            for person in who.aliases:
-                self._ids[key(person)][who.label] = self._names[folded(person.name)][who.label] = None
-                for login in filter(None, (person.lms_id, *person.logins)):
-                    self._logins[folded(login)][who.label] = None
-            for group in who.groups:
-                self._group[folded(group.name)] = group
-                self._groups[folded(group.name)][who.label] = self._groups[key(group)][who.label] = None
 
-    def named(self, name: str) -> list[tuple[Person, list[str]]]:
-        if name in self._labels:
-            return [(self._labels[name], [name])]
-        if (name := folded(name.strip())) in self._group:
-            return [(self._group[name], list(self._groups[name]))]
-        return [
-            (self._labels[label], [label]) for label in self._names.get(name) or self._logins.get(name, {})
-        ]
+def _doubt_of_absence(everyone: Sequence[Identity], policy: Policy) -> Question | None:
+    """Work that fits nobody on the roster may be that of someone who seems to be absent."""
+    strangers = [who.label for who in everyone if who.stranger and not who.is_withdrawn]
+    cause = f"absent {digest(strangers)[:6]}"
+    if policy.absent == "zero" and strangers and cause not in policy.accepted:
+        return questions.maybe_not_absent(strangers, cause)
+    return None
 
-    def meant_by(self, decision: Decision) -> list[str]:
-        if not decision.id:
-            found = self.named(decision.student)
-            return found[0][1] if len(found) == 1 else []
-        # A Canvas group goes by the id of one of its members, so the name tells which is meant.
-        members = self._groups.get(decision.id, {})
-        if members and folded(decision.student) in self._group:
-            return list(members)
-        return list(self._ids.get(decision.id, members))
+
+def _with_questions(student: Student, misfit: Question | None, absence: Question | None) -> Student:
+    """With the questions that come from outside the student's own attempts."""
+    marks = student.marks
+    if misfit:
+        marks = {name: mark.opened(misfit) for name, mark in marks.items()}
+    elif absence and student.absent:
+        marks = {name: m.opened(absence) if m.status == "missing" else m for name, m in marks.items()}
+    return student if marks is student.marks else replace(student, marks=marks)

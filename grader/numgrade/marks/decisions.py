@@ -1,17 +1,18 @@
-"""decisions.toml: all that a person has decided. They may edit it; we only add to it, or undo on request."""
+"""decisions.toml: all that a person has decided. They may edit it, and their text and comments are kept."""
 
 import datetime as dt
-import json
 import math
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 
 from numgrade.grading.records import digest
+from numgrade.marks.deadlines import iso_deadline, zone_named
 from numgrade.model.errors import UsageError
 from numgrade.model.files import write_durably
 from numgrade.model.messages import printable
@@ -23,68 +24,110 @@ _HEADING = (
 _ENTRY = re.compile(r"^(?=[ \t]*\[\[[ \t]*decision[ \t]*\]\])", re.M)
 
 Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
-# Without an offset, a time is on the clock of whatever it is compared with. A date lasts until midnight.
-Deadline = str
+SETTINGS = ("exercises", "due", "zone", "late_penalty", "daily_penalty", "absent", "attempts")
+# What can be decided about a student, and the other keys that each kind takes.
+_KINDS = {
+    "score": {"exercise", "part", "about", "out_of", "table"},
+    "excused": {"exercise", "about"},
+    "extension": {"exercise"},
+    "counts": {"exercise", "about"},
+    "days_late": {"exercise", "about"},
+    "accept": {"exercise"},
+    "same_as": set(),
+}
 
 
 class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """About a student, or with no `student` about the whole assignment."""
+    """About a student or a group, or with no `student` about the whole assignment."""
 
     student: str = ""
-    id: str = ""  # Who that is, where an LMS says so: a name can change, and gain a namesake.
+    id: str = ""  # Which of those of that name it is, where an LMS says so.
     exercise: str = ""  # Empty for all.
     part: str = ""
     score: Annotated[float, msgspec.Meta(ge=0)] | None = None
     out_of: float | None = None
     excused: bool = False
-    extension: Deadline = ""
+    extension: str = ""
     counts: str = ""  # The attempt that counts.
+    days_late: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    accept: str = ""  # A cause that is no longer asked about.
+    same_as: str = ""  # The student whose work this is.
     about: str = ""  # The latest attempts when it was made, or the answer that was marked, or "nothing".
     exercises: tuple[str, ...] | None = None
-    due: Deadline = ""
+    due: str = ""
+    zone: str = ""
     late_penalty: Percent | None = None
     daily_penalty: Percent | None = None
     absent: Literal["zero", "blank"] | None = None
+    attempts: Literal["ask", "better", "last"] | None = None
     reason: str = ""
+    table: str = ""  # The CSV file that it was entered from.
     date: str = ""
 
     def __post_init__(self) -> None:
         for deadline in filter(None, (self.extension, self.due)):
-            moment(deadline)
-        given = [self.score is not None, self.excused, bool(self.extension), bool(self.counts)]
-        if sum(given) != bool(self.student):
-            raise ValueError("give a student, and one of score, excused, extension and counts")
-        if self.student and any(getattr(self, key) not in (None, "") for key in SETTINGS):
-            raise ValueError(f"{', '.join(SETTINGS)} hold for everyone, so they take no student")
+            iso_deadline(deadline)
+        if self.zone:
+            zone_named(self.zone)
+        given = self.fields.keys() - {"reason", "date"}
+        if not self.student:
+            if others := given - {*SETTINGS, "accept"}:
+                raise ValueError(f"{min(others)} needs a student, and a setting holds for all the exercises")
+        elif len(given & _KINDS.keys()) != 1:
+            raise ValueError(f"give a student one of {', '.join(_KINDS)}")
+        elif others := given - {"student", "id", self.kind, *_KINDS[self.kind]}:
+            raise ValueError(f"{min(others)} does not go with a student's {self.kind}")
         if self.score is not None and not (self.exercise and math.isfinite(self.score)):
             raise ValueError("a score needs an exercise, and must be a number")
 
     @property
-    def code(self) -> str:
-        """What `--undo` calls it. Not its position, which an undo that is run twice would get wrong."""
-        return digest(self)[:6]
-
-    @property
     def fields(self) -> dict[str, object]:
+        """Those that are given."""
         return msgspec.to_builtins(self)
 
+    @property
+    def kind(self) -> str:
+        """The key that says what is decided about the student. Empty for a setting."""
+        return next((key for key in self.fields if key in _KINDS), "")
 
-SETTINGS = ("exercises", "due", "late_penalty", "daily_penalty", "absent")
+    @property
+    def code(self) -> str:
+        """What `--undo` calls it. Not its position, which an undo that is run twice would get wrong."""
+        return digest(self.fields)[:6]
 
 
-def moment(deadline: Deadline) -> dt.datetime:
-    try:
-        return dt.datetime.fromisoformat(deadline if ":" in deadline else f"{deadline}T23:59:59.999")
-    except ValueError:
-        raise ValueError(f"{deadline} is no date. Write 2026-03-01, or 2026-03-01T17:00") from None
+@dataclass(frozen=True)
+class Policy:
+    """What holds for everyone. By default lateness costs nothing, and nobody absent gets a zero."""
+
+    exercises: tuple[str, ...] | None = None
+    due: str = ""
+    zone: str = ""  # Empty for this machine's.
+    late_penalty: float = 0
+    daily_penalty: float = 0
+    absent: Literal["zero", "blank"] = "blank"
+    attempts: Literal["ask", "better", "last"] = "ask"  # Which counts, where nothing says which is later.
+    accepted: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, decisions: Sequence[Decision]) -> "Policy":
+        general = [decision for decision in decisions if not decision.student]
+        settings = {key: getattr(d, key) for d in general for key in d.fields if key in SETTINGS}
+        return cls(**settings, accepted=frozenset(d.accept for d in general if d.accept))
+
+    @property
+    def has_penalty(self) -> bool:
+        return bool(self.late_penalty or self.daily_penalty)
 
 
 def decision(**fields: object) -> Decision:
     """Made today, and checked as one in the file is."""
     clean = {key: printable(value) if isinstance(value, str) else value for key, value in fields.items()}
     try:
+        for key in clean.keys() & {"due", "extension"}:
+            clean[key] = clean[key] and iso_deadline(str(clean[key]))
         return msgspec.convert(clean | {"date": dt.date.today().isoformat()}, Decision)
-    except msgspec.ValidationError as error:
+    except (ValueError, msgspec.ValidationError) as error:
         raise UsageError(f"{error}.".replace("`$.", "`")) from None
 
 
@@ -93,26 +136,29 @@ def read_decisions(out: Path) -> list[Decision]:
 
 
 def add_decisions(out: Path, new: Sequence[Decision]) -> None:
-    """The file's own text is kept, with its comments."""
-    text = _text(out / FILE) or _HEADING
-    for entry in new:
-        # JSON's strings, numbers and lists are TOML's too.
-        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in entry.fields.items()]
-        text += "".join(["\n[[decision]]\n", *lines])
     if new:
+        import tomlkit
+
+        text = (_text(out / FILE) or _HEADING) + "\n" + tomlkit.dumps({"decision": [d.fields for d in new]})
         _parse(out / FILE, text)
         write_durably(out / FILE, text.encode())
 
 
-def remove_decisions(out: Path, codes: Sequence[str]) -> None:
-    file = out / FILE
-    before, (heading, *entries) = read_decisions(out), _ENTRY.split(_text(file))
-    kept = [text for text, entry in zip(entries, before) if entry.code not in codes]
-    text = "".join([heading, *kept])
-    if len(entries) != len(before):
-        raise UsageError(f"{file} is laid out in a way that --undo cannot follow. Delete the entry there.")
-    if len(kept) < len(entries):
-        write_durably(file, text.encode())
+def replace_decisions(out: Path, changed: Mapping[Decision, Decision | None]) -> None:
+    """Removes each entry that is mapped to None, and gives the others the keys that they lack."""
+    if changed:
+        import tomlkit
+
+        document = tomlkit.parse(_text(out / FILE))
+        entries: list = document["decision"]
+        for position, old in reversed(list(enumerate(read_decisions(out)))):
+            if (new := changed.get(old, old)) is None:
+                del entries[position]
+            else:
+                entries[position].update(
+                    {key: new.fields[key] for key in new.fields if key not in old.fields}
+                )
+        write_durably(out / FILE, tomlkit.dumps(document).encode())
 
 
 def _text(file: Path) -> str:

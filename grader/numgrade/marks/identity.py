@@ -1,4 +1,4 @@
-"""Who is who across downloads: the LMS's id where there is one, and the name otherwise."""
+"""Who is who across downloads and rosters: the LMS's id where there is one, and the name otherwise."""
 
 import re
 import unicodedata
@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from numgrade.grading.records import Attempt
-from numgrade.intake.matching import match
+from numgrade.grading.records import Attempt, Records, Submission
+from numgrade.marks.matching import SHARED_IDS, group_names, joined, match, may_be_a_group, names_agree
 from numgrade.model.messages import printable
 from numgrade.model.people import Person
 
@@ -17,10 +17,30 @@ class Identity:
     """Someone who gets marks."""
 
     person: Person
-    attempts: tuple[Attempt, ...] = ()
-    aliases: tuple[Person, ...] = ()  # Each way in which a download or the roster has named them.
+    submissions: tuple[Submission, ...] = ()
+    aliases: tuple[Person, ...] = ()  # Each way in which a download or a roster has named them.
     groups: tuple[Person, ...] = ()  # Those whose work they share.
     label: str = ""  # Their name, with their id where they have a namesake.
+    stranger: bool = False  # There is a roster, and nobody on it has this name. It may be a group's.
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """The instructor has deleted all that they handed in."""
+        return bool(self.submissions) and all(s.withdrawn and not s.live_attempts for s in self.submissions)
+
+    def attempts(self, exercise: str) -> list[Attempt]:
+        return [
+            a for submission in self.submissions for a in submission.live_attempts if a.exercise == exercise
+        ]
+
+    def joined_by(self, other: "Identity") -> "Identity":
+        """One student, who had gone by two names."""
+        return replace(
+            self,
+            submissions=(*self.submissions, *other.submissions),
+            aliases=(*self.aliases, *other.aliases),
+            groups=(*self.groups, *other.groups),
+        )
 
 
 def key(person: Person) -> str:
@@ -32,26 +52,23 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def identities(attempts: Sequence[Attempt], roster: Sequence[Person]) -> list[Identity]:
+def identities(records: Records) -> list[Identity]:
     """In natural order: s2 comes before s10."""
-    found = _in_downloads(attempts)
-    found = _with_roster(found, roster) if roster else found
+    roster = _one_row_each(records.roster)
+    found = _in_downloads(records, group_names(roster))
+    found = _with_roster(found, roster, records) if roster else _with_mail(found)
     found.sort(key=lambda who: (_natural(who.person.name), who.person.name, _natural(key(who.person))))
-    namesakes = Counter(who.person.name for who in found if _is_listed(who))
-    labels: set[str] = set()
-    labelled = {}
-    for position, who in sorted(enumerate(found), key=lambda pair: not _is_listed(pair[1])):
+    namesakes = Counter(who.person.name for who in found if not who.is_withdrawn)
+    labels: dict[int, str] = {}
+    taken: set[str] = set()
+    for position, who in sorted(enumerate(found), key=lambda pair: pair[1].is_withdrawn):
         name, number = who.person.name, who.person.lms_id
         label = printable(f"{name} ({number})" if number and namesakes[name] > 1 else name or number) or "_"
-        while label in labels:
+        while label in taken:
             label += "_"
-        labels.add(label)
-        labelled[position] = replace(who, label=label)
-    return [labelled[position] for position in range(len(found))]
-
-
-def _is_listed(who: Identity) -> bool:
-    return not (who.attempts and all(attempt.withdrawn for attempt in who.attempts))
+        taken.add(label)
+        labels[position] = label
+    return [replace(who, label=labels[position]) for position, who in enumerate(found)]
 
 
 def _natural(name: str) -> list:
@@ -59,63 +76,114 @@ def _natural(name: str) -> list:
     return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)]
 
 
-def _in_downloads(attempts: Sequence[Attempt]) -> list[Identity]:
-    people = dict.fromkeys(attempt.person for attempt in attempts)
-    same = {person: key(person) or f" {folded(person.name)}" for person in people}
+def _one_row_each(rows: Sequence[Person]) -> list[Person]:
+    """Several rosters as one. Rows are one person if they share an id, or a name and a login."""
+    people: list[Person] = []
+    seen: dict[str, list[int]] = defaultdict(list)
+    for row in rows:
+        keys = [folded(each) for each in (key(row), *row.logins) if each] or [f" {row.name}"]
+        at = next((at for each in keys for at in seen[each] if _is_same_row(people[at], row)), len(people))
+        if at == len(people):
+            people.append(row)
+        else:
+            first = people[at]
+            logins, groups = (*first.logins, *row.logins), (*first.groups, *row.groups)
+            people[at] = replace(
+                first, logins=tuple(dict.fromkeys(logins)), groups=tuple(dict.fromkeys(groups))
+            )
+        for each in keys:
+            seen[each].append(at)
+    return people
+
+
+def _is_same_row(a: Person, b: Person) -> bool:
+    if a.system == b.system and a.lms_id and b.lms_id and a.system not in SHARED_IDS:
+        return a.lms_id == b.lms_id
+    return names_agree(a.name, b.name)
+
+
+def _in_downloads(records: Records, groups: set[str]) -> list[Identity]:
+    """`groups` are the roster's, by `joined` name. Canvas gives a group the id of one of its members."""
+    people = dict.fromkeys(submission.person for submission in records.submissions)
+    same: dict[Person, object] = {person: key(person) or f" {folded(person.name)}" for person in people}
 
     # Two folders of one download are two people, even if their names differ only in case.
-    together = {(a.source, a.person) for a in attempts if not (a.withdrawn or a.person.lms_id)}
-    clashes = {name for (_, name), n in Counter((s, same[p]) for s, p in together).items() if n > 1}
-    same |= {person: f"  {person.name}" for person in people if same[person] in clashes}
-
-    # Format 1 kept an id without its LMS.
-    by_id = defaultdict(set)
+    together = {
+        (_path(s, records), s.person) for s in records.submissions if not (s.withdrawn or s.person.lms_id)
+    }
+    clashes = {name for (_, name), n in Counter((path, same[p]) for path, p in together).items() if n > 1}
+    with_id: dict[str, list[Person]] = defaultdict(list)
+    for person in (person for person in people if person.system and person.lms_id):
+        with_id[person.lms_id].append(person)
     for person in people:
-        if person.system and person.lms_id:
-            by_id[person.lms_id].add(key(person))
-    for person in people:
-        if not person.system and len(by_id[person.lms_id]) == 1:
-            same[person] = min(by_id[person.lms_id])
+        others = with_id[person.lms_id]
+        if same[person] in clashes:
+            same[person] = person
+        elif joined(person.name) in groups:
+            same[person] = "group", joined(person.name)
+        elif person.system in SHARED_IDS and others:
+            same[person] = next(
+                other for other in others if other == person or names_agree(other.name, person.name)
+            )
+    for person in (person for person in people if not person.system):
+        if len(owners := {same[other] for other in with_id[person.lms_id]}) == 1:  # An id of no known LMS.
+            same[person] = owners.pop()
 
     theirs = defaultdict(list)
-    for attempt in attempts:
-        theirs[same[attempt.person]].append(attempt)
+    for submission in records.submissions:
+        theirs[same[submission.person]].append(submission)
     return [
-        Identity(max(own, key=_recency).person, tuple(own), tuple(dict.fromkeys(a.person for a in own)))
+        Identity(max(own, key=_recency).person, tuple(own), tuple(dict.fromkeys(s.person for s in own)))
         for own in theirs.values()
     ]
 
 
-def _recency(attempt: Attempt) -> tuple:
+def _path(submission: Submission, records: Records) -> str:
+    return records.downloads[submission.download].path
+
+
+def _recency(submission: Submission) -> tuple:
     """People change their names."""
-    person = attempt.person
-    return not attempt.withdrawn, not attempt.of_format_1, attempt.stamp.rank, person.name, person.logins
+    person = submission.person
+    return not submission.withdrawn, submission.stamp.rank, person.name, person.logins
 
 
-def _with_roster(found: list[Identity], roster: Sequence[Person]) -> list[Identity]:
+def _with_mail(found: list[Identity]) -> list[Identity]:
+    """Work under a bare name, as it comes by e-mail, joins that of the one student of that name in an LMS."""
+    named = {who.person: who for who in found if not who.person.lms_id}
+    known = {who.person: who for who in found if who.person.lms_id}
+    for person, (name, *_) in match(known, list(named)).items():
+        known[person] = known[person].joined_by(named.pop(name))
+    return [*known.values(), *named.values()]
+
+
+def _with_roster(found: list[Identity], roster: Sequence[Person], records: Records) -> list[Identity]:
     """A row of the roster gets its own work and its group's. Work that fits no row stays apart."""
-    rows = match([who.person for who in found], roster)
+    # Two in one download never share a row, but a download and an e-mail may.
+    sources = defaultdict(list)
+    for who in found:
+        sources[who.person.system if who.person.lms_id else _path(who.submissions[-1], records)].append(
+            who.person
+        )
+    rows = {person: its for people in sources.values() for person, its in match(people, roster).items()}
     work = defaultdict(list)
     for who in found:
         for row in rows.get(who.person, ()):
             work[row].append(who)
-    listed = [who for who in found if not rows.get(who.person)]
-    for row in dict.fromkeys(roster):
-        teams = [who for who in work[row] if len(rows[who.person]) > 1 or _names_a_group(who.person, row)]
-        own = [who for who in work[row] if who not in teams]
+
+    listed = [replace(who, stranger=True) for who in found if who.person not in rows]
+    for row in roster:
+        teams = [who for who in work[row] if joined(who.person.name) in map(joined, row.groups)]
+        own = sorted((who for who in work[row] if who not in teams), key=lambda who: not who.person.lms_id)
+        named = own[0].person if own else row
+        logins = tuple(dict.fromkeys((*named.logins, *row.logins)))
         listed.append(
             Identity(
-                replace(own[0].person, logins=(*own[0].person.logins, *row.logins)) if own else row,
-                tuple(attempt for who in work[row] for attempt in who.attempts),
+                replace(named, logins=logins, draft=row.draft, days_late=row.days_late),
+                tuple(submission for who in work[row] for submission in who.submissions),
                 (row, *(alias for who in own for alias in who.aliases)),
                 tuple(alias for who in teams for alias in who.aliases),
+                stranger=any(may_be_a_group(alias, row) for who in own for alias in who.aliases),
             )
         )
     return listed
-
-
-def _names_a_group(person: Person, row: Person) -> bool:
-    def letters(name: str) -> str:
-        return re.sub(r"[\W_]", "", folded(name))
-
-    return person.group or letters(person.name) in map(letters, row.groups)

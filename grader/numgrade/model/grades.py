@@ -66,16 +66,3 @@ class Grade:
         if not self.doubt:
             return self
         return replace(self, status="graded", score=self.doubt.score, reason=None, doubt=None)
-
-
-@dataclass(frozen=True)
-class Result:
-    student: str
-    exercise: str
-    title: Message
-    order: int  # The exercise's place in the course.
-    grade: Grade
-    seed: int
-    file: str = ""  # What was graded, within the student's upload.
-    lms_id: str = ""  # Canvas's user id, Moodle's participant id or Blackboard's user name.
-    confined: bool = True

@@ -201,7 +201,7 @@ def write_pages(course: Course, exercise: Exercise, works: Iterable[tuple[str, s
     if course.root == BUNDLED or not (course.root / "templates").is_dir():
         return
     from numgrade.grading.job import Job  # Most courses have no templates, and never need these.
-    from numgrade.marks.term import grade_class
+    from numgrade.workflow.grade import grade_class
 
     with tempfile.TemporaryDirectory() as folder:
         for student, (name, content) in enumerate(works):

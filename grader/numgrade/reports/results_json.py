@@ -8,64 +8,66 @@ from pathlib import Path
 from msgspec.json import encode
 
 from numgrade.grading.records import Records
-from numgrade.marks.marking import Mark
+from numgrade.marks.book import Student
 from numgrade.model.files import replacing
 from numgrade.model.findings import Finding, Place
-from numgrade.model.grades import Result
 from numgrade.model.messages import Catalog
 from numgrade.render.plain_text import describe
+from numgrade.reports.results import Result
 
 
 @contextmanager
-def results_file(path: Path, run: Records, catalog: Catalog) -> Iterator[Callable[[Result, Mark], object]]:
+def results_json(path: Path, run: Records, catalog: Catalog) -> Iterator[Callable[[Student, Result], object]]:
     """Gives a function that appends one result, on a line of its own."""
     head = {"format": run.format, "seed": run.seed, "version": run.version, "protections": run.protections}
     separators = chain([b"\n"], repeat(b",\n"))
     with replacing(path) as file:
         file.write(encode(head | {"results": []}).removesuffix(b"]}"))
-        yield lambda result, mark: file.write(next(separators) + encode(_result(result, mark, catalog)))
+        yield lambda student, result: file.write(
+            next(separators) + encode(_result(student, result, run, catalog))
+        )
         file.write(b"\n]}\n")
 
 
-def _result(result: Result, mark: Mark, catalog: Catalog) -> dict[str, object]:
-    grade = result.grade
+def _result(student: Student, result: Result, run: Records, catalog: Catalog) -> dict[str, object]:
+    mark, grade = result.mark, result.verdict
     return {
-        "student": result.student,
-        "id": result.lms_id,
+        "student": student.label,
+        "id": student.person.lms_id,
         "exercise": result.exercise,
         "status": mark.status,
-        "score": grade.score,
-        "max_score": grade.max_score,
-        "reason": grade.reason and grade.reason.render(catalog),
+        "score": mark.score,
+        "max_score": mark.max_score,
+        "reason": mark.question and mark.question.text.render(catalog),
         "late": mark.late,
         "penalty": mark.penalty,
         "checked_score": mark.checked and mark.checked.points,
         "written": [
-            {"part": w.part, "score": w.score, "max_score": w.question.points, "comment": w.comment}
+            {"part": w.part, "score": w.score, "max_score": w.asked.points, "comment": w.comment}
             for w in mark.written
         ],
         "decisions": mark.decisions,
-        "notice": mark.notice and mark.notice.render(catalog),
-        "file": result.file,
-        "seed": result.seed,
-        "confined": result.confined,
+        "file": mark.file,
+        "seed": mark.checked.seed if mark.checked else run.seed or 0,
+        "confined": mark.checked.confined if mark.checked else True,
         "checks": [
             {
                 "name": check.name,
                 "title": check.title.render(catalog),
                 "points": check.points,
+                "score": check.score,
                 "outcome": check.outcome,
                 "findings": check.findings,
             }
             for check in grade.checks
         ],
-        "findings": [_finding(finding, catalog) for finding in grade.findings],
+        "findings": [finding_json(finding, catalog) for finding in grade.findings],
         "notes": [{"message": note.message.render(catalog), **_place(note.place)} for note in grade.notes],
         "unreached": [_place(place) for place in grade.unreached],
     }
 
 
-def _finding(finding: Finding, catalog: Catalog) -> dict[str, object]:
+def finding_json(finding: Finding, catalog: Catalog) -> dict[str, object]:
     return {
         "code": finding.code,
         "message": finding.message.render(catalog),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from numgrade.marks.book import Student
-from numgrade.marks.marking import Mark
+from numgrade.marks.mark import Mark
 from numgrade.model.findings import CODES, Finding, Place
-from numgrade.model.grades import Result
 from numgrade.model.messages import Message
+from numgrade.reports.results import Result
 
 BANDS = 11  # Tenths of the points, with full marks apart.
 
@@ -18,15 +18,13 @@ BANDS = 11  # Tenths of the points, with full marks apart.
 class Row:
     student: str
     page: str
-    scores: dict[str, float | None]  # By exercise; None where there is no score.
-    missing: tuple[str, ...]
     codes: tuple[str, ...]
     total: float | None
     marks: dict[str, Mark]
 
     @property
     def is_open(self) -> bool:
-        return any(mark.reason for mark in self.marks.values())
+        return any(mark.question for mark in self.marks.values())
 
 
 @dataclass
@@ -58,7 +56,6 @@ class CheckTally:
 class ExerciseTally:
     name: str
     title: Message
-    order: int
     statuses: Counter[str] = field(default_factory=Counter)
     scores: Distribution = field(default_factory=Distribution)  # Of graded work alone.
     unmarked: int = 0
@@ -84,8 +81,6 @@ class Mistake:
 class Tally:
     rows: list[Row] = field(default_factory=list)
     totals: Distribution = field(default_factory=Distribution)
-    # By reason, since one broken check stops a whole class: who, and in which exercises.
-    attention: dict[str, tuple[Message | None, list[tuple[Row, str]]]] = field(default_factory=dict)
     unmarked: int = 0  # Works that wait only for a written answer to be marked.
     unreached: list[tuple[Row, str, list[Place]]] = field(default_factory=list)  # In work without a finding.
     unconfined: int = 0
@@ -94,7 +89,7 @@ class Tally:
 
     @property
     def exercises(self) -> list[ExerciseTally]:
-        return sorted(self._exercises.values(), key=lambda exercise: (exercise.order, exercise.name))
+        return list(self._exercises.values())
 
     @property
     def mistakes(self) -> list[Mistake]:
@@ -102,11 +97,9 @@ class Tally:
         return sorted(self._mistakes.values(), key=lambda m: (-m.students, CODES.index(m.code)))
 
     def add(self, student: Student, results: list[Result]) -> None:
-        scores = {result.exercise: result.grade.score for result in results}
-        missing = tuple(name for name, mark in student.marks.items() if mark.status == "missing")
-        codes = tuple(sorted({finding.code for result in results for finding in result.grade.findings}))
+        codes = tuple(sorted({finding.code for result in results for finding in result.verdict.findings}))
         page = quote(student.page.as_posix())
-        row = Row(student.label, page, scores, missing, codes, student.total(), student.marks)
+        row = Row(student.label, page, codes, student.total(), student.marks)
         self.rows.append(row)
         if row.total is not None:
             self.totals.add(row.total, student.maximum())
@@ -114,22 +107,20 @@ class Tally:
             self._add_result(row, result)
 
     def _add_result(self, row: Row, result: Result) -> None:
-        grade, name = result.grade, result.exercise
+        grade, name = result.verdict, result.exercise
         if name not in self._exercises:
-            self._exercises[name] = ExerciseTally(name, result.title, result.order)
+            self._exercises[name] = ExerciseTally(name, result.title)
         exercise = self._exercises[name]
-        mark = row.marks[name]
+        mark = result.mark
         exercise.statuses[mark.status] += 1
         if grade.checks and mark.checked and mark.checked.points is not None:
             exercise.checked.add(mark.checked.points, mark.checked.max_score)
         if mark.awaits_marking:
             self.unmarked += 1
             exercise.unmarked += 1
-        elif grade.reason:
-            self.attention.setdefault(str(grade.reason), (grade.reason, []))[1].append((row, name))
-        elif grade.status == "graded" and grade.score is not None:
-            exercise.scores.add(grade.score, grade.max_score)
-        self.unconfined += not result.confined
+        elif mark.status == "graded" and mark.score is not None:
+            exercise.scores.add(mark.score, mark.max_score)
+        self.unconfined += bool(mark.checked and not mark.checked.confined)
         for check in grade.checks:
             if check.name not in exercise.checks:
                 exercise.checks[check.name] = CheckTally(check.title)
@@ -141,8 +132,8 @@ class Tally:
 
     def _add_findings(self, row: Row, result: Result) -> None:
         counted = set()
-        for position, finding in enumerate(result.grade.findings):
-            checks = [check.title for check in result.grade.checks if position in check.findings]
+        for position, finding in enumerate(result.verdict.findings):
+            checks = [check.title for check in result.verdict.checks if position in check.findings]
             checks = checks if finding.code == "wrong-result" else []  # The other messages name the cause.
             kind = (result.exercise, finding.function, finding.code)
             if (key := (*kind, _gist(finding, checks))) not in counted:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from numgrade.model.people import Person
 
 # These number groups and students alike, so an id counts only where the name agrees.
-_SHARED_IDS = ("moodle",)
+SHARED_IDS = ("moodle",)
 
 
 def match(people: Iterable[Person], roster: Sequence[Person]) -> dict[Person, tuple[Person, ...]]:
@@ -18,6 +18,7 @@ def match(people: Iterable[Person], roster: Sequence[Person]) -> dict[Person, tu
     with_id = {student: rows for student in students if (rows := index.with_id(student))}
     # Where the ids are this roster's, one that is absent has left the course, and may have a namesake.
     known = {s.system for s, rows in with_id.items() if any(row.lms_id == s.lms_id for row in rows)}
+    known |= {row.system for row in roster if row.lms_id and row.system not in ("", *SHARED_IDS)}
     others = [student for student in students if not (student.lms_id and student.system in known)]
     matched: dict[Person, Person] = {}
     for candidates in (
@@ -38,9 +39,21 @@ def match(people: Iterable[Person], roster: Sequence[Person]) -> dict[Person, tu
 def names_agree(name: str, other: str) -> bool:
     """In any order of the words, and with or without middle names."""
     words, others = set(_words(name)), set(_words(other))
-    return _joined(name) in _spellings(other) or bool(
+    return joined(name) in _spellings(other) or bool(
         words and others and (words <= others or others <= words)
     )
+
+
+def group_names(roster: Sequence[Person]) -> set[str]:
+    """Each as `joined` gives it, but none that is also a student's name."""
+    groups = {joined(group) for row in roster for group in row.groups}
+    return groups and groups - {spelling for row in roster for spelling in _spellings(row.name)}
+
+
+def may_be_a_group(person: Person, row: Person) -> bool:
+    """Whether work has this row's id under another name, as a Canvas group has the id of one member."""
+    by_id = bool(person.lms_id) and person.lms_id == row.lms_id and person.name != person.lms_id
+    return by_id and not row.groups and not names_agree(person.name, row.name)
 
 
 class _Index:
@@ -55,7 +68,7 @@ class _Index:
         self._ids = by(lambda row: [row.lms_id])
         self._logins = by(_logins)
         self._names = by(lambda row: _spellings(row.name))
-        self._groups = by(lambda row: map(_joined, row.groups))
+        self._groups = by(lambda row: map(joined, row.groups))
 
     def with_id(self, person: Person) -> list[Person]:
         named = self.with_login(person) + self.with_name(person)
@@ -64,7 +77,7 @@ class _Index:
             for row in self._ids.get(person.lms_id, [])
             if person.system in ("", row.system)
             and (
-                names_agree(person.name, row.name) if row.system in _SHARED_IDS else not named or row in named
+                names_agree(person.name, row.name) if row.system in SHARED_IDS else not named or row in named
             )
         ] or [
             # An id of unknown kind may be the student number, which tells namesakes apart.
@@ -78,13 +91,13 @@ class _Index:
         return list(dict.fromkeys(row for login in logins for row in self._logins.get(login, [])))
 
     def with_name(self, person: Person) -> list[Person]:
-        return self._names.get(_joined(person.name), [])
+        return self._names.get(joined(person.name), [])
 
     def members(self, person: Person) -> list[Person]:
         """Empty unless the name is one group's, and no student's."""
-        key = _joined(person.name)
+        key = joined(person.name)
         members = self._groups.get(key, [])
-        spelled = {group for row in members for group in row.groups if _joined(group) == key}
+        spelled = {group for row in members for group in row.groups if joined(group) == key}
         return members if len(spelled) == 1 and not self.with_name(person) else []
 
 
@@ -99,7 +112,8 @@ def _spellings(name: str) -> list[str]:
     return ["".join(words[n:] + words[:n]) for n in range(len(words))]
 
 
-def _joined(name: str) -> str:
+def joined(name: str) -> str:
+    """The same however the name is spaced, cased and accented."""
     return "".join(_words(name))
 
 

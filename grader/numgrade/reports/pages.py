@@ -15,11 +15,14 @@ from numgrade.course.model import Course
 from numgrade.course.templates import environment, render
 from numgrade.grading.records import Attempt
 from numgrade.marks.book import Book, Student
-from numgrade.marks.tables import Answer, points
-from numgrade.marks.tally import Tally
+from numgrade.marks.mark import maximum, total
+from numgrade.marks.open_questions import open_questions
 from numgrade.model.findings import CODES, Picture
-from numgrade.model.grades import Result
 from numgrade.model.messages import printable
+from numgrade.render.spreadsheet import points
+from numgrade.reports.results import Result
+from numgrade.reports.tables import WrittenAnswer
+from numgrade.reports.tally import Tally
 
 
 class _Compiled(jinja2.FileSystemBytecodeCache):
@@ -55,17 +58,11 @@ def shown_marks(student: Student, book: Book) -> list[str]:
     return shown or list(student.marks)
 
 
-def feedback_page(student: Student, results: list[Result], course: Course, lang: str) -> bytes:
-    """`results` are those to show. Excused ones are kept apart, so that the others add up to the total."""
-    excused = [result for result in results if student.marks[result.exercise].status == "excused"]
+def feedback_page(student: str, results: list[Result], course: Course, lang: str) -> bytes:
+    marks = [result.mark for result in results]
+    env = page_environment(course, lang)
     page = render(
-        page_environment(course, lang),
-        "feedback.html.j2",
-        student=student.label,
-        results=[result for result in results if result not in excused],
-        excused=excused,
-        marks=student.marks,
-        total=student.total(result.exercise for result in results),
+        env, "feedback.html.j2", student=student, results=results, total=total(marks), most=maximum(marks)
     )
     return page.encode()
 
@@ -85,28 +82,23 @@ def class_report(tally: Tally, book: Book, out: Path, course: Course) -> bytes:
         # The page's policy admits this one script, by its hash.
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         where=lambda attempt: where(attempt, book),
-        command=lambda name, *words, **options: command(name, out, *words, **options),
+        questions=open_questions(book, out.resolve()),
+        out=out.resolve(),
+        zero_absent=shlex.join(["numgrade", "assignment", str(out.resolve()), "--zero-absent"]),
     )
     return page.encode(errors="backslashreplace")
 
 
-def answers_page(answers: list[Answer], book: Book, out: Path, course: Course) -> bytes:
+def answers_page(answers: list[WrittenAnswer], book: Book, out: Path, course: Course) -> bytes:
     env = page_environment(course, book.records.lang)
-    enter = command("adjust", out, "--from", str(out.resolve() / "answers.csv"))
+    enter = shlex.join(
+        ["numgrade", "adjust", str(out.resolve()), "--from", str(out.resolve() / "answers.csv")]
+    )
     return render(env, "answers.html.j2", answers=answers, book=book, command=enter).encode(errors="replace")
 
 
 def where(attempt: Attempt | None, book: Book) -> str:
-    """Where an instructor finds the upload. Empty for a grade of format 1."""
-    if not attempt or attempt.of_format_1:
+    """Where an instructor finds the upload. Empty where that is not known."""
+    if not (attempt and (path := book.records.downloads[attempt.download].path)):
         return ""
-    return printable(f"{book.records.downloads[attempt.source].path}: {attempt.place or attempt.person.name}")
-
-
-def command(name: str, out: Path, *words: str, student: str | None = None) -> str:
-    """To paste into a shell. A student's name stays one word, and never becomes an option."""
-    folder = str(out.resolve())
-    if student is None:
-        return shlex.join(["numgrade", name, folder, *words])
-    placed = [*words, "--", student] if student.startswith("-") else [student, *words]
-    return shlex.join(["numgrade", name, folder, *placed])
+    return printable(f"{path}: {attempt.place or attempt.person.name}")

@@ -1,0 +1,71 @@
+"""Taking a download in: what is new in it is kept, and what the instructor has removed is withdrawn."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from numgrade.grading.kept_files import keep_files, kept_files, leaves
+from numgrade.grading.records import Download, Records, Submission
+from numgrade.grading.store import Store
+from numgrade.intake.uploads import Upload
+from numgrade.model.messages import printable
+from numgrade.model.people import Person
+
+
+def take_in(records: Records, path: Path, uploads: Sequence[Upload], store: Store) -> Records:
+    """`records` with the download at `path`. The new submissions have no attempts yet."""
+    download = Download(str(path.resolve()).encode(errors="backslashreplace").decode(), path.is_dir())
+    read = [each for upload in uploads for each in _submissions_in(upload, len(records.downloads), store)]
+    here = [old for old in records.submissions if records.downloads[old.download].path == download.path]
+    removed = set(map(id, _removed(here, read, download, store)))
+    kept = [replace(old, withdrawn=True) if id(old) in removed else old for old in records.submissions]
+
+    # A submission with a rank is the same in any download. One without is new if it differs from the last here.
+    last = {old.person: old for old in here if id(old) not in removed}
+    same = [old for old in kept if old.stamp.rank] + list(last.values())
+    known = {(old.person, old.files) for old in same if not old.withdrawn}
+    new = [submission for submission in read if (submission.person, submission.files) not in known]
+    downloads = (*records.downloads, download) if new else records.downloads
+    return replace(records, downloads=downloads, submissions=(*kept, *new))
+
+
+def _submissions_in(upload: Upload, download: int, store: Store) -> Iterator[Submission]:
+    """The earliest first."""
+    for age in sorted({part.age for part in upload.parts}, reverse=True):
+        parts = [part for part in upload.parts if part.age == age]
+        stamp = max((part.stamp for part in parts), key=lambda stamp: stamp.rank)
+        place = printable(", ".join(part.entry.name for part in parts[:5]))
+        yield Submission(upload.person, download, stamp, place, keep_files(parts, upload.limits, store))
+
+
+def _removed(
+    earlier: Sequence[Submission], read: Sequence[Submission], download: Download, store: Store
+) -> Iterator[Submission]:
+    """Those `earlier` submissions at this path that had a problem, and that a person has since cut or deleted."""
+    now: dict[Person, list[Submission]] = defaultdict(list)
+    for submission in read:
+        now[submission.person].append(submission)
+    # Where no earlier work is left, nothing was deleted: another download has been put in its place.
+    with_work = [old for old in earlier if any(attempt.work for attempt in old.attempts)]
+    is_same_download = not with_work or any(old.person in now for old in with_work)
+
+    for old in earlier:
+        if old.attempts and not any(attempt.problem for attempt in old.attempts):
+            continue
+        if old.person not in now:
+            if is_same_download and (download.is_folder or not old.person.lms_id):
+                yield old
+        elif any(_is_cut_from(new, old, store) for new in now[old.person]):
+            yield old
+
+
+def _is_cut_from(new: Submission, old: Submission, store: Store) -> bool:
+    if not old.files:
+        return old.place in ("", new.place)
+
+    def files(submission: Submission) -> set[tuple]:
+        tops = kept_files(submission.files, store)
+        return {(top.stamp, file.name, file.content) for top in tops for file in leaves([top])}
+
+    return new.files != old.files and files(new) < files(old)
