@@ -18,6 +18,7 @@ from numgrade.course.stubs import notebook_text
 from numgrade.grading.planning import make_plan
 from numgrade.grading.scheduler import Scheduler
 from numgrade.model.errors import CourseError, UsageError
+from numgrade.sandbox.readable import package_data
 from numgrade.verify.audit import verify
 from numgrade.verify.mutants import try_mutants
 from source_notebooks import (
@@ -166,7 +167,7 @@ def test_a_whole_nbgrader_course_with_markers_of_its_own(bring_in):
     files |= {"nb/source/a/lecture.ipynb": [code("1")], "nb/nbgrader_config.py": config}
     said, *exercises = bring_in(files, "nb")
     assert [exercise.name for exercise in exercises] == ["a_p1", "b_p1", "p2"]
-    assert "lecture.ipynb has no cell with points" in said
+    assert "lecture.ipynb has nothing to grade" in said
     assert "7041307" not in notebook_text(exercises[0], "en")
 
 
@@ -181,7 +182,7 @@ def test_a_whole_nbgrader_course_with_markers_of_its_own(bring_in):
         ([graded("a", None, "")], "cell 1: it is graded, but has no points. Set"),
         ([graded("a", 1, "### AUTOTEST f(1)")], "cell 1: .*--source_with_tests"),
         ([marked("a", "# YOUR CODE HERE", solution=True), graded("b", 1, "")], "cell 1: this is a release"),
-        ([code("x = 1")], "has no cell with points. Give"),
+        ([code("x = 1")], "has no test and nothing to mark. Give"),
         (MASTER[:-1], "this question has no # END QUESTION. Add"),
         ([*MASTER[:7], text("# BEGIN TESTS"), *MASTER[8:]], "cell 8: .* Make it a raw cell"),
         ([*MASTER, code("# HIDDEN\n1")], "belongs to no question. Move"),
@@ -267,3 +268,9 @@ def test_a_visible_probe_runs_from_the_zip(bring_in):
     script += "".join(f"InteractiveShell.instance().run_cell({''.join(one['source'])!r})\n" for one in theirs)
     done = subprocess.run([sys.executable, "-c", script], cwd="handout/hw", capture_output=True, text=True)
     assert "[mutates-input]" in done.stdout, done.stdout + done.stderr
+
+
+def test_a_packages_data_may_be_read_but_not_nbgraders_exchange(tmp_path):
+    for name in ("share/maps", "share/nbgrader", "share/private", "lib/maps", "lib/nbgrader"):
+        (tmp_path / name).mkdir(parents=True)
+    assert package_data(tmp_path, {tmp_path / "lib"}) == [tmp_path / "share/maps"]

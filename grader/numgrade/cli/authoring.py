@@ -119,7 +119,7 @@ def import_notebooks(
         for line in [*_described(own_course(course).outline([one.name])[0], list(one.files)), *one.notes]:
             print(f"  {line}")
     for file in ungraded:
-        print(f"{file} has no cell with points, and was left out.")
+        print(f"{file} has nothing to grade, and was left out.")
     print(f"Next: numgrade verify{f' --course {shlex.quote(str(course))}' if course else ''}")
 
 

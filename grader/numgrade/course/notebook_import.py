@@ -49,7 +49,7 @@ def read_sources(sources: Sequence[Path], course: Path) -> tuple[list[Imported],
                     raise
                 ungraded.append(file)
     if not found:
-        raise UsageError(f"{sources[0]} holds no notebook with points. Give the instructor's notebooks.")
+        raise UsageError(f"{sources[0]} holds no notebook with tests. Give the instructor's notebooks.")
     stems = Counter(one.name for one in found)
     for one in found:
         if stems[one.name] > 1:
@@ -83,7 +83,7 @@ def write_exercise(one: Imported, course: Path) -> Path:
 
 
 def _name(stem: str) -> str:
-    return re.sub(r"[^\w-]+", "_", stem).strip("_-")
+    return re.sub(r"[\W_]*[^\w-][\W_]*", "_", stem).strip("_-")
 
 
 def _notebooks_in(source: Path) -> list[Path]:

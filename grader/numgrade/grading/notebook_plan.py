@@ -67,9 +67,11 @@ def failed_tests(exercise: Exercise, grade: Grade, work: str) -> Iterator[str]:
     """A line for each test on which right work loses points. `work` is what to call that."""
     if grade.reason and not grade.doubt:
         yield f"{exercise.reference}: {work} could not be graded. {grade.reason}"
+    # An early error, such as a failed import, is often the cause of all that follows.
+    first = "".join(f"The first error: {note.place.label}. {note.message}" for note in grade.notes[:1])
     for check in grade.checks:
         if check.score < check.points - 1e-9:
-            said = [*(_in_a_line(grade.findings[i]) for i in check.findings), str(grade.reason or "")]
+            said = [*(_in_a_line(grade.findings[i]) for i in check.findings), str(check.reason or ""), first]
             problem = f"{work} fails {check.name}. Correct one of the two. {' '.join(said)}"
             yield f"{place_of(exercise, check.name)}: {' '.join(problem.split())}"
 

@@ -22,6 +22,14 @@ def package_folders() -> set[Path]:
     return {folder.resolve() for folder in folders if folder.exists()}
 
 
+def package_data(prefix: Path, packages: set[Path]) -> list[Path]:
+    """Some packages install data under share/, in a folder of their name. nbgrader's holds students' work."""
+    named = [
+        path for path in prefix.glob("share/*") if any((folder / path.name).is_dir() for folder in packages)
+    ]
+    return [path for path in named if path.name not in ("nbgrader", "jupyter")]
+
+
 def readable_paths(hidden: Iterable[Path]) -> Iterator[Path]:
     secrets = _secrets(hidden)
     for root in _roots():
@@ -38,6 +46,7 @@ def secret_paths(hidden: Iterable[Path], scratch: Path) -> list[Path]:
 @cache
 def _roots() -> set[Path]:
     candidates = [*map(Path, _SYSTEM.split()), Path(sys.base_prefix, "lib"), *package_folders()]
+    candidates += package_data(Path(sys.prefix), package_folders())
     return {path.resolve() for path in candidates if path.exists()}
 
 

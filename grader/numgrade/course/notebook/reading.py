@@ -18,7 +18,7 @@ _Text = str | list[str]
 
 
 class NothingToGrade(CourseError):
-    """A notebook in which nothing has points, such as a lecture's."""
+    """A notebook with no tests and no written parts, such as a lecture's."""
 
 
 class _Output(msgspec.Struct):
@@ -66,9 +66,9 @@ def read_source_notebook(file: Path, files: Path, content: bytes | None = None) 
         notebook = read_otter(cells, files) if is_master(cells) else read_nbgrader(cells)
     except CellMistake as mistake:
         raise CourseError(f"{file}, {mistake}") from None
-    if not (notebook.written or any(check.points for check in notebook.checks)):
+    if not (notebook.written or notebook.checks):
         cure = "Give the instructor's notebook, with nbgrader's test cells or otter's questions."
-        raise NothingToGrade(f"{file} has no cell with points. {cure}")
+        raise NothingToGrade(f"{file} has no test and nothing to mark. {cure}")
     return notebook
 
 
