@@ -237,3 +237,10 @@ def test_a_relative_import_and_raw_output_work(grade, source_of):
         "    n = ", "    __import__('sys').stdout.buffer.write(b'x')\n    n = "
     )
     assert grade("from .mine import ridge_qr", modules={"mine.py": mine}).score == 10
+
+
+def test_time_asleep_on_macos_is_limited_and_left_to_a_person(grade, monkeypatch):
+    """There psutil calls every process running."""
+    monkeypatch.setattr("sys.platform", "darwin")
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
+    assert grade(body("time.sleep(1000)")).doubt.cause == "idle on macOS"

@@ -1,4 +1,4 @@
-"""How a check says what it is worth, how many cases it needs, and that it failed."""
+"""The functions that a file of checks calls: `points`, `fail`, `passes` and `following`."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Putting into words that the student's code did not run to its end."""
+"""Findings and notes for code that raised, crashed or ran into a limit."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from numgrade.checks.harness import Harness
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.model.findings import Example, Finding, Note
-from numgrade.model.limits import Limits
+from numgrade.model.limits import Limit, Limits
 from numgrade.model.messages import Message, say
 from numgrade.runtime.frames import Line
 from numgrade.runtime.outcome import Failure
@@ -89,7 +89,7 @@ def what_happened(failure: Failure, limits: Limits, slow: bool = False) -> Messa
     limits = replace(limits, cpu_seconds=limits.answer_seconds) if slow else limits
     kind = failure.types[0] if failure.types else ""
     if failure.kind == "limit":
-        return _which_limit(failure.text, limits)
+        return _which_limit(failure.limit, limits)
     if failure.kind == "crashed":
         return say("ended the whole Python process (%(how)s).", how=failure.text)
     if "SyntaxError" in failure.types:
@@ -101,8 +101,8 @@ def what_happened(failure: Failure, limits: Limits, slow: bool = False) -> Messa
     return say("raised %(error)s", error=f"{kind}: {failure.text}" if failure.text else kind)
 
 
-def _which_limit(name: str, limits: Limits) -> Message:
-    limit = f"{getattr(limits, name, 0):g}" if name in vars(limits) else ""
+def _which_limit(name: Limit | None, limits: Limits) -> Message:
+    limit = f"{getattr(limits, name or '', 0):g}"
     return {
         "cpu_seconds": say("did not finish in %(limit)s seconds.", limit=limit),
         "endless": say("can never finish: a loop keeps coming back to the same values."),
@@ -115,4 +115,4 @@ def _which_limit(name: str, limits: Limits) -> Message:
         "reply_mib": say("returned far more data than the answer holds."),
         "threads": say("started more than %(limit)s threads.", limit=limit),
         "scratch_mib": say("wrote more than %(limit)s MiB of files.", limit=limit),
-    }.get(name, say("ran into a limit."))
+    }.get(name or "", say("ran into a limit."))

@@ -1,4 +1,4 @@
-"""Putting the checks' requests to one program, and keeping a log of them for probes and scoring to read."""
+"""The harness sends the checks' requests to one program, and logs them for probes and scoring."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
@@ -137,6 +137,6 @@ class Harness:
         is_object = isinstance(outcome.value, Proxy)
         # Making an object or raising shows no value yet, and keeping every value would take memory without limit.
         role = "experiment" if (is_object or outcome.failure) and self._role == "value" else self._role
-        kept = outcome if is_object else Outcome(type(outcome.value), *outcome[1:])
+        kept = outcome if is_object else outcome._replace(value=type(outcome.value))
         self.log.append(LoggedCall(name, request, role, kept, text, parameters))
         return outcome

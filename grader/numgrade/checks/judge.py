@@ -1,4 +1,4 @@
-"""The one judge: a plan and a loaded program, to a grade. Every host only fetches these and shows that."""
+"""The judge: it runs a plan's checks on a program, and returns the grade. Grading and the self-check share it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -117,7 +117,9 @@ def standings(verdicts: Sequence[Verdict]) -> list[Standing]:
 
 
 def _charged_once(verdicts: list[Verdict], plan: Plan, student: Harness, run: Run) -> list[Verdict]:
-    """What fails and calls a faulty function above it is tried again, with the reference answering that call."""
+    """One mistake costs points once: a failed check that reaches a faulty function above is run again, with the
+    reference standing in for that function.
+    """
     names = plan.interface.names
     faulty: set[str] = set()
 

@@ -1,4 +1,4 @@
-"""An author's mistake as one line: the file, the line and the cure."""
+"""Reporting a mistake in a course in one line: the file, the line and the cure."""
 
 import inspect
 import traceback

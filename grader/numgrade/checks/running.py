@@ -1,4 +1,4 @@
-"""Replaying one check's cases on one submission."""
+"""Running one check's cases on one submission, to a verdict."""
 
 import traceback
 import warnings
@@ -19,6 +19,7 @@ from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.grades import CannotTell
 from numgrade.model.messages import Message, printable, say
 from numgrade.runtime.arguments import copy_of, mapped
+from numgrade.runtime.codec import offers
 from numgrade.runtime.outcome import Failure
 
 _CURE = (
@@ -110,9 +111,7 @@ def _run_case(check: Check, case: dict[str, Any], fixtures: dict[str, Any]) -> b
 
 def _own(value: Any) -> Any:
     """A copy, since the next student must meet the same arrays and the same state of a random generator."""
-    if type(value) is np.ndarray:
-        return value.copy("K")
-    is_frozen = getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False)
+    is_frozen = offers(value, "__dataclass_params__") and value.__dataclass_params__.frozen
     return value if is_frozen else copy_of(value)
 
 

@@ -1,4 +1,4 @@
-"""What pytest allows but a marking scheme cannot: each would silently change the points, or fail every student."""
+"""Refusing the features of pytest that would silently change the points, or fail every student."""
 
 import ast
 import inspect

@@ -1,4 +1,4 @@
-"""The unit of work: one student's work on one exercise, to a grade."""
+"""Grading one student's work on one exercise, in the sandbox."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

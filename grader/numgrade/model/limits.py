@@ -1,8 +1,26 @@
 """What one submission may use. An exercise changes these in the `[limits]` table of its `exercise.toml`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 MIB = 2**20
+
+# Why code was stopped: a field of `Limits` ran out, or else
+#   cut_short  it had less than its full time, since an earlier call had used all of it
+#   endless    a loop came back to a state that it had been in
+#   idle       it took no CPU time for too long, on macOS, which cannot say whether it was asleep
+Limit = Literal[
+    "cpu_seconds",
+    "total_cpu_seconds",
+    "memory_mib",
+    "output_mib",
+    "reply_mib",
+    "threads",
+    "scratch_mib",
+    "cut_short",
+    "endless",
+    "idle",
+]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Arguments on their way into the student's code: copying them, and noticing that a call altered them."""
+"""Copying the arguments of a call, and noticing whether the call altered them."""
 
 import copy
 from collections.abc import Callable
@@ -12,19 +12,19 @@ from numgrade.runtime.codec import is_pandas, offers
 from numgrade.runtime.watch import Sighting, Watch
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, np.float64, np.int64})
-_SEQUENCES = list | tuple
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     """`value` with `change` applied to all that its lists, tuples and dicts hold, but numbers and strings."""
     kind = type(value)
+    if kind in _IMMUTABLE:
+        return value
     if kind is list or kind is tuple:
-        return kind([item if type(item) in _IMMUTABLE else mapped(item, change) for item in value])
+        is_flat = _IMMUTABLE.issuperset(map(type, value))
+        return kind(value if is_flat else [mapped(item, change) for item in value])
     if kind is dict:
-        return {
-            key: item if type(item) in _IMMUTABLE else mapped(item, change) for key, item in value.items()
-        }
-    return value if kind in _IMMUTABLE else change(value)
+        return {key: mapped(item, change) for key, item in value.items()}
+    return change(value)
 
 
 def copied(value: Any) -> Any:
@@ -51,7 +51,7 @@ def alike(before: Any, after: Any, rtol: float = 0) -> bool:
             return before.dtype.kind == "O" and alike(before.tolist(), after.tolist(), rtol)
         largest = np.abs(before).max(initial=0, where=np.isfinite(before))
         return np.allclose(before, after, 0, rtol * largest, equal_nan=True)
-    if isinstance(before, _SEQUENCES):
+    if isinstance(before, list | tuple):
         same_form = type(after) is type(before) and len(before) == len(after)
         return same_form and all(map(alike, before, after, repeat(rtol)))
     if isinstance(before, dict):
@@ -68,7 +68,7 @@ def alike(before: Any, after: Any, rtol: float = 0) -> bool:
 
 
 class ReadOnly(Watch):
-    """Writing to an argument then raises, on the line that does it."""
+    """Makes the arguments read-only, so that the line that writes to one raises."""
 
     def around(self, function: Callable, arguments: tuple) -> AbstractContextManager[list[Sighting]]:
         def protect(value: Any) -> None:

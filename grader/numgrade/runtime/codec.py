@@ -1,4 +1,4 @@
-"""Values on their way out of the student's code, so that none of its objects takes part in a comparison.
+"""Turning the student's values into plain data, so that none of their objects takes part in a comparison.
 
 `encode` makes a tree of lists, dicts, numbers, strings and bytes, which can cross the process boundary.
 `decode` trusts nothing in it. Arrays keep their dtype and memory order, and pandas objects their labels.
@@ -9,8 +9,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import Enum
 from functools import lru_cache
-from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ _MOST_ITEMS = 500_000
 _DEEPEST = 20
 _DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[Mm]8\[\w+\])")
 _SCALARS = frozenset({type(None), bool, float})
-_COMMON = _SCALARS | {int, str, list, tuple, dict, np.ndarray, np.float64, np.int64, FunctionType, ModuleType}
 
 
 @dataclass(frozen=True)
@@ -41,8 +40,11 @@ def nowhere(value: object) -> Handle:
 
 
 def offers(value: object, attribute: str) -> bool:
-    """Whether its class has `attribute`, which a library's tables have. Asking in vain is slow."""
-    return type(value) not in _COMMON and hasattr(type(value), attribute)
+    """Whether its class has `attribute`. That tells a table or a sparse matrix, with no library imported."""
+    return _class_has(type(value), attribute)
+
+
+_class_has: Callable[[type, str], bool] = lru_cache(256)(hasattr)
 
 
 def is_pandas(value: object) -> bool:
@@ -76,43 +78,61 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
         room -= 1
         if room < 0:
             raise LimitReached("reply_mib")
-        kind, depth = type(value), depth + 1
-        if kind is np.ndarray and value.ndim and (parts := raw_parts(value)):
-            return {"array": parts}
-        if _is_scalar(value):
-            return value
-        if (kind is list or kind is tuple) and depth < _DEEPEST:
-            return sequence(value, depth)
-        if isinstance(value, float):
-            return float(value)
-        if isinstance(value, str):
-            return str.encode(value, errors="replace").decode()
-        if isinstance(value, numbers.Integral):
-            return int(value) if abs(int(value)) < 2**63 else {"handle": [0, "huge int"]}
-        if isinstance(value, numbers.Real | Decimal):
-            return float(value)
-        if isinstance(value, complex):
-            return {"complex": [float(value.real), float(value.imag)]}
-        if depth < _DEEPEST:
-            if labels and is_pandas(value):
-                return {"table": [tree(part, depth) for part in _table_parts(value)]}
-            if isinstance(value, np.ndarray | np.generic) or hasattr(kind, "to_numpy"):
+        kind: Any = type(value)
+        form, depth = _form_of(kind, labels), depth + 1
+        match form if depth < _DEEPEST else None:
+            case _Form.SCALAR:
+                return value
+            case _Form.ARRAY if kind is np.ndarray and value.ndim and (parts := raw_parts(value)):
+                return {"array": parts}
+            case _Form.ARRAY:
                 return tree(_simpler_array(value), depth)
-            if isinstance(value, Mapping):
+            case _Form.SEQUENCE:
+                items = [tree(item, depth) for item in value]
+                return {"tuple": items} if isinstance(value, tuple) else items
+            case _Form.REAL:
+                return float(value)
+            case _Form.INTEGER:
+                return int(value) if abs(int(value)) < 2**63 else {"handle": [0, "huge int"]}
+            case _Form.TEXT:
+                return str.encode(value, errors="replace").decode()
+            case _Form.COMPLEX:
+                return {"complex": [float(value.real), float(value.imag)]}
+            case _Form.TABLE:
+                return {"table": [tree(part, depth) for part in _table_parts(value)]}
+            case _Form.MAPPING:
                 return {"dict": [[_key(key), tree(item, depth)] for key, item in value.items()]}
-            if isinstance(value, set | frozenset):
+            case _Form.SET:
                 return {"set": sorted((tree(item, depth) for item in value), key=repr)}
-            # A sparse matrix and an ensemble of models can be iterated, but are no lists.
-            if isinstance(value, Iterable) and not hasattr(kind, "toarray") and not hasattr(kind, "fit"):
-                return sequence(value, depth)
         handle = value if kind is Handle else keep(value)
         return {"handle": [handle.number, handle.type_name]}
 
-    def sequence(value: Iterable, depth: int) -> Any:
-        items = [tree(item, depth) for item in value]
-        return {"tuple": items} if isinstance(value, tuple) else items
-
     return tree(value, 0)
+
+
+class _Form(Enum):
+    SCALAR, INTEGER, REAL, COMPLEX, TEXT, TABLE, ARRAY, MAPPING, SET, SEQUENCE, OBJECT = range(11)
+
+
+@lru_cache(256)
+def _form_of(kind: type, labels: bool) -> _Form:
+    """How values of this class are encoded. The first that fits counts."""
+    fits = {
+        _Form.SCALAR: kind in _SCALARS,
+        _Form.INTEGER: issubclass(kind, numbers.Integral),
+        _Form.REAL: issubclass(kind, numbers.Real | Decimal),
+        _Form.COMPLEX: issubclass(kind, complex),
+        _Form.TEXT: issubclass(kind, str),
+        _Form.TABLE: labels and hasattr(kind, "iloc"),
+        _Form.ARRAY: issubclass(kind, np.ndarray | np.generic) or hasattr(kind, "to_numpy"),
+        _Form.MAPPING: issubclass(kind, Mapping),
+        _Form.SET: issubclass(kind, set | frozenset),
+        # A sparse matrix and an ensemble of models can be iterated, but are no lists.
+        _Form.SEQUENCE: issubclass(kind, Iterable)
+        and not hasattr(kind, "toarray")
+        and not hasattr(kind, "fit"),
+    }
+    return next(filter(fits.get, fits), _Form.OBJECT)
 
 
 def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, exact: bool = False) -> Any:

@@ -1,4 +1,4 @@
-"""The end of a session that holds the student's code: it runs statements, looks names up and makes calls."""
+"""The side of a session that holds the student's code. It runs statements, looks names up and makes calls."""
 
 import builtins
 import inspect
@@ -8,10 +8,9 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from enum import IntEnum
 from types import CodeType
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from numgrade.model.messages import printable
 from numgrade.runtime.arguments import alike, copy_of, mapped
@@ -39,7 +38,15 @@ class Callback:
     labels: bool = False  # Whether it is given pandas objects as they are, and not as arrays.
 
 
+class Reset(IntEnum):
+    PROGRAM = 1  # Back to freshly loaded. The objects behind handles stay as they are.
+    ALL = 2  # Those objects are forgotten too.
+    OBJECTS = 3  # Those objects go back to what they were at the last reset.
+
+
 class Request(NamedTuple):
+    """A name to look up, or to call with these arguments."""
+
     name: str  # A global; or an attribute of `owner`, where "" is the owner itself.
     owner: Handle | None = None
     args: tuple = ()
@@ -58,7 +65,6 @@ class Interpreter:
         self._loaded, self._before_experiment = Snapshot(), Snapshot()
         self._objects: dict[int, object] = {}
         self._numbers: dict[int, int] = {}  # By an object's id.
-        self._streams: _Streams | None = None
         self._last_number = time.monotonic_ns()  # So that a handle means nothing to another interpreter.
 
     def execute(self, step: CodeType | Task) -> Outcome:
@@ -86,19 +92,17 @@ class Interpreter:
     def call(self, request: Request) -> Outcome:
         return self._guarded(lambda: self._call(request))
 
-    def reset(self, forget: bool) -> None:
-        """Back to freshly loaded. The objects behind handles stay as they are, unless we `forget` them."""
+    def reset(self, how: Reset) -> None:
+        if how is Reset.OBJECTS:
+            self._before_experiment.restore()
+            return
         self._loaded.restore()
-        if forget:
+        if how is Reset.ALL:
             self._objects.clear()
             self._numbers.clear()
         self._before_experiment = Snapshot()
         for value in self._objects.values():
             self._before_experiment.include(value)
-
-    def undo(self, _: None = None) -> None:
-        """The objects behind handles go back to what they were at the last reset."""
-        self._before_experiment.restore()
 
     def _call(self, request: Request) -> Outcome:
         function = self._find(request)
@@ -139,8 +143,6 @@ class Interpreter:
         return Handle(number, kind)
 
     def _received(self, value: Any) -> Any:
-        if type(value) is np.ndarray:
-            return value.copy("K")
         if isinstance(value, Handle):
             return self._objects[value.number]
         if isinstance(value, Callback):
@@ -186,11 +188,11 @@ class Interpreter:
             self._namespace.update(theirs)
 
     def _guarded(self, run: Callable[[], Outcome]) -> Outcome:
-        streams = sys.stdin, sys.stdout, sys.stderr
-        if self._output_bytes and not (self._streams and self._streams.are_unused):
-            self._streams = _Streams(self._output_bytes)
-        if ours := self._streams:
-            sys.stdin, sys.stdout, sys.stderr = ours.reading, ours.writing, ours.writing
+        """Any exception becomes the outcome's failure, and what is printed its `printed`."""
+        streams, tail = (sys.stdin, sys.stdout, sys.stderr), _Tail(self._output_bytes or 0)
+        if self._output_bytes:
+            sys.stdin = io.StringIO()
+            sys.stdout = sys.stderr = io.TextIOWrapper(tail, "utf-8", "replace", write_through=True)
         try:
             outcome = run()
         except KeyboardInterrupt:
@@ -199,20 +201,7 @@ class Interpreter:
             outcome = Outcome(failure=failure_of(error))
         finally:
             sys.stdin, sys.stdout, sys.stderr = streams
-        return outcome._replace(printed=ours.tail.text) if ours and ours.tail.kept else outcome
-
-
-class _Streams:
-    def __init__(self, room: float) -> None:
-        self.reading, self.tail = io.StringIO(), _Tail(room)
-        self.writing = io.TextIOWrapper(self.tail, "utf-8", "replace", write_through=True)
-
-    @property
-    def are_unused(self) -> bool:
-        """The code may also close or detach them."""
-        return not (
-            self.tail.written or self.tail.closed or self.reading.closed or self.writing.buffer is None
-        )
+        return outcome._replace(printed=tail.text) if tail.kept else outcome
 
 
 class _Tail(io.RawIOBase):
@@ -229,6 +218,9 @@ class _Tail(io.RawIOBase):
 
     def writable(self) -> bool:
         return True
+
+    def close(self) -> None:
+        """A logger may keep the stream, and write to it during a later request."""
 
     def fileno(self) -> int:
         return 1

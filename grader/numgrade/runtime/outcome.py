@@ -1,10 +1,11 @@
-"""What comes of running a piece of the student's code."""
+"""The result of running a piece of the student's code: a value or a failure."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.grades import CannotTell
+from numgrade.model.limits import Limit
 from numgrade.model.messages import printable
 from numgrade.runtime.frames import Line, own_frames
 from numgrade.runtime.watch import Sighting
@@ -12,13 +13,13 @@ from numgrade.runtime.watch import Sighting
 
 @dataclass(frozen=True)
 class Failure:
-    # A limit's `text` names the field of `Limits` that ran out.
     kind: Literal["raised", "crashed", "limit", "absent"]
-    text: str = ""
+    text: str = ""  # The exception's, how the process ended, or the name that is absent.
     types: tuple[str, ...] = ()  # The exception's class, then its bases.
     frames: tuple[Line, ...] = ()  # The student's own, outermost first.
     cause: str = ""  # In a few words, where it may be ours and not the student's: "import seaborn".
     finding: Finding | None = None  # What a probe that ran beside the code found, or why it could not tell.
+    limit: Limit | None = None
 
 
 class Outcome(NamedTuple):
@@ -33,14 +34,17 @@ class Outcome(NamedTuple):
 class LimitReached(BaseException):
     """Not an Exception, so that the student's `except Exception` lets it through."""
 
+    def __init__(self, limit: Limit = "cpu_seconds") -> None:
+        self.limit = limit
+
 
 def failure_of(error: BaseException) -> Failure:
     frames = own_frames(error)
     error.__traceback__ = None  # Frees what the frames held, which may be all the memory there is.
     if isinstance(error, MemoryError):
-        return Failure("limit", "memory_mib", frames=frames)
+        return Failure("limit", frames=frames, limit="memory_mib")
     if isinstance(error, LimitReached):
-        return Failure("limit", str(error), frames=frames)
+        return Failure("limit", frames=frames, limit=error.limit)
     types = tuple(kind.__name__ for kind in type(error).__mro__)
     if isinstance(error, CannotTell):
         return Failure("raised", "", types, frames, error.cause, Finding("error", error.reason))

@@ -1,4 +1,4 @@
-"""Leading the student's code to other files than those that it names."""
+"""Redirecting the paths that the student's code opens."""
 
 import builtins
 import io

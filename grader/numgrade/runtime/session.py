@@ -1,4 +1,4 @@
-"""The checks' end of a session: get a name, call something, reset to freshly loaded.
+"""A session with the student's code: run a statement, get a name, call a function, reset to freshly loaded.
 
 Here the student's code runs in this process. The sandbox overrides `_ask` alone, so the two behave alike.
 """
@@ -12,7 +12,7 @@ from numgrade.model.errors import GradingFault
 from numgrade.runtime.arguments import mapped
 from numgrade.runtime.codec import Handle, decode
 from numgrade.runtime.formula import Formula
-from numgrade.runtime.interpreter import Callback, Interpreter, Request, Task
+from numgrade.runtime.interpreter import Callback, Interpreter, Request, Reset, Task
 from numgrade.runtime.outcome import Failure, Outcome
 
 Verb = Literal["execute", "run", "get", "call"]
@@ -33,7 +33,7 @@ class Session:
         self._interpreter = Interpreter(namespace, self._answer, output_bytes)
         self._callbacks: dict[int, Callable] = {}
         self._handles: set[int] = set()  # Those that lead to an object.
-        self._resets: list[tuple[str, Any]] = []  # They go with the next request, to save a round trip.
+        self._resets: list[Reset] = []  # They go with the next request, to save a round trip.
         self.undefined: dict[str, str] = {}  # The names that were not defined for a cause of ours, with it.
 
     def execute(self, step: CodeType | Task, seconds: float | None = None) -> Outcome:
@@ -52,11 +52,9 @@ class Session:
         return self._exchange("get", request, wrap)
 
     def call(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
-        name, owner, args, kwargs, watch, seed, labels, stand_ins = request
-        args, kwargs = mapped(args, self._sent), kwargs and mapped(kwargs, self._sent)
-        stand_ins = stand_ins and {name: self._callback(f, labels=True) for name, f in stand_ins.items()}
-        sent = Request(name, owner, args, kwargs, watch, seed, labels, stand_ins)
-        return self._exchange("call", sent, wrap)
+        args, kwargs = mapped((request.args, request.kwargs), self._sent)
+        stand_ins = {name: self._callback(f, labels=True) for name, f in request.stand_ins.items()}
+        return self._exchange("call", request._replace(args=args, kwargs=kwargs, stand_ins=stand_ins), wrap)
 
     def reset(self, forget: bool = False) -> None:
         """Back to freshly loaded. The objects behind handles stay as they are, unless we `forget` them."""
@@ -64,13 +62,13 @@ class Session:
             self._resets.clear()
             self._callbacks.clear()
             self._handles.clear()
-        if not self._resets or self._resets[-1][0] != "reset":
-            self._resets.append(("reset", forget))
+        if not self._resets or self._resets[-1] is Reset.OBJECTS:
+            self._resets.append(Reset.ALL if forget else Reset.PROGRAM)
 
     def undo(self) -> None:
         """The objects behind handles go back to what they were at the last reset."""
         if self._handles:
-            self._resets.append(("undo", None))
+            self._resets.append(Reset.OBJECTS)
 
     def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         return carry_out(self._interpreter, verb, argument, resets)
@@ -87,7 +85,7 @@ class Session:
         resets, self._resets = self._resets, []
         outcome = self._ask(verb, argument, resets, seconds)
         try:
-            return Outcome(decode(outcome.value, found), *outcome[1:])
+            return outcome._replace(value=decode(outcome.value, found))
         except ValueError:
             return Outcome(failure=Failure("crashed", "it wrote to the grader's connection"))
 
@@ -125,7 +123,7 @@ class TrustedSession(Session):
         return super()._sent(value) if isinstance(value, Proxy) else value
 
 
-def carry_out(interpreter: Interpreter, verb: Verb, argument: Any, resets: list[tuple[str, Any]]) -> Outcome:
-    for reset, option in resets:
-        getattr(interpreter, reset)(option)
+def carry_out(interpreter: Interpreter, verb: Verb, argument: Any, resets: list[Reset]) -> Outcome:
+    for reset in resets:
+        interpreter.reset(reset)
     return getattr(interpreter, verb)(argument)

@@ -1,4 +1,4 @@
-"""Putting back, in place, whatever a program could remember between calls.
+"""Saving and restoring whatever a program could remember between calls: globals, caches and random state.
 
 Running the program again would be far slower, and is impossible in a notebook.
 """

@@ -1,4 +1,4 @@
-"""How long a request may take. What has run out of time once is given less, so that a loop costs seconds."""
+"""How long a request may take. Code that has run out of time once gets less from then on."""
 
 from dataclasses import replace
 from opcode import opmap
@@ -30,18 +30,18 @@ class Timeouts:
             return min(self._seconds, max(_AFTER_A_LIMIT * self._seconds, 3 * self._slowest.get(name, 0)))
         return self._seconds * (_FOR_WATCHING if _is_watched(asked) and name in self._slowest else 1)
 
-    def noted(self, asked: Request | CodeType, outcome: Outcome, seconds: float) -> Outcome:
-        """The outcome, which says so where the call had less than its full time."""
+    def record(self, asked: Request | CodeType, outcome: Outcome, seconds: float) -> Outcome:
+        """Note how long the request took. The outcome comes back, marked if the call had less than its full time."""
         name, failure = _name_of(asked), outcome.failure
         if name is None:
             self._loading += seconds
         if not failure or failure.kind not in ("limit", "crashed"):
             if name:
                 self._slowest[name] = max(self._slowest.get(name, 0), seconds)
-        elif failure.kind == "limit" and name and name in self._ran_out and failure.text == "cpu_seconds":
-            return outcome._replace(failure=replace(failure, text="cut_short"))
+        elif failure.limit == "cpu_seconds" and name and name in self._ran_out:
+            return outcome._replace(failure=replace(failure, limit="cut_short"))
         # Watching slows right code and meddling can make it loop, which must not count against it.
-        elif failure.kind == "limit" and failure.text != "endless" and not _is_watched(asked):
+        elif failure.limit not in (None, "endless") and not _is_watched(asked):
             self._ran_out.add(name)
         return outcome
 

@@ -1,4 +1,4 @@
-"""The child's whole life: take on the limits, then run what the grader asks until it hangs up."""
+"""The child process: it takes on the limits, then carries out the grader's requests."""
 
 import io
 import marshal
@@ -12,7 +12,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from numgrade.model.limits import MIB, Limits
-from numgrade.runtime.interpreter import CallBack, Interpreter, Task
+from numgrade.runtime.interpreter import CallBack, Interpreter, Reset, Task
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.paths import by_name, redirecting
 from numgrade.runtime.session import carry_out
@@ -38,8 +38,10 @@ class _Interpreter(Interpreter):
         self._loaded_files = None
         return super().execute(step)
 
-    def reset(self, forget: bool) -> None:
-        super().reset(forget)
+    def reset(self, how: Reset) -> None:
+        super().reset(how)
+        if how is Reset.OBJECTS:
+            return
         files = {f"{folder}/{name}" for folder, _, names in walk(self._home) for name in names}
         if self._loaded_files is None:
             self._loaded_files = files
@@ -68,7 +70,7 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
     def exchange(reply: Outcome | CallbackRequest) -> Any:
         payload = encode_reply(reply)
         if len(payload) > limits.reply_mib * MIB:
-            payload = encode_reply(Outcome(failure=Failure("limit", "reply_mib")))
+            payload = encode_reply(Outcome(failure=Failure("limit", limit="reply_mib")))
         outgoing.write(framed(payload))
         outgoing.flush()
         (size,) = HEADER.unpack(incoming.read(HEADER.size))

@@ -1,6 +1,5 @@
 """Confining a child with every layer that this machine has. The server prepares them once."""
 
-import ctypes
 import os
 import signal
 import sys
@@ -9,13 +8,13 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from numgrade.sandbox.prctl import prctl
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.unprivileged import ClosedFolders, prepare_user, spare_user
 
 Step = Callable[[], None]
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
-_LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,6 @@ class Confinement:
             self._missing[name] = str(error) or type(error).__name__
             return None
         return step
-
-
-def prctl(option: int, first: int, second: int = 0) -> None:
-    if _LIBC.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))):
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _landlock(scratch: Scratch, hidden: tuple[Path, ...]) -> Step:

@@ -13,6 +13,12 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
+from numgrade.model.limits import MIB
+from numgrade.runtime.interpreter import Request
+from numgrade.runtime.session import Session
+
 _BASIC = """
 collections copy dataclasses decimal fractions functools itertools math operator statistics typing
 numpy.ma numpy.polynomial numpy.random numpy.typing scipy.linalg numgrade.runtime.cells
@@ -44,6 +50,8 @@ _ANY_SIGN = re.compile(
     r"plot|pylab|seaborn|hist|Display|pandas|as_frame|sklearn|scipy|sp\.|IPython|>>> |test|probes|numgrade"
 )
 
+_CALLS_TO_WARM_UP = 12  # Python specialises a function's code after eight.
+
 Extras = frozenset[str]
 NO_EXTRAS, ALL_EXTRAS = Extras(), Extras(_SIGNS)
 
@@ -56,8 +64,6 @@ def extras_for(sources: Iterable[str]) -> Extras:
 
 
 def preload() -> None:
-    import numpy as np
-
     from numgrade import instrument
     from numgrade.instrument.lapack import expose_lapack
 
@@ -67,10 +73,17 @@ def preload() -> None:
     for name in _BASIC.split():
         importlib.import_module(name)
     expose_lapack()
-    # First calls set up buffers and import more, and would do so again in every child.
-    X = np.vander(np.arange(6.0), 3)
-    np.linalg.solve(np.linalg.qr(X)[1], np.setdiff1d(np.arange(4), [0]))
-    importlib.import_module("scipy.linalg").solve_triangular(X[3:], X[0])
+    # First calls set up buffers, fill caches and import more, and would do so again in every child.
+    session = Session({"solve": _solve}, MIB)
+    for seed in range(_CALLS_TO_WARM_UP):
+        session.reset()
+        session.call(Request("solve", None, (np.vander(np.arange(6.0), 3), [0]), seed=seed))
+
+
+def _solve(X: np.ndarray, left_out: list[int]) -> tuple:
+    R = np.linalg.qr(np.vstack([X[np.setdiff1d(np.arange(6), left_out)], np.eye(3)]))[1]
+    x = sys.modules["scipy.linalg"].solve_triangular(R, np.linalg.solve(R, X.mean(axis=0) / X.std()))
+    return np.linalg.lstsq(R, x)[0], [float(np.linalg.svd(X)[1].sum()), x[0], len(x), np.argmin(x)]
 
 
 def load_extras(extras: Extras) -> None:

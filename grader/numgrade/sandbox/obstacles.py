@@ -44,7 +44,7 @@ def cause_of(failure: Failure, undefined: Mapping[str, str]) -> str:
         # Its system libraries, Accelerate among them, are not safe to use after a fork.
         return "crash on macOS" if sys.platform == "darwin" and not failure.text.startswith("exit") else ""
     if failure.kind == "limit":
-        return "idle on macOS" if failure.text == "idle" else ""
+        return "idle on macOS" if failure.limit == "idle" else ""
     if "ImportError" in failure.types and (lacking := _LACKING.search(failure.text)):
         return f"import {lacking[lacking.lastindex or 0]}"
     for cause, signs in _SIGNS.items():

@@ -1,4 +1,4 @@
-"""The grader's end of one child: a request goes out, and the child is watched until its reply is in."""
+"""The grader's handle on one child. It sends a request, and enforces the limits until the reply is in."""
 
 import os
 import select
@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from numgrade.model.errors import GradingFault
-from numgrade.model.limits import MIB, Limits
+from numgrade.model.limits import MIB, Limit, Limits
 from numgrade.runtime.interpreter import CallBack
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
@@ -52,7 +52,9 @@ class Child:
         try:
             self.ask(None, limits.wall_seconds, lambda *_: ("", None))
         except Lost as lost:
-            raise GradingFault(f"the sandbox did not start ({lost.failure.text})") from None
+            raise GradingFault(
+                f"the sandbox did not start ({lost.failure.text or lost.failure.limit})"
+            ) from None
 
     def end(self) -> int:
         if self._ended:
@@ -144,7 +146,7 @@ class Child:
                 self._asleep += _LOOK_EVERY
             self.last_seconds = max(cpu - self._first_look, self._asleep)
             memory = process.memory_info()
-            exceeded = {
+            exceeded: dict[Limit, bool] = {
                 "idle": is_mac and self._asleep > self._allowed,
                 "cpu_seconds": self.last_seconds > self._allowed,
                 "threads": process.num_threads() > limits.threads,
@@ -154,7 +156,7 @@ class Child:
             }
         for name in filter(exceeded.get, exceeded):
             self.end()
-            raise Lost(Failure("limit", name))
+            raise Lost(Failure("limit", limit=name))
         if time.monotonic() - self._started > max(limits.wall_seconds, 2 * self._allowed):
             raise GradingFault("the machine was too busy to run this work in time")
 

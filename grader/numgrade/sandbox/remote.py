@@ -1,7 +1,8 @@
-"""A session behind the process boundary, which outlives the crashes and endless loops of its children."""
+"""A session whose code runs in a confined child. If the child crashes or is ended, a new one catches up."""
 
 import errno
 import marshal
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -50,7 +51,7 @@ class RemoteSession(Session):
 
     def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         if self._calling > self._limits.total_cpu_seconds:
-            return Outcome(failure=Failure("limit", "total_cpu_seconds"))
+            return Outcome(failure=Failure("limit", limit="total_cpu_seconds"))
         allowed = seconds or self._timeouts.allowance(argument)
         sent = marshal.dumps(argument) if isinstance(argument, CodeType) else argument
         child = self._running_child()
@@ -61,18 +62,18 @@ class RemoteSession(Session):
             outcome = Outcome(failure=lost.failure)
         self._charge(sent, child.last_seconds)
         failure = outcome.failure
-        if failure and failure.kind in ("limit", "crashed") and failure.text != "endless":
+        if failure and failure.kind in ("limit", "crashed") and failure.limit != "endless":
             self.close()
             if self._importing and len(self._fatal) < _MOST_FATAL:
                 self._fatal.add(self._importing[-1])
                 return self._ask(verb, argument, resets, seconds)
-        elif failure and "OSError" in failure.types and _MACHINE_FAULT.match(failure.text):
-            raise GradingFault(f"the machine failed: {failure.text}")
+        elif failure and "OSError" in failure.types and (fault := _MACHINE_FAULT.match(failure.text)):
+            raise GradingFault(f"the machine failed: {fault[0]} {os.strerror(int(fault[1]))}")
         elif verb == "execute":
             self._survived.append((sent, max(allowed, self._limits.cpu_seconds)))
         if failure and not failure.cause:
             outcome = outcome._replace(failure=replace(failure, cause=cause_of(failure, self.undefined)))
-        return outcome if seconds else self._timeouts.noted(argument, outcome, child.last_seconds)
+        return outcome if seconds else self._timeouts.record(argument, outcome, child.last_seconds)
 
     def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
         if number != GATE:

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pyseccomp as seccomp
 
-from numgrade.sandbox.confinement import prctl
+from numgrade.sandbox.prctl import prctl
 
 # Absent on purpose: sockets, exec, fork, kill, ptrace, chmod, chown, links, setting limits, shared memory.
 _HARMLESS = """

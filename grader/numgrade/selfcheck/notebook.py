@@ -24,9 +24,9 @@ from numgrade.runtime.session import Session
 from numgrade.runtime.state import random_state_kept
 from numgrade.selfcheck.agreement import notebook_warnings
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
+from numgrade.selfcheck.error import SelfCheckError
 from numgrade.selfcheck.report import cannot_check, report_parts
 from numgrade.selfcheck.session import LocalSession
-from numgrade.selfcheck.start import NotYet
 from numgrade.source.cells import graded_cells
 from numgrade.source.magics import cell_to_python
 
@@ -35,7 +35,7 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False, archive: s
     """Print what the public checks find. With `strict`, a finding is also an error."""
     bundle = read_bundle(Path(archive), name)
     if bundle is None:
-        raise NotYet(f"Put the {archive} that came with {name} into {Path.cwd()}.")
+        raise SelfCheckError(f"Put the {archive} that came with {name} into {Path.cwd()}.")
     expose_lapack()
     try:
         with random_state_kept():
@@ -48,7 +48,7 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False, archive: s
             saved = Path(file if Path(file).is_file() else f"{name}.ipynb")
             warnings = list(notebook_warnings(plan, saved, namespace, bundle.catalog, not grade.findings))
     except (CourseError, GradingFault) as error:
-        raise NotYet(cannot_check(error, bundle.catalog)) from None
+        raise SelfCheckError(cannot_check(error, bundle.catalog)) from None
     for text, picture in report_parts(grade, bundle.catalog, warnings):
         print(text, end="\n\n")
         if picture and _shell():
@@ -56,7 +56,9 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False, archive: s
     if strict and grade.findings:
         # nbgrader validate shows only the error, not what was printed.
         first = grade.findings[0].message
-        raise NotYet(say("The self-check found a fault: %(first)s", first=first).render(bundle.catalog))
+        raise SelfCheckError(
+            say("The self-check found a fault: %(first)s", first=first).render(bundle.catalog)
+        )
 
 
 def serve_probes(bundle: Bundle, namespace: dict[str, Any]) -> None:
@@ -73,7 +75,9 @@ def serve_probes(bundle: Bundle, namespace: dict[str, Any]) -> None:
         if isinstance(error, CannotTell):
             print(error.reason.render(bundle.catalog))
         else:
-            shell.showtraceback((NotYet, NotYet(describe(error.finding, bundle.catalog)), None))
+            shell.showtraceback(
+                (SelfCheckError, SelfCheckError(describe(error.finding, bundle.catalog)), None)
+            )
 
     expose_lapack()
     for event, hook in vars(shell).pop("numgrade_hooks", {}).items():  # The cell may be run twice.

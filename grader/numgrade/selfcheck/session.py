@@ -1,4 +1,4 @@
-"""Ending an endless loop without a child process or a signal, so that it works on Windows and in a notebook."""
+"""A session in the student's own process, with a time limit. It uses no signal, so it works on Windows too."""
 
 import ctypes
 import math
@@ -8,17 +8,13 @@ import warnings
 from typing import Any, Self
 
 from numgrade.model.limits import MIB, Limits
+from numgrade.runtime.interpreter import Reset
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.session import Session, Verb
 from numgrade.runtime.timeouts import Timeouts
 
 SLOWER = 3  # This is wall time on any laptop, and must not fail what the grader would pass.
 _LOOK_EVERY = 0.05  # Seconds.
-
-
-class _OutOfTime(LimitReached):
-    def __str__(self) -> str:
-        return "cpu_seconds"
 
 
 class LocalSession(Session):
@@ -36,7 +32,7 @@ class LocalSession(Session):
 
     def __exit__(self, *_: object) -> None:
         self._closed.set()
-        self._interpreter.reset(forget=True)  # A notebook goes on with its own state, not with ours.
+        self._interpreter.reset(Reset.ALL)  # A notebook goes on with its own state, not with ours.
 
     def _ask(self, verb: Verb, argument: Any, resets: list, seconds: float | None = None) -> Outcome:
         began = time.monotonic()
@@ -48,12 +44,12 @@ class LocalSession(Session):
             finally:
                 with self._turn:
                     self._deadline = math.inf
-        except _OutOfTime:  # It came just as the request ended.
-            outcome = Outcome(failure=Failure("limit", "cpu_seconds"))
+        except LimitReached:  # It came just as the request ended.
+            outcome = Outcome(failure=Failure("limit", limit="cpu_seconds"))
         return (
             outcome
             if seconds
-            else self._timeouts.noted(argument, outcome, (time.monotonic() - began) / SLOWER)
+            else self._timeouts.record(argument, outcome, (time.monotonic() - began) / SLOWER)
         )
 
     def _keep_time(self, thread: int) -> None:
@@ -62,5 +58,5 @@ class LocalSession(Session):
                 if time.monotonic() > self._deadline:
                     self._deadline += 1  # And again then, should the code swallow this one.
                     ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                        ctypes.c_ulong(thread), ctypes.py_object(_OutOfTime)
+                        ctypes.c_ulong(thread), ctypes.py_object(LimitReached)
                     )

@@ -12,15 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from numgrade.model.messages import say
+from numgrade.selfcheck.error import SelfCheckError
 
 _PACKAGES = ("numpy", "scipy", "pytest", "hypothesis")
 _OLDEST = {"hypothesis": (6, 139), "pytest": (7, 0)}
-
-
-class NotYet(Exception):
-    def _render_traceback_(self) -> list[str]:
-        """IPython shows this in place of a traceback."""
-        return [str(self)]
 
 
 def pytest_configure(config: Any) -> None:
@@ -51,7 +46,7 @@ def prepare_notebook(archive: str, namespace: dict[str, Any]) -> None:
 
 def _notebook_module(archive: str, packages: tuple[str, ...]) -> Any:
     if lacking := _lacking(Path(archive), "%pip", packages):
-        raise NotYet(lacking)
+        raise SelfCheckError(lacking)
     # The modules in memory may have come from another exercise's zip, or from an earlier upload.
     package, stamp = sys.modules["numgrade"], (Path(archive).resolve(), Path(archive).stat().st_mtime)
     if getattr(package, "loaded_from", None) != stamp:
