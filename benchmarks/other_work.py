@@ -1,21 +1,38 @@
 """Work unlike the main class, and the probes as a plain pytest file calls them."""
 
+import signal
 import subprocess
 import sys
 import time
+import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from pathlib import Path
+from types import FrameType
 
 import numpy as np
-from classes import CORE, source_of, write, write_class
+from classes import CORE, EXERCISES, source_of, write, write_class
 from measuring import grade, measure, row
+from threadpoolctl import threadpool_limits
 
 from numgrade import probes, strategies
+from numgrade.checks.judge import judge
+from numgrade.checks.loader import Loader
+from numgrade.grading.planning import make_plan
+from numgrade.grading.scheduler import available_cores
+from numgrade.model.limits import MIB
+from numgrade.model.work import Work
+from numgrade.runtime.session import Session
 
 STUDENTS = 40
-_LOOP = "def ridge_qr(A, b, lam):\n    while True:\n        pass\n# {}"
+# The first is seen to repeat itself. The second never does, so only the time limit ends it.
+_LOOPS = {
+    "loops for ever": "while True:\n        pass",
+    "counts for ever": "while lam > -1:\n        lam += 1",
+}
 _DATA_CHECK = '''from numgrade.checks import points
 
 @points(1)
@@ -28,24 +45,54 @@ def test_total(submission, reference):
 def other_classes(root: Path) -> None:
     """Each against the same number of the main class's notebooks."""
 
-    def compare(what: str, folder: Path, notebooks: int, *options: object) -> None:
-        each = grade(folder, *options).seconds / notebooks
+    def compare(what: str, folder: Path, notebooks: int, *options: object) -> float:
+        return show(what, grade(folder, *options).seconds / notebooks)
+
+    def show(what: str, each: float) -> float:
         row(what, f"{1000 * each:.0f} ms a notebook against {1000 * usual:.0f} ms", f"{each / usual:.1f}×")
+        return each
 
     count = STUDENTS * len(CORE)
     usual = grade(write_class(root / "usual", STUDENTS)).seconds / count
     heavy = write_class(root / "heavy", STUDENTS, CORE[1:], partial(source_of, heavy=True))
-    compare("work that uses scikit-learn or pandas", heavy, 3 * STUDENTS)
+    each = compare("work that uses scikit-learn or pandas", heavy, 3 * STUDENTS)
+    show("the same, without the time inside those libraries", each - _library_seconds() / available_cores())
     classes = write_class(root / "classes", 2 * STUDENTS, ["ridge_or_lasso", "case_study"])
     compare("classes, variables and a data file", classes, count, "-e", "ridge_or_lasso", "-e", "case_study")
     compare("20 saved plots in each notebook", write_class(root / "plots", STUDENTS, plots=20), count)
-    loops = write_class(
-        root / "loops", count, CORE[:1], lambda e, s: source_of(e, s) if s % 10 else _LOOP.format(s)
-    )
-    compare("one in ten loops for ever", loops, count)
+    for what, loop in _LOOPS.items():
+        loops = write_class(root / what, count, CORE[:1], partial(_one_in_ten, loop))
+        compare(f"one in ten {what}", loops, count)
     compare("a supplied file of 200 MB", _with_large_file(root, count), count, "--course", root / "course")
     with _DaskCluster() as address:
         compare("on a Dask cluster of two local workers", root / "usual", count, "--scheduler", address)
+
+
+def _one_in_ten(loop: str, name: str, student: int) -> str:
+    return source_of(name, student) if student % 10 else f"def ridge_qr(A, b, lam):\n    {loop}\n# {student}"
+
+
+def _library_seconds() -> float:
+    """The CPU time that a notebook spends in pandas and scikit-learn, sampled here once they are warm."""
+    plans, samples = {name: make_plan(EXERCISES[name], 0) for name in CORE[1:]}, []
+
+    def sample(_: int, frame: FrameType | None) -> None:
+        files = [outer.f_code.co_filename for outer, _ in traceback.walk_stack(frame)]
+        samples.append(any("/pandas/" in file or "/sklearn/" in file for file in files))
+
+    def judge_all(students: int) -> None:
+        for (name, plan), student in product(plans.items(), range(students)):
+            work = Work.from_source(f"{name}.py", source_of(name, student, heavy=True))
+            judge(plan, Loader(plan, work, Session({"__name__": name}, MIB)))
+
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        judge_all(STUDENTS // 4)
+        began = time.process_time()
+        signal.signal(signal.SIGPROF, sample)
+        signal.setitimer(signal.ITIMER_PROF, 0.01, 0.01)
+        judge_all(STUDENTS)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    return (time.process_time() - began) * np.mean(samples) / (len(plans) * STUDENTS)
 
 
 def _with_large_file(root: Path, students: int) -> Path:
