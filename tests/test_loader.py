@@ -8,7 +8,7 @@ import pytest
 from numgrade.checks.importing import beside
 from numgrade.checks.loader import Loader
 from numgrade.checks.plan import Plan
-from numgrade.grading.unit import open_program
+from numgrade.grading.unit import grade_work, open_program
 from numgrade.model.limits import Limits
 from numgrade.model.work import Cell, Work
 from numgrade.runtime.outcome import Failure
@@ -75,6 +75,12 @@ def test_a_rerun_leaves_the_program_and_its_files_alone(opened):
 def test_a_slice_holds_the_marked_lines(source):
     marked = [i for i, line in enumerate(source.split("\n")) if line.endswith("#")]
     assert needed_for(["x"], split_statements(source)) == marked
+
+
+def test_a_check_sees_the_program_as_it_stands_at_its_position(grade, shared_sandbox):
+    cells = tuple(Cell(source, source) for source in ("import numpy as np\n" + TOTAL, ANSWER, "answer = 4"))
+    works = [Work("hw.py", cells, positions={"test_answer": position}) for position in (1, 2, 3)]
+    assert [grade_work(grade.plan, work, shared_sandbox).score for work in works] == [1, 3, 1]
 
 
 STUB = "def total():\n    raise NotImplementedError\n\nanswer = ...\n"

@@ -51,6 +51,14 @@ def test_a_test_sees_the_names_as_they_stand_and_leaves_its_own(grade):
     assert (result.score, result.findings) == (2, ())
 
 
+def test_a_test_may_look_at_source_and_plots(grade):
+    plot = "import matplotlib.pyplot as plt\nax = plt.gca()\nax.plot([1, 2])\nplt.tight_layout()"
+    source = check(
+        "import inspect\nassert inspect.getsource(spread).startswith('def spread(x):\\n    return max')"
+    )
+    assert grade(SPREAD, source, plot, plot, check("assert len(ax.lines) == 1")).score == 2
+
+
 def test_the_number_that_a_cell_ends_with_is_its_score(grade):
     ends = "1.5", "__import__('numpy').float64(0.5)", "9", "-1", "float('nan')", "False", "'text'", "1;"
     assert scores(grade(*(check(end, points=2) for end in ends))) == [1.5, 0.5, 2, 0, 0, 2, 2, 2]

@@ -1,4 +1,4 @@
-"""A notebook's own tests, to verdicts. Nothing of a hidden line gets into a finding."""
+"""Judging a notebook's own tests. Nothing of a hidden line gets into a finding."""
 
 import re
 from collections.abc import Iterator
@@ -22,10 +22,9 @@ from numgrade.runtime.outcome import Failure
 from numgrade.runtime.session import Session
 
 _MOST_VALUES = 6
-_RERUNS = 10  # That a probe in a test may need.
-_NAME = re.compile(
-    r"""#.*|"[^"\n]*"|'[^'\n]*'|\.\w+|(\w+)"""
-)  # Not in a comment or a string, and no attribute.
+_RERUNS = 10  # That a probe of the whole program may need.
+# A name that is in no comment or string, and is no attribute.
+_NAME = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|\.\w+|(\w+)""")
 
 
 @dataclass(frozen=True)
@@ -52,53 +51,52 @@ class _Miss:
         return CheckFailed(failure.finding).finding if failure.finding.code in CODES else None
 
     @property
-    def ended_the_process(self) -> bool:
+    def was_stopped(self) -> bool:
         return bool(self.failure and self.failure.kind != "raised")
 
 
 def run_tests(plan: Plan, program: Program) -> list[Verdict]:
-    """Code that has met a hidden line could repeat it later, in whatever it prints, returns or raises.
+    """A verdict for each check, in the order in which they stand.
 
-    So the scores come from one run, and what the student is told from a second, in which hidden lines are blank.
+    Code that has met a hidden line could repeat it later, in whatever it prints, returns or raises. So the scores
+    come from one run, and what the student is told from a second, in which hidden lines are blank.
     """
     conceals = not plan.reveals and any(test.hidden for check in plan.checks for test in check.tests)
-    verdicts: dict[str, Verdict] = {}
+    verdicts: list[Verdict] = []
     misses: dict[str, _Miss] = {}
     untold: set[str] = set()
     for check in _in_turn(plan, program):
-        verdicts[check.name] = Verdict(check, None)
-        if miss := _first_miss(check, program, plan):
-            misses[check.name], verdicts[check.name] = miss, _verdict(check, miss, program, plan, conceals)
-            if (
-                conceals
-                and plan.explains
-                and verdicts[check.name].finding
-                and _has_more_to_tell(miss, program)
-            ):
-                untold.add(check.name)
-    if untold and isinstance(program, Loader):
-        program.restart()
-        for check in _in_turn(plan, program):
-            first = misses.get(check.name)
-            visible = (
-                [] if first and first.ended_the_process else filter(None, map(_visible_part, check.tests))
-            )
-            miss = _first_miss(replace(check, tests=tuple(visible)), program, plan)
-            if first and check.name in untold:
-                told = (
-                    _shown(check, miss, program, plan)
-                    if miss
-                    else _failed_statement(check, first, program, plan)
-                )
-                verdicts[check.name] = replace(
-                    verdicts[check.name], finding=told or verdicts[check.name].finding
-                )
-                untold.remove(check.name)
-            if not untold:
-                break
-    elif conceals:
-        program.passed_over.clear()
-    return list(verdicts.values())
+        miss = _first_miss(check, program, plan)
+        verdicts.append(_verdict(check, miss, program, plan, conceals) if miss else Verdict(check, None))
+        if miss and verdicts[-1].finding:
+            misses[check.name] = miss
+            untold |= {check.name} if _has_more_to_tell(miss, program) else set()
+    if not conceals:
+        return verdicts
+    if not (untold and plan.explains and isinstance(program, Loader)):
+        program.passed_over.clear()  # They would become notes.
+        return verdicts
+    told = _visible_findings(untold, misses, program, plan)
+    return [replace(verdict, finding=told.get(verdict.check.name) or verdict.finding) for verdict in verdicts]
+
+
+def _visible_findings(
+    wanted: set[str], misses: dict[str, _Miss], program: Loader, plan: Plan
+) -> dict[str, Finding | None]:
+    """The second run, as far as the last of the `wanted` checks. `misses` are those of the first."""
+    program.restart()
+    found: dict[str, Finding | None] = {}
+    for check in _in_turn(plan, program):
+        first, miss = misses.get(check.name), None
+        if not (first and first.was_stopped):
+            visible = tuple(filter(None, map(_visible_part, check.tests)))
+            miss = _first_miss(replace(check, tests=visible), program, plan)
+        if first and check.name in wanted:
+            explain = _shown if miss else _failed_statement
+            found[check.name] = explain(check, miss or first, program, plan)
+        if len(found) == len(wanted):
+            break
+    return found
 
 
 def _in_turn(plan: Plan, program: Program) -> Iterator[Check]:
@@ -112,7 +110,7 @@ def _first_miss(check: Check, program: Program, plan: Plan) -> _Miss | None:
         if "probes" in test.cell.code and (work := program.work):
             known = Work(work.file, work.cells, work.modules), program.statements[:], program.passed_over[:]
             task = replace(task, offer_probes=partial(_offering_probes, known, plan.limits))
-            seconds += _RERUNS * program.rerun_seconds
+            seconds += _RERUNS * program.rerun_seconds if "submission" in test.cell.code else 0
         outcome = program.session.execute(task, seconds)
         miss = _Miss(test, outcome.failure, outcome.value or {}, outcome.printed)
         if miss.failure or (miss.seen and not miss.seen.get("score", -1) >= check.points):
@@ -134,9 +132,7 @@ def _verdict(check: Check, miss: _Miss, program: Program, plan: Plan, conceals: 
 
 
 def _has_more_to_tell(miss: _Miss, program: Program) -> bool:
-    may_be_visible = (
-        _visible_part(miss.test) and miss.line not in miss.test.hidden and not miss.ended_the_process
-    )
+    may_be_visible = _visible_part(miss.test) and miss.line not in miss.test.hidden and not miss.was_stopped
     return bool(may_be_visible or _failed_behind(miss.test, program))
 
 
@@ -165,7 +161,7 @@ def _concealed(check: Check, miss: _Miss, program: Program, plan: Plan) -> Findi
     """A finding that quotes neither the test nor anything that the student's code made of it."""
     if miss.probed and miss.probed.code not in ("wrong-result", "error"):
         return replace(miss.probed, example=None, printed="")
-    if miss.ended_the_process or "score" in miss.seen:
+    if miss.was_stopped or "score" in miss.seen:
         return replace(_shown(check, miss, program, plan), details=(), printed="")
     if miss.failure and miss.failure.types[:1] == ("NotImplementedError",):
         return Finding("missing", say("The code for this test still raises NotImplementedError."), check.name)

@@ -58,7 +58,7 @@ def _run_checks(plan: Plan, program: Program) -> tuple[list[Verdict], tuple[Plac
     with beside(plan.files):
         for checks in program.reach(plan.checks):
             here = _charged_once([run(check) for check in checks], plan, student, run)
-            unreached = _unreached(here, student)
+            unreached += _unreached(here, student)
             if plan.explains:
                 here = _as_shown(diagnosed(here, plan, student), run)
             verdicts += [_with_failed_statement(verdict, student) for verdict in here]
@@ -104,15 +104,10 @@ def standings(verdicts: Sequence[Verdict]) -> list[Standing]:
         called, needs = verdict.called, verdict.check.needs
         works = verdict.check.tests or (called and called <= working)
         earned = works and all(decided[name] == "passed" for name in needs)
-        decided[verdict.check.name] = (
-            "failed"
-            if verdict.finding
-            else "unjudged"
-            if verdict.unjudged
-            else "passed"
-            if earned
-            else "withheld"
-        )
+        if verdict.is_clear:
+            decided[verdict.check.name] = "passed" if earned else "withheld"
+        else:
+            decided[verdict.check.name] = "failed" if verdict.finding else "unjudged"
     return list(decided.values())
 
 

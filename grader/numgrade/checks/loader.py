@@ -6,10 +6,11 @@ from types import CodeType
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import PassedOver, Program
 from numgrade.model.work import Work
+from numgrade.runtime.cells import EndOfCell
 from numgrade.runtime.outcome import Failure
-from numgrade.runtime.script import close_figures, compiled
+from numgrade.runtime.script import compiled
 from numgrade.runtime.session import Session
-from numgrade.source.cells import graded_cells, split_cell
+from numgrade.source.cells import cell_file, graded_cells, split_cell
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Located, future_flags
 
@@ -35,11 +36,12 @@ class Loader(Program):
 
     def advance(self, position: int | None = None) -> None:
         for cell in self._cells[self._position : position]:
-            self._position += 1
             self._run_cell([("<seeds>", statement) for statement in split_cell(self._plan.before_each_cell)])
             self._run_cell(cell)
-            if self._plan.has_tests:
-                self.session.run(close_figures, self._plan.limits.answer_seconds)
+            if self._plan.has_tests and self.work:
+                ending = EndOfCell(cell_file(self.work, self._position), self.work.cells[self._position].code)
+                self.session.execute(ending, self._plan.limits.answer_seconds)
+            self._position += 1
 
     def restart(self) -> None:
         """Back to before the first cell, in a new process."""
@@ -50,10 +52,10 @@ class Loader(Program):
         self._position, self.statements, self.passed_over = 0, [], []
 
     def _run_cell(self, cell: list[Located]) -> None:
-        for file, statement in cell:
+        as_jupyter = self._plan.has_tests
+        for file, statement in () if as_jupyter else cell:
             self.branches |= {mark: (file, line) for mark, line in statement.marks.items()}
         codes = [compiled(file, statement, self._flags) for file, statement in cell]
-        as_jupyter = self._plan.has_tests
         stop = next(((e.frames[0], e) for _, e in codes if as_jupyter and e and not e.cause), None)
         for located, (code, failure) in zip(cell, codes):
             self.statements.append(located)
@@ -70,8 +72,8 @@ class Loader(Program):
     def _execute(self, located: Located, code: CodeType) -> Failure | None:
         may_answer = id(located[1]) in self._answering or not self._plan.interface.names
         began = time.monotonic()
-        failure = self._endless.get(located)
-        failure = failure or self.session.execute(code, self._plan.limits.answer_seconds * may_answer).failure
+        seconds = self._plan.limits.answer_seconds if may_answer else None
+        failure = self._endless.get(located) or self.session.execute(code, seconds).failure
         if not failure or failure.kind == "raised":
             self.seconds += time.monotonic() - began
         return failure

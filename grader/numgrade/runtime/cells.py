@@ -3,6 +3,7 @@
 import ast
 import builtins
 import inspect
+import linecache
 import numbers
 import re
 from collections.abc import Callable
@@ -20,6 +21,18 @@ _READS = ast.Name | ast.Attribute | ast.Subscript
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:float|int|uint|str_)\d*\((.*?)\))")
 
 Namespace = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class EndOfCell:
+    """A task for a session. As in Jupyter, a cell's figures are closed, and `inspect.getsource` finds its code."""
+
+    file: str
+    code: str
+
+    def __call__(self, namespace: Namespace) -> None:
+        linecache.cache[self.file] = len(self.code), None, f"{self.code}\n".splitlines(True), self.file
+        close_figures()
 
 
 @dataclass(frozen=True)

@@ -76,12 +76,12 @@ def compiled(file: str, statement: Statement, flags: int) -> tuple[CodeType | No
             return compile_statement(node, file, flags), None
         except (SyntaxError, RecursionError) as error:  # Such as `return` outside a function.
             line, text = getattr(error, "lineno", None) or statement.line, getattr(error, "msg", str(error))
+            cause = "top-level await" if text == "'await' outside function" else ""  # Jupyter allows it.
     elif needs_newer_python(statement.text):
         cause = "syntax of a newer Python"
     return None, Failure("raised", text, ("SyntaxError",), ((file, line),), cause)
 
 
-def close_figures(_: object = None) -> None:
-    """As Jupyter does at the end of a cell."""
+def close_figures() -> None:
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")

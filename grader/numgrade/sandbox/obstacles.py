@@ -4,8 +4,10 @@ import re
 import sys
 from collections.abc import Mapping
 
+from numgrade.model.messages import printable
 from numgrade.runtime.outcome import Failure
 
+_LONGEST_CAUSE = 60
 # By cause: the exception's class, and what its text holds.
 _SIGNS = {
     "network": [
@@ -15,7 +17,11 @@ _SIGNS = {
         ("OSError", "urlopen|https?://"),
     ],
     "missing file": [("FileNotFoundError", r"^\[Errno|not found\.$"), ("OSError", "non-existent directory")],
-    "refused by the sandbox": [("PermissionError", r"^\[Errno"), ("NotImplementedError", "semaphore")],
+    "refused by the sandbox": [
+        ("PermissionError", r"^\[Errno"),
+        ("NotImplementedError", "semaphore"),
+        ("OperationalError", "permission denied"),
+    ],
     # What numpy, pandas and scikit-learn have removed, and what Python has gained since 3.11.
     "library version": [
         (
@@ -40,6 +46,8 @@ _LACKING = re.compile(r"No module named '(\w+)'|optional dependency '([\w-]+)'|`
 
 def cause_of(failure: Failure, undefined: Mapping[str, str]) -> str:
     """A few words for a cause that may be ours, or else "". `undefined` has the names that earlier ones cost."""
+    if failure.cause:  # The child has named one, and may be running anybody's code.
+        return " ".join(printable(failure.cause).split())[:_LONGEST_CAUSE]
     if failure.kind == "crashed":
         # Its system libraries, Accelerate among them, are not safe to use after a fork.
         return "crash on macOS" if sys.platform == "darwin" and not failure.text.startswith("exit") else ""

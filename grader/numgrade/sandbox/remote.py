@@ -71,7 +71,7 @@ class RemoteSession(Session):
             raise GradingFault(f"the machine failed: {fault[0]} {os.strerror(int(fault[1]))}")
         elif verb == "execute":
             self._survived.append((sent, max(allowed, self._limits.cpu_seconds)))
-        if failure and not failure.cause:
+        if failure:
             outcome = outcome._replace(failure=replace(failure, cause=cause_of(failure, self.undefined)))
         return outcome if seconds else self._timeouts.record(argument, outcome, child.last_seconds)
 
@@ -84,8 +84,8 @@ class RemoteSession(Session):
         del self._importing[-1:]
         if arguments:
             names, text, types, cause = arguments
-            if cause := cause or cause_of(Failure("raised", text, types), self.undefined):
-                self.undefined |= dict.fromkeys(names, str(cause))
+            if cause := cause_of(Failure("raised", text, types, cause=str(cause)), self.undefined):
+                self.undefined |= dict.fromkeys(names, cause)
         return "", True
 
     def _charge(self, sent: object, seconds: float) -> None:
