@@ -37,8 +37,8 @@ _SIGNS = {
     **{f"scipy.{name}": rf"\b(scipy|sp)\b.*\b{name}\b" for name in _SCIPY.split()},
     **{f"sklearn.{name}": rf"sklearn\b.*\b{name}\b" for name in _SKLEARN.split()},
     "IPython.display": "IPython",
-    "doctest": ">>> ",
-    "numpy.testing": r"\btesting\b",
+    "doctest": "(?m)^>>> ",
+    "numpy.testing": r"(\.|import )testing\b",
     "pytest": r"import pytest|from pytest",
     "unittest.mock": "unittest",
     # A confined child cannot read numgrade. These are for a notebook's tests.
