@@ -90,7 +90,9 @@ HOMEWORK = [
 PRICES = "7000000\n41307\n"
 
 MASTER = [
-    raw("# ASSIGNMENT CONFIG\ngenerate:\n  seed: 7\nautograder_files: [key.txt]"),
+    raw(
+        "# ASSIGNMENT CONFIG\nexport_cell: {instructions: Hand it in by Friday.}\ngenerate:\n  seed: 7\nautograder_files: [key.txt]"
+    ),
     code("import random"),
     *question(
         "name: q1\npoints: 5",

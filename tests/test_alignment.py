@@ -21,6 +21,7 @@ from source_notebooks import (
     code,
     edited,
     marked,
+    named,
     pasted,
     saved,
     text,
@@ -153,12 +154,19 @@ def test_a_task_always_waits_for_a_person(find, exercises, added, cells):
     assert exercises["poll"].written["survey"].scheme == "Units."
 
 
+def test_an_untouched_stub_does_not_undo_the_solution_above_it(find, score, exercises):
+    cells = release(exercises["lab"])
+    cells.insert(cells.index(named(cells, "q1")), code("def double(x):\n    return x + x"))
+    assert score("lab", find({"lab.ipynb": cells})["lab"].work) == 5
+
+
 def test_what_otter_released_is_graded_without_otter(find, score):
     cells = [
         code('# Initialize Otter\nimport otter\ngrader = otter.Notebook("lab.ipynb")'),
         code("import random"),
         text("Double it."),
         code("def double(x):\n    return 2 * abs(x)"),
+        cell("code", "del double", tags=["otter_ignore"]),
         code('grader.check("q1")'),
         text("Throw a die."),
         cell("code", "die = random.randint(1, 6)", otter={"tests": ["q2"]}),
@@ -166,7 +174,7 @@ def test_what_otter_released_is_graded_without_otter(find, score):
         text("<!-- BEGIN QUESTION -->\n\nIs it fair?\n\n_Points:_ 2"),
         text("_Type your answer here, replacing this text._"),
         text(
-            "<!-- END QUESTION -->\n\n## Submission\n\nMake sure you have run all cells in your notebook in order."
+            "<!-- END QUESTION -->\n\n## Submission\n\nMake sure you have run all cells in your notebook in order.\n\nHand it in by Friday."
         ),
         code(
             "# Save your notebook first, then run this cell to export your submission.\ngrader.export(pdf=False)"

@@ -181,7 +181,10 @@ def test_a_whole_nbgrader_course_with_markers_of_its_own(bring_in):
         ([graded("a", 1, ""), graded("a", 1, "")], "cell 2: it has the id a, as cell 1 does. Give"),
         ([graded("a", None, "")], "cell 1: it is graded, but has no points. Set"),
         ([graded("a", 1, "### AUTOTEST f(1)")], "cell 1: .*--source_with_tests"),
-        ([marked("a", "# YOUR CODE HERE", solution=True), graded("b", 1, "")], "cell 1: this is a release"),
+        (
+            [marked("a", "# YOUR CODE HERE\nraise NotImplementedError()", solution=True), graded("b", 1, "")],
+            "cell 1: this is a release",
+        ),
         ([code("x = 1")], "has no test and nothing to mark. Give"),
         (MASTER[:-1], "this question has no # END QUESTION. Add"),
         ([*MASTER[:7], text("# BEGIN TESTS"), *MASTER[8:]], "cell 8: .* Make it a raw cell"),

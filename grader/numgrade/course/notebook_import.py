@@ -19,7 +19,7 @@ _DELIMITER = re.compile(
     r"""(?m)^c\.\w+\.(begin|end)_(solution|test|mark_scheme)_delimeter *= *(["'])(.+)\3"""
 )
 _REGIONS = {"solution": "SOLUTION", "test": "HIDDEN TESTS", "mark_scheme": "MARK SCHEME"}
-_STUB = re.compile("YOUR (?:CODE|ANSWER) HERE")
+_STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError|^YOUR ANSWER HERE$")
 
 
 @dataclass

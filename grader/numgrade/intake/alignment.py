@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 
 from numgrade.course.notebook import nbgrader_source, otter_master
 from numgrade.course.notebook.release import cell_ids, translated
-from numgrade.course.notebook.structure import Role, SourceNotebook
+from numgrade.course.notebook.structure import Role, SourceNotebook, is_skipped
 from numgrade.intake.notebooks import NotebookCell, text_at
 from numgrade.model.messages import Catalog
 from numgrade.model.work import Cell, Work
@@ -19,7 +19,7 @@ from numgrade.source.magics import cell_to_python
 _STUBS = [*nbgrader_source.CODE_STUB.split("\n"), nbgrader_source.TEXT_STUB, otter_master.TEXT_STUB, "..."]
 # What the two tools add to a release.
 _ADDED = re.compile(
-    r"<!--\s*(?:BEGIN|END) QUESTION(?s:.*?)-->|^_Points:_ .*|^#+ Submission$|^---$"
+    r"<!--\s*(?:BEGIN|END) QUESTION(?s:.{0,2000}?)-->|^_Points:_ .*|^#+ Submission$|^---$"
     r"|^(?:Make sure you have run all cells in your notebook|To double-check your work, the cell below).*"
     rf"|^[ \t]*(?:{'|'.join(map(re.escape, _STUBS))})[ \t]*$",
     re.M,
@@ -29,6 +29,11 @@ _OTTER_CHECK = re.compile(r"""(?m)^\w+\.check\(\s*["']([^"']+)""")
 _OTTER_CELL = re.compile(r"(?:#.*? )?(?:import otter )?grader(?:\.\w+| = otter\.Notebook)\([^()]*\)")
 
 _python = lru_cache(256)(cell_to_python)  # A whole class has many cells in common.
+
+
+def defined_names(code: str) -> set[str]:
+    """The functions, classes and variables that its unindented lines define."""
+    return set(re.findall(r"(?m)^(?:def |class |(?=\w+ *=)) *(\w+)", code))
 
 
 def essence(text: str) -> str:
@@ -126,6 +131,14 @@ class Alignment:
             and (self._places[i] == j or self._is_unchanged(i, j))
         )
 
+    def _is_superseded_stub(self, j: int) -> bool:
+        """An untouched answer cell would undo the solution that the student put in a cell just above it."""
+        i = self._known.get(j)
+        if i is None or self._source[i].role is not Role.ANSWER or not self._is_unchanged(i, j):
+            return False
+        above = (k for k in range(self._gap(i).start, j) if self._cells[k].is_code and self._is_own(k))
+        return any(defined_names(self._cells[k].text) & defined_names(self._cells[j].text) for k in above)
+
     def program(self) -> tuple[tuple[Cell, ...], dict[str, int]]:
         """The cells to run, and how many of them run before each check.
 
@@ -135,7 +148,10 @@ class Alignment:
         ordered = {
             (j, 0, 0): Cell(cell.text, _python(cell.text), cell.number)
             for j, cell in enumerate(self._cells)
-            if cell.is_code and not self._is_a_test(j)
+            if cell.is_code
+            and not (
+                self._is_a_test(j) or self._is_superseded_stub(j) or is_skipped(cell.saved.get("metadata"))
+            )
         }
         tests = {}
         for i, source in enumerate(self._source):

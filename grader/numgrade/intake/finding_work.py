@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from numgrade.course.model import Exercise
+from numgrade.intake.alignment import defined_names
 from numgrade.intake.candidates import RESEMBLES, Candidate, candidates_in, ranked, versions
 from numgrade.intake.contents import File, list_files
 from numgrade.intake.data import data_files, edited_supplies, read_data
@@ -21,7 +22,6 @@ from numgrade.model.people import Stamp
 from numgrade.model.work import Work
 
 _MAY_HOLD_CODE = (*CODE, Kind.ARCHIVE, Kind.OTHER_ARCHIVE)
-_DEFINED = re.compile(r"(?m)^(?:def |class |(?=\w+ *=)) *(\w+)")
 
 
 @dataclass(frozen=True)
@@ -171,10 +171,8 @@ def _may_be_a_copy(document: Document, exercise: Exercise) -> bool:
     if document.named_for:
         return resemblance > 0.9
     solutions = "\n".join(cell.solved for cell in exercise.notebook.cells if cell.is_code)
-    asked = set(_DEFINED.findall(solutions))
-    return resemblance >= RESEMBLES or 2 * len(asked.intersection(_DEFINED.findall(document.code))) > len(
-        asked
-    )
+    asked = defined_names(solutions)
+    return resemblance >= RESEMBLES or 2 * len(asked & defined_names(document.code)) > len(asked)
 
 
 def _leads_elsewhere(document: Document) -> Message | None:

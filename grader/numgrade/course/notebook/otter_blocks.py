@@ -10,7 +10,7 @@ from numgrade.course.notebook.structure import CellMistake, SavedCell
 
 _MARKER = re.compile(r"(?i)\s*#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)\b")
 _FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$")
-_IGNORED = re.compile(r"(?i)#+\s*ignore\s*#*[ \t]*(?:\n|$)")
+_IGNORED = re.compile(r"(?i)##\s*ignore\s*##|#\s*ignore")
 _OLD_BLOCK = re.compile(r"(?ms)^ *``` *\n *BEGIN (QUESTION|ASSIGNMENT) *\n(.*?)^ *``` *$")
 _OLD_TEST = re.compile(r"(?i)#+\s*(?:hidden\s*)?test|.*#\s*BEGIN\s*TEST\s*CONFIG")
 _OLD_SOLUTION = re.compile(r"(?im)^(?:<strong>|\*\*)solution:?(?:</strong>|\*\*)")
@@ -31,8 +31,10 @@ class Master:
 
 
 def is_master(cells: Sequence[SavedCell]) -> bool:
-    prose = (cell.text for cell in cells if cell.kind != "code")
-    return any(re.search(r"(?m)^\s*(?:#\s+|``` *\n *)BEGIN QUESTION", text) for text in prose)
+    return any(
+        re.search(r"(?m)^(?:#\s+| *``` *\n *)BEGIN QUESTION\b", cell.text) and "nbgrader" not in cell.metadata
+        for cell in cells
+    )
 
 
 def find_questions(cells: Sequence[SavedCell]) -> Master:

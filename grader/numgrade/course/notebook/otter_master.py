@@ -68,6 +68,8 @@ def read_otter(saved: Sequence[SavedCell], files: Path) -> SourceNotebook:
             notes.append(f"{name} has no tests and no points to mark by hand, so it earns nothing.")
         elif part.settings.get("manual"):
             notes.append(f"{name} is manual, but its tests take all its points, so nobody marks it.")
+    if instructions := str(_table(settings, "export_cell").get("instructions") or ""):
+        cells.append(SourceCell(SavedCell(len(saved), "markdown", instructions), Role.GIVEN, instructions))
     seed = _table(settings, "seed")
     if variable := seed.get("variable"):
         line, value = re.compile(rf"(?m)^([ \t]*{re.escape(variable)})\s*=(?!=).*"), seed.get("student_value")

@@ -85,5 +85,11 @@ class SourceNotebook:
         return "".join(re.findall(r"(?m)^# +(.*\S)", prose)[:1])
 
 
+def is_skipped(metadata: object) -> bool:
+    """Whether a cell has the tag with which otter leaves it out of grading."""
+    tags = metadata.get("tags") if isinstance(metadata, dict) else None
+    return isinstance(tags, list) and "otter_ignore" in tags
+
+
 def as_markdown(text: str, kind: str) -> str:
     return f"```python\n{text.strip()}\n```" if kind == "code" and text.strip() else text.strip()
