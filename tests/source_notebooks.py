@@ -91,7 +91,8 @@ PRICES = "7000000\n41307\n"
 
 MASTER = [
     raw(
-        "# ASSIGNMENT CONFIG\nexport_cell: {instructions: Hand it in by Friday.}\ngenerate:\n  seed: 7\nautograder_files: [key.txt]"
+        "# ASSIGNMENT CONFIG\nexport_cell: {instructions: Hand it in by Friday.}\n"
+        "generate:\n  seed: 7\nautograder_files: [key.txt]"
     ),
     code("import random"),
     *question(

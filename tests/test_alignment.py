@@ -174,7 +174,8 @@ def test_what_otter_released_is_graded_without_otter(find, score):
         text("<!-- BEGIN QUESTION -->\n\nIs it fair?\n\n_Points:_ 2"),
         text("_Type your answer here, replacing this text._"),
         text(
-            "<!-- END QUESTION -->\n\n## Submission\n\nMake sure you have run all cells in your notebook in order.\n\nHand it in by Friday."
+            "<!-- END QUESTION -->\n\n## Submission\n\n"
+            "Make sure you have run all cells in your notebook in order.\n\nHand it in by Friday."
         ),
         code(
             "# Save your notebook first, then run this cell to export your submission.\ngrader.export(pdf=False)"
