@@ -172,7 +172,7 @@ def test_the_walk_through_runs(tmp_path):
     done = follow(text, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert (
-        len(re.findall(r"^ok +forecast", done.stdout, re.M)) == 4
+        len(re.findall(r"^ok +forecast", done.stdout, re.M)) == 3
     )  # As written, as edited, and its mutants.
     stub = (tmp_path / "handout/forecast/forecast.py").read_text(encoding="utf-8")
     assert "Numerical Methods 101: A moving-average forecast" in stub and "平均值" in stub

@@ -290,7 +290,7 @@ def test_habits_of_pytest_work(root, shared_sandbox, name):
 
 def test_a_check_that_trips_over_right_work_gives_no_score(root):
     report = make_mistake(
-        root, *hidden(check(f"{CALL}\nassert submission.centre(X).shape == (3,){HERE}")), "Correct"
+        root, *hidden(check(f"{CALL}\nshape = submission.centre(X).shape{HERE}")), "Correct"
     )
     write(root.parent / "class/bo/centre.py", "def centre(x):\n    return list(x - x.mean())\n")
     grade(root)

@@ -64,16 +64,16 @@ def submissions(tmp_path, write_class, source_of):
 def test_losing_a_worker_changes_no_grade(cluster, submissions, tmp_path, run_numgrade):
     address, add_worker = cluster
     doomed, _ = add_worker("doomed"), add_worker("steady")
-    out = tmp_path / "remote"
+    out, options = tmp_path / "remote", ["--seed", "1", "-e", "ridge_qr", "-e", "choose_lambda"]
     command = [sys.executable, "-m", "numgrade", "grade", submissions, "--out", out, "--scheduler", address]
-    with subprocess.Popen([*command, "--seed", "1"]) as run:
+    with subprocess.Popen([*command, *options]) as run:
         while len(list(out.glob(".numgrade/verdicts/*"))) < 4:
             assert run.poll() is None
             time.sleep(0.01)
         assert doomed.children(), "it takes part in the grading"
         doomed.kill()
     assert run.returncode == 0
-    run_numgrade("grade", submissions, "--out", tmp_path / "local", "--seed", "1", "--jobs", "1")
+    run_numgrade("grade", submissions, "--out", tmp_path / "local", *options, "--jobs", "1")
     for name in ("grades.csv", "results.json"):
         assert (out / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
 

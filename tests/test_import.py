@@ -273,6 +273,16 @@ def test_a_visible_probe_runs_from_the_zip(bring_in):
     assert "[mutates-input]" in done.stdout, done.stdout + done.stderr
 
 
+def test_a_regrade_follows_the_edited_notebook(bring_in, write_class, read_results):
+    _, exercise = bring_in({"hw.ipynb": HOMEWORK, "prices.txt": PRICES})
+    write_class(Path("class"), {"ada/hw.ipynb": saved(edited(HOMEWORK, why="YOUR ANSWER HERE"))})
+    CliRunner().invoke(app, "grade class --out out --course course --jobs 1", catch_exceptions=False)
+    more = graded("more", 1, "assert result == sum(prices)")  # It holds only where it stands.
+    exercise.reference.write_text(saved([*HOMEWORK[:4], more, *HOMEWORK[4:]]))
+    CliRunner().invoke(app, "regrade out --jobs 1", catch_exceptions=False)
+    assert read_results(Path("out"))["ada", "hw"]["score"] == 6
+
+
 def test_a_packages_data_may_be_read_but_not_nbgraders_exchange(tmp_path):
     for name in ("share/maps", "share/nbgrader", "share/private", "lib/maps", "lib/nbgrader"):
         (tmp_path / name).mkdir(parents=True)
