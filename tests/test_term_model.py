@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -41,6 +41,7 @@ NAMES = {1: "Ada Byron", 2: "Bo Li", 3: "Wei Li", 4: "Wei Li"}
 TEAMS = {1: "Red", 2: "Red", 3: "Blue", 4: "Blue"}
 TEAM_IDS = {"Red": 3, "Blue": 1}  # Each is also a stranger's number.
 DUE = 4  # March. Each hand-in takes a day.
+SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace", "gradescope", "folders")
 EXERCISES = ("double", "halve")
 
 students = st.sampled_from(list(NAMES))
@@ -214,11 +215,12 @@ class Term(RuleBasedStateMachine):
         if self.seen:
             self.check()
 
-    @initialize(texts=st.lists(st.sampled_from([RIGHT, HALF, WRONG]), min_size=3, max_size=3))
+    @initialize(texts=st.permutations([RIGHT, HALF, WRONG]))
     def begin(self, texts):
         for student, text in zip((1, 3, 4), texts):
             self.hand_in(student, text, True)
-        self.grade(0, None)
+        self.take_download()
+        self.grade(*self.downloads[0])
         numgrade(f"assignment out --due 2026-03-{DUE:02} --zone America/New_York")
         numgrade("adjust out --accept 'Canvas deducts nothing'")
 
@@ -227,30 +229,31 @@ class Term(RuleBasedStateMachine):
         texts = {"double": double, "halve": halve and HALVE}
         self.works += [Work(student, self.day, name, text) for name, text in texts.items() if text]
 
-    @rule(student=students, double=st.sampled_from([RIGHT, HALF, WRONG, PDF, None]), halve=st.booleans())
-    def resubmit_and_download(self, student, double, halve):
-        self.hand_in(student, double, halve or not double)
-        self.take_download()
-
-    @rule(back=st.integers(0, 2), kill=kills)
-    def grade(self, back, kill):
-        if not self.downloads:
-            self.take_download()
-        name, works = self.downloads[-1 - back % len(self.downloads)]
+    def grade(self, name, works, kill=None):
         line = f"grade {name} --out out --course course -e double -e halve --jobs 1 --seed 1"
         self.run(line, kill, lambda: self.seen.update(works))
 
-    @rule(student=students, double=st.sampled_from([RIGHT, HALF, PDF, None]), kill=kills)
-    def resubmit_and_grade(self, student, double, kill):
-        self.resubmit_and_download(student, double, False)
-        self.grade(0, kill)
+    @rule(
+        student=students, texts=st.permutations([RIGHT, HALF, PDF, None]), in_order=st.booleans(), kill=kills
+    )
+    def resubmit_twice(self, student, texts, in_order, kill):
+        for text in texts[:2]:
+            self.hand_in(student, text, not text)
+            self.take_download()
+        for each in self.downloads[-2:][:: 1 if in_order else -1]:
+            self.grade(*each, kill)
+            self.check()
 
-    @rule(negative=st.sampled_from([4, 9]), kill=kills)
+    @rule(position=st.integers(0, 9))
+    def grade_a_download_again(self, position):
+        self.grade(*self.downloads[position % len(self.downloads)])
+
+    @rule(negative=st.sampled_from([9, 4]), kill=kills)
     def change_the_course(self, negative, kill):
         write_double(negative)
         self.run("regrade out --jobs 1", kill, lambda: setattr(self, "negative", negative))
 
-    @rule(once=st.sampled_from([0, 10]), daily=st.sampled_from([0, 0, 5]), kill=kills)
+    @rule(once=st.sampled_from([10, 0]), daily=st.sampled_from([0, 0, 5]), kill=kills)
     def set_the_penalty(self, once, daily, kill):
         line = f"assignment out --late-penalty {once} --daily-penalty {daily}"
         self.run(line, kill, lambda: vars(self).update(once=once, daily=daily))
@@ -273,20 +276,22 @@ class Term(RuleBasedStateMachine):
     @rule(
         student=students,
         exercise=st.sampled_from(EXERCISES),
-        given=st.sampled_from([0, 7, "EX", "extension"]),
+        given=st.sampled_from([7, 0, "EX", "extension"]),
         way=st.sampled_from(["command", "table", "editor"]),
         kill=kills,
+        is_last_word=st.booleans(),
     )
-    def decide(self, student, exercise, given, way, kill):
-        if not (self.last_day(student) or self.has_roster):
-            return None
-        who = (
-            str(student)
-            if self.lms in ("canvas", "moodle")
-            else f"N0000{student}"
-            if self.lms == "brightspace"
-            else f"s{student}"
-        )
+    def decide(self, student, exercise, given, way, kill, is_last_word):
+        if self.last_day(student) or self.has_roster:
+            self.enter(student, exercise, given, way, kill)
+        if not is_last_word:
+            self.check()
+            self.hand_in(student, RIGHT, True)
+            self.take_download()
+            self.grade(*self.downloads[-1])
+
+    def enter(self, student, exercise, given, way, kill):
+        who = {"canvas": "", "moodle": "", "brightspace": "N0000"}.get(self.lms, "s") + str(student)
         key, value = {"EX": ("excused", "true"), "extension": ("extension", "2026-03-06")}.get(
             given, ("score", given)
         )
@@ -314,20 +319,16 @@ class Term(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize(
-    ("lms", "in_groups"),
-    [
-        *((lms, False) for lms in ("canvas", "moodle", "blackboard", "brightspace", "gradescope", "folders")),
-        ("canvas", True),
-        ("moodle", True),
-    ],
+    ("lms", "in_groups"), [*((lms, False) for lms in SYSTEMS), ("canvas", True), ("moodle", True)]
 )
 def test_each_exported_cell_is_right_or_open(lms, in_groups):
     counts = Counter()
+    terms = seed(f"{lms} {in_groups}")(lambda: Term(lms, in_groups, counts))
     quick = settings(
-        max_examples=2,
-        stateful_step_count=14,
+        max_examples=5,
+        stateful_step_count=8,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Term(lms, in_groups, counts), settings=quick)
+    run_state_machine_as_test(terms, settings=quick)
     assert counts["filled"] > counts["open"] / 2, "asking about everything is no answer"
