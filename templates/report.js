@@ -4,6 +4,7 @@ const headers = [...document.querySelectorAll("thead th")];
 const scroller = body.closest(".scroll");
 const nameBox = document.getElementById("name");
 const kindBox = document.getElementById("kind");
+const filtered = document.getElementById("filtered");
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const students = [...body.rows].map((row, position) => ({
@@ -32,6 +33,10 @@ function show(changes) {
   headers.forEach((header) => header.removeAttribute("aria-sort"));
   headers[column].setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   document.getElementById("shown").value = matches.length;
+  // It is part of the table's head, so that each printed sheet has it.
+  const filters = [view.name.trim(), kind && kindBox.selectedOptions[0].text].filter(Boolean);
+  filtered.hidden = matches.length === students.length;
+  filtered.querySelector("span").textContent = `${filters.join(", ")} (${matches.length} / ${students.length})`;
 }
 
 headers.forEach((header, column) =>
@@ -42,6 +47,14 @@ kindBox.addEventListener("change", () => show({ kind: kindBox.value }));
 document.getElementById("more").addEventListener("click", () => show({ all: true }));
 // Any click may leave the page, also from an entry that a link within the page has just added to the history.
 addEventListener("click", () => remember({ left: scroller.scrollLeft }));
+
+// Paper cannot be unfolded.
+let folded = [];
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll("details:not([open])")];
+  folded.forEach((details) => (details.open = true));
+});
+addEventListener("afterprint", () => folded.forEach((details) => (details.open = false)));
 
 if (history.state) {
   nameBox.value = view.name;

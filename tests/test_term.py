@@ -349,7 +349,7 @@ def test_checked_scores_show_before_marking_and_a_comment_outlives_an_override()
     table.write_bytes(table.read_bytes().replace(b"So.,2,,", b"So.,2,1,Thin"))
     numgrade("adjust out --from out/answers.csv")
     numgrade("adjust out ada --score 9 --reason Talked")
-    assert "Why? 1 / 2 Thin" in page("feedback/ada.html") and scores()["ada"] == 9
+    assert "Why? 1 / 2 Your answer So. Your marker Thin" in page("feedback/ada.html") and scores()["ada"] == 9
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The commands that record what a person decides."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -30,9 +31,11 @@ def adjust(
         str, typer.Option("--exercise", "-e", metavar="NAME", help="Needed if there are several.")
     ] = "",
     part: Annotated[str, typer.Option("--part", metavar="PART", help="Mark this written answer.")] = "",
+    check: Annotated[str, typer.Option(metavar="NAME", help="Give the score for this check alone.")] = "",
     score: Annotated[
         str | None, typer.Option(metavar="N", help="Your score, before any late penalty.")
     ] = None,
+    bonus: Annotated[str | None, typer.Option(metavar="N", help="Points on top of their score.")] = None,
     excuse: Annotated[
         bool, typer.Option("--excuse", help="Leave the exercise, or all, out of their total.")
     ] = False,
@@ -48,6 +51,7 @@ def adjust(
         str, typer.Option(metavar="STUDENT", help="Their work is really this student's.")
     ] = "",
     reason: Annotated[str, typer.Option(metavar="TEXT", help="The student reads it.")] = "",
+    marker: Annotated[str, typer.Option(metavar="NAME", help="Your name, kept with the decision.")] = "",
     table: Annotated[
         Path | None, typer.Option("--from", metavar="FILE", help="Enter a CSV file of decisions.")
     ] = None,
@@ -66,12 +70,15 @@ def adjust(
     asked = Adjustment(
         student, exercise, part, points, excuse, extension, attempt, days_late, accept, same_as, reason
     )
+    asked = replace(asked, check=check, bonus=None if bonus is None else number(bonus))
     decides = asked != (Adjustment(student, exercise) if listing else Adjustment(""))
     if [decides, bool(table), bool(undo), listing].count(True) > 1:
         raise UsageError("Give one of a decision, --from, --undo and --list.")
 
     def decisions(book: "Book") -> "list[Decision]":
-        return decide_table(table, book) if table else decide(asked, book) if decides else []
+        if table:
+            return decide_table(table, book, marker)
+        return decide(replace(asked, marker=marker), book) if decides else []
 
     summary = adjust(out, decisions, undo or (), entered=table)
     if listing:
@@ -79,6 +86,30 @@ def adjust(
         terminal.print_decisions(summary.book, student, exercise)
     else:
         terminal.print_adjusted(summary)
+    raise typer.Exit(terminal.print_questions(summary.book, out))
+
+
+@app.command()
+def mark(
+    out: Out,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="Default: any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page in this machine's browser.")] = True,
+) -> None:
+    """Mark written answers and settle open questions, on a local page."""
+    from numgrade.cli import terminal
+    from numgrade.marking.server import open_in_browser, serving, wait_until_stopped
+    from numgrade.workflow.adjust import adjust
+
+    with serving(out, port) as address:
+        print(
+            f"Open {address}\nEach mark is saved at once. Ctrl-C ends this, and updates the students' pages.",
+            flush=True,
+        )
+        if browser:
+            open_in_browser(address, out)
+        wait_until_stopped()
+    summary = adjust(out)
+    terminal.print_changes(summary.changes)
     raise typer.Exit(terminal.print_questions(summary.book, out))
 
 

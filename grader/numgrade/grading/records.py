@@ -27,6 +27,15 @@ class Download:
 
 
 @dataclass(frozen=True)
+class Shape:
+    """Code without its names, comments, texts and layout. Work that is alike has the same `digest`."""
+
+    digest: str
+    size: int  # Its statements and expressions, less those that were handed out.
+    cells: tuple[int, ...]  # The positions of the work's cells that it comes from.
+
+
+@dataclass(frozen=True)
 class Attempt:
     """What one submission holds for one exercise."""
 
@@ -42,6 +51,7 @@ class Attempt:
     answers: dict[str, str] = field(default_factory=dict)  # A digest for each written part that was sought.
     problem: Message | None = None  # Why a person must look at it.
     stray: bool = False  # The problem is with a file that may hold this exercise, or another.
+    shape: Shape | None = None
 
 
 @dataclass(frozen=True)
@@ -75,10 +85,14 @@ class Score:
     confined: bool
     reason: Message | None = None
     doubt: Doubt | None = None
+    lost: dict[str, float] | None = None  # The points that each check did not give, where that is known.
 
     @classmethod
     def of(cls, verdict: str, grade: Grade, seed: int, confined: bool) -> "Score":
-        return cls(verdict, grade.score, grade.max_score, seed, confined, grade.reason, grade.doubt)
+        lost = {
+            check.name: check.points - check.score for check in grade.checks if check.score < check.points
+        }
+        return cls(verdict, grade.score, grade.max_score, seed, confined, grade.reason, grade.doubt, lost)
 
 
 @dataclass(frozen=True)
@@ -98,6 +112,7 @@ class GradedExercise:
     fingerprint: str = ""  # Of all that a verdict depends on besides the work.
     scores: dict[str, Score] = field(default_factory=dict)
     belongs: Belonging = "named"
+    checks: dict[str, float] = field(default_factory=dict)  # What each is worth.
 
     @property
     def certain(self) -> bool:

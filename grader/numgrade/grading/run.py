@@ -141,12 +141,15 @@ class Run:
             self.scheduler.warm_up()  # While we plan.
         require_sound_translations(exercise.folder)
         plan = partial(self.scheduler.plan, exercise, self._seed)
-        checked = old.checked if old and old.fingerprint == fingerprint else plan().max_score
+        if old and old.fingerprint == fingerprint:
+            checked, checks = old.checked, old.checks
+        else:
+            checked, checks = plan().max_score, {check.name: check.points for check in plan().checks}
         written = {
             name: WrittenPart(Message(part.question), part.points) for name, part in exercise.written.items()
         }
         graded = GradedExercise(
-            Message(exercise.title), exercise.order, checked, written, fingerprint, scores
+            Message(exercise.title), exercise.order, checked, written, fingerprint, scores, checks=checks
         )
         self.scheduler.add(
             Unit(plan(), partial(self.store.work, work), partial(self._keep, graded, work)) for work in due

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 import cloudpickle
 
 from numgrade import __version__
-from numgrade.checks.plan import Plan
+from numgrade.checks.plan import Check, Plan
 from numgrade.course.model import Exercise
 from numgrade.grading.fingerprints import of_numgrade
 from numgrade.grading.planning import make_plan
@@ -55,11 +55,13 @@ class PickledPlan:
     key: str
     plan: bytes
     max_score: float
+    checks: tuple[Check, ...]  # With their names and points alone.
     files: dict[str, bytes]  # What the course supplies, for a worker that does not share our disk.
 
     @classmethod
     def of(cls, plan: Plan, files: dict[str, bytes] | None = None) -> "PickledPlan":
-        return cls(uuid.uuid4().hex, cloudpickle.dumps(plan), plan.max_score, files or {})
+        checks = tuple(Check(check.name, check.title, points=check.points) for check in plan.checks)
+        return cls(uuid.uuid4().hex, cloudpickle.dumps(plan), plan.max_score, checks, files or {})
 
 
 class Worker:

@@ -8,11 +8,13 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from numgrade.course.model import Exercise
+from numgrade.intake.contents import File
 from numgrade.intake.documents import Document
 from numgrade.intake.entries import digest
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.names import Kind
 from numgrade.intake.notebooks import NotebookCell
+from numgrade.model.limits import Limits
 from numgrade.model.work import Cell
 from numgrade.source.statements import Statement
 
@@ -50,13 +52,18 @@ def written_answer(
         # A plot that the code saves changes with the code, which alone must not reopen a mark.
         is_shown = not (given and other.is_plot) or any(other.file.name in text for text in texts)
         if other.unread and is_shown and other.file.kind is not Kind.DATA:
-            texts.append(f"[{other.file.path} {digest([other.file.entry], exercise.limits.file_mib)[:6]}]")
+            texts.append(stand_in(other.file))
     if not texts and exercise.notebook and part not in exercise.notebook.answers:
         texts.append(
             "[Nothing was added below this task.]"
         )  # A task may be done anywhere, so a person looks.
     cells = {passage.cell for document, passage in found if document is work and passage.cell}
     return "\n\n".join(dict.fromkeys(texts)), tuple(sorted(cells))
+
+
+def stand_in(file: File) -> str:
+    """What an answer's text has in place of a file that is not text."""
+    return f"[{file.path} {digest([file.entry], Limits().archive_mib)[:6]}]"
 
 
 def given_answers(exercise: Exercise, part: str, document: Document) -> list[Passage]:

@@ -117,7 +117,7 @@ _FORMS: dict[str, Callable[[str], bytes]] = {
 
 
 class _PageText(HTMLParser):
-    _UNSEEN = ("head", "svg", "script", "style")
+    _UNSEEN = ("head", "svg", "script", "style", "details")  # The last is their own notebook.
     _PARAGRAPHS = ("h1", "h2", "h3", "section", "article", "ul", "nav", "figure")
     _LINES = ("p", "li", "div", "dt", "dd", "pre", "header")
 

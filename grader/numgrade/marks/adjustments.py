@@ -20,6 +20,8 @@ from numgrade.marks.open_questions import acceptable_causes
 from numgrade.model.errors import UsageError
 from numgrade.render.spreadsheet import points
 
+_ABOUT_WORK = ("score", "items", "excused", "counts", "days_late")
+
 
 @dataclass(frozen=True)
 class Adjustment:
@@ -38,6 +40,10 @@ class Adjustment:
     reason: str = ""
     about: str = ""  # The answer that the marker read, where that is known.
     table: str = ""
+    check: str = ""
+    items: tuple[str, ...] | None = None
+    bonus: float | None = None
+    marker: str = ""
 
 
 def number(typed: str) -> float:
@@ -53,12 +59,16 @@ def decide(asked: Adjustment, book: Book) -> list[Decision]:
     _require_one_thing(asked, book)
     if not asked.student:
         is_known = asked.accept in book.policy.accepted
-        return (
-            [] if is_known else [decision(accept=asked.accept, exercise=asked.exercise, reason=asked.reason)]
-        )
+        general = {"exercise": asked.exercise, "reason": asked.reason, "marker": asked.marker}
+        return [] if is_known else [decision(accept=asked.accept, **general)]
     meant = book.find(asked.student)
     name = meant.person.name if meant.is_group or key(meant.person) else meant.labels[0]
-    common = {"student": name, "id": key(meant.person), "reason": asked.reason.strip()}
+    common = {
+        "student": name,
+        "id": key(meant.person),
+        "reason": asked.reason.strip(),
+        "marker": asked.marker,
+    }
     made = [decision(**common, **fields) for fields in _fields(asked, meant, book)]
     return [new for new in made if not all(_is_last(new, member) for member in book.members(meant))]
 
@@ -80,16 +90,17 @@ def completed(book: Book) -> dict[Decision, Decision]:
     """Each entry that was typed without what it is about, and the same with that and its maximum, as they are now."""
     found = {}
     for typed in book.decisions:
-        if typed.about or not typed.exercise or typed.kind not in ("score", "excused", "counts", "days_late"):
+        if typed.about or not typed.exercise or typed.kind not in _ABOUT_WORK:
             continue
         meant, exercise = book.directory.meant_by(typed), book.exercises.get(typed.exercise)
         if not (meant and book.members(meant) and exercise and typed.part in ("", *exercise.written)):
             continue
+        if typed.check not in ("", *exercise.checks):
+            continue
         student = _representative(meant, typed.exercise, book)
-        is_whole_score = typed.score is not None and not typed.part
-        if is_whole_score and len({a.content for a in student.who.attempts(typed.exercise)}) > 1:
+        if typed.is_whole_score and len({a.content for a in student.who.attempts(typed.exercise)}) > 1:
             continue  # It may be about any of them, which is asked.
-        context = _context(meant, typed.exercise, typed.part, book)
+        context = _context(meant, typed.exercise, typed.part, book, typed.check)
         out_of = context["out_of"] if typed.score is not None and typed.out_of is None else typed.out_of
         found[typed] = replace(typed, about=context["about"], out_of=out_of)
     return found
@@ -97,14 +108,15 @@ def completed(book: Book) -> dict[Decision, Decision]:
 
 def _require_one_thing(asked: Adjustment, book: Book) -> None:
     texts = asked.extension, asked.attempt, asked.accept, asked.same_as
-    if sum([asked.score is not None, asked.excused, asked.days_late is not None, *map(bool, texts)]) != 1:
+    values = asked.score, asked.items, asked.bonus, asked.days_late
+    if sum([asked.excused, *(value is not None for value in values), *map(bool, texts)]) != 1:
         raise UsageError(
-            "Give one of a score, an excusal, an extension, an attempt, days late, --accept and --same-as."
+            "Give one of a score, a bonus, an excusal, an extension, an attempt, days late, --accept and --same-as."
         )
     if not (asked.student or asked.accept):
         raise UsageError("Say which student.")
-    if asked.part and asked.score is None:
-        raise UsageError("A written part takes only a score.")
+    if (asked.part or asked.check) and asked.score is None and asked.items is None:
+        raise UsageError("A written part or a check takes only a score.")
     if not (asked.reason.strip() or asked.part or asked.accept or asked.same_as):
         raise UsageError("Give a reason, which the student will read.")
     if asked.accept and asked.accept not in acceptable_causes(book):
@@ -128,6 +140,8 @@ def _fields(asked: Adjustment, meant: Addressee, book: Book) -> Iterator[dict[st
             yield {"exercise": name, "about": seen, "excused": asked.excused, "days_late": asked.days_late}
     elif len(names) > 1:
         raise UsageError(f"Say which exercise: {', '.join(names)}.")
+    elif asked.bonus is not None:
+        yield {"exercise": names[0], "bonus": asked.bonus}
     elif asked.attempt:
         yield _choice(asked.attempt, meant, names[0], book)
     else:
@@ -147,12 +161,26 @@ def _score(asked: Adjustment, meant: Addressee, name: str, book: Book) -> dict[s
         raise UsageError(f"{name} has no written part {asked.part}. It has: {', '.join(parts) or 'none'}.")
     if asked.part and not any(member.marks[name].written for member in book.members(meant)):
         raise UsageError(f"A decision settles all of {name} for {meant.person.name}. Undo that first.")
-    context = _context(meant, name, asked.part, book)
-    if asked.score is None or not 0 <= asked.score <= context["out_of"]:
+    if asked.check:
+        _require_check(
+            asked.check, _representative(meant, name, book).marks[name], book.exercises[name].checks
+        )
+    context = _context(meant, name, asked.part, book, asked.check)
+    if not 0 <= (asked.score or 0) <= context["out_of"]:
         raise UsageError(f"The score must lie between 0 and {points(context['out_of'])}.")
     # A mark for words that have since been replaced is kept, but does not count for the new ones.
     context["about"] = asked.about or context["about"]
-    return {"exercise": name, "part": asked.part, "score": asked.score, "table": asked.table, **context}
+    given = {"score": asked.score, "items": asked.items, "table": asked.table}
+    return {"exercise": name, "part": asked.part, "check": asked.check, **given, **context}
+
+
+def _require_check(check: str, mark: Mark, checks: Mapping[str, float]) -> None:
+    if not (checks and mark.checked and mark.checked.lost is not None):
+        raise UsageError("There are no results of checks to change. Answer its question, or regrade, first.")
+    if check not in checks:
+        raise UsageError(f"There is no check {check}. There are: {', '.join(checks)}.")
+    if any(decision.excused or decision.is_whole_score for decision in mark.decisions):
+        raise UsageError("A decision settles the whole exercise. Undo that first.")
 
 
 def _representative(meant: Addressee, name: str, book: Book) -> Student:
@@ -164,9 +192,14 @@ def _is_by(meant: Addressee, mark: Mark) -> bool:
     return bool(mark.attempt and folded(mark.attempt.person.name) == folded(meant.person.name))
 
 
-def _context(meant: Addressee, name: str, part: str, book: Book) -> dict[str, Any]:
+def _context(meant: Addressee, name: str, part: str, book: Book, check: str = "") -> dict[str, Any]:
     """What a decision that is made now is about, and out of. A group's is never about a member's own work."""
     mark = _representative(meant, name, book).marks[name]
+    if check:
+        return {
+            "about": mark.attempt.content if mark.attempt else NOTHING,
+            "out_of": book.exercises[name].checks[check],
+        }
     if part:
         answer = mark.attempt.answers.get(part, NOTHING) if mark.attempt else NOTHING
         return {"about": answer, "out_of": book.exercises[name].written[part].points}
@@ -177,10 +210,13 @@ def _context(meant: Addressee, name: str, part: str, book: Book) -> dict[str, An
 
 
 def _is_last(new: Decision, student: Student) -> bool:
-    overruling = {"score", "excused", "counts"} if new.kind in ("score", "excused", "counts") else {new.kind}
+    rulings = {"score", "items", "excused", "counts"}
+    overruling = rulings if new.kind in rulings else {new.kind}
     rivals = [
         old
         for old in student.decisions
-        if old.kind in overruling and old.part == new.part and old.exercise in ("", new.exercise)
+        if old.kind in overruling
+        and (old.part, old.check) == (new.part, new.check)
+        and old.exercise in ("", new.exercise)
     ]
-    return bool(rivals) and replace(rivals[-1], date=new.date, table=new.table) == new
+    return bool(rivals) and replace(rivals[-1], date=new.date, table=new.table, marker=new.marker) == new

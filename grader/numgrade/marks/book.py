@@ -43,6 +43,14 @@ class Student:
         """Within the output folder."""
         return Path("feedback", f"{slug(self.label)}.html")
 
+    def credited(self, exercise: str) -> str:
+        """Whom to give points for this work: their group if it is the group's, unless they are marked alone."""
+        attempt = self.marks[exercise].attempt
+        if not attempt or attempt.person not in self.who.groups:
+            return self.label
+        alone = any((d.part or d.check) and d.student != attempt.person.name for d in self.decisions)
+        return self.label if alone else attempt.person.name
+
     def total(self, names: Iterable[str] | None = None) -> float | None:
         return total(self.marks[name] for name in names or self.marks)
 
@@ -107,9 +115,7 @@ def make_book(records: Records, decisions: Sequence[Decision]) -> Book:
     theirs: dict[str, list[Decision]] = defaultdict(list)
     misfits: dict[str, Question] = {}
     unplaced = []
-    placed = [(d, book.directory.meant_by(d)) for d in decisions if d.student]
-    # What is decided about a member outweighs what is decided about their group.
-    for decision, meant in sorted(placed, key=lambda pair: not (pair[1] and pair[1].is_group)):
+    for decision, meant in weightiest_last(decisions, book.directory):
         if meant and _fits(decision, meant, book):
             for label in meant.labels:
                 theirs[label].append(decision)
@@ -125,6 +131,14 @@ def make_book(records: Records, decisions: Sequence[Decision]) -> Book:
         if theirs[who.label] or not who.is_withdrawn
     ]
     return replace(book, students=students, unplaced=unplaced)
+
+
+def weightiest_last(
+    decisions: Sequence[Decision], directory: Directory
+) -> list[tuple[Decision, Addressee | None]]:
+    """Each with whom it means. What is decided about a member outweighs what is decided about their group."""
+    placed = [(decision, directory.meant_by(decision)) for decision in decisions if decision.student]
+    return sorted(placed, key=lambda pair: not (pair[1] and pair[1].is_group))
 
 
 def derive_student(who: Identity, decisions: Sequence[Decision], book: Book) -> Student:
@@ -162,7 +176,14 @@ def _fits(decision: Decision, meant: Addressee, book: Book) -> bool:
     if decision.same_as:
         return book.directory.named(decision.same_as) == [meant]
     exercise = book.exercises.get(decision.exercise)
-    return not decision.exercise or bool(exercise and decision.part in ("", *exercise.written))
+    if not exercise:
+        return not decision.exercise
+    items = [book.policy.rubric.get(name) for name in decision.items or ()]
+    return (
+        decision.part in ("", *exercise.written)
+        and decision.check in ("", *exercise.checks)
+        and all(item and (item.exercise, item.part) == (decision.exercise, decision.part) for item in items)
+    )
 
 
 def _doubt_of_absence(everyone: Sequence[Identity], policy: Policy) -> Question | None:

@@ -1,5 +1,6 @@
 """A CSV file of decisions, such as a filled-in answers.csv. It is understood whole, or refused."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from numgrade.grading.records import digest
@@ -23,7 +24,7 @@ def _state(score: float | None, comment: str) -> str:
     return digest(None if score is None else points(score), comment.split())[:6]
 
 
-def decide_table(file: Path, book: Book) -> list[Decision]:
+def decide_table(file: Path, book: Book, marker: str = "") -> list[Decision]:
     """All rows or none. A row that decides nothing, as one that is not marked yet, is passed over."""
     sheet = read_sheet(file, title="student")
     if not (sheet.find("student") and sheet.find(*_DECIDING)):
@@ -36,7 +37,7 @@ def decide_table(file: Path, book: Book) -> list[Decision]:
             if (asked := _adjustment(cells, file)) and _is_news(asked, cells, book):
                 meant, timing = book.find(asked.student), (bool(asked.extension), asked.days_late is None)
                 if (subject := (meant, asked.exercise, asked.part, timing)) not in taken:
-                    decisions += decide(asked, book)
+                    decisions += decide(replace(asked, marker=marker), book)
                 if taken.setdefault(subject, asked) != asked:
                     raise UsageError("An earlier row decides this otherwise. Keep one of the two.")
         except UsageError as error:
@@ -104,13 +105,11 @@ def _is_news(asked: Adjustment, cells: dict[str, str], book: Book) -> bool:
     for member in book.members(book.find(asked.student)) if had else ():
         subject = asked.exercise, asked.part, asked.about
         given = [d for d in member.decisions if (d.exercise, d.part, d.about) == subject]
-        if (
-            given
-            and given[-1].table != asked.table
-            and _state(given[-1].score, given[-1].reason) not in (had, typed)
-        ):
+        marks = member.marks[asked.exercise].written if given else ()
+        now = next((mark for mark in marks if (mark.part, mark.answer) == subject[1:]), None)
+        if now and given[-1].table != asked.table and _state(now.score, now.comment) not in (had, typed):
             raise UsageError(
-                f"{asked.student} has been given {points(given[-1].score or 0)} since this copy was made. "
+                f"{asked.student} has been given {points(now.score or 0)} since this copy was made. "
                 "Delete the row to keep that, or its about cell to overrule it."
             )
     return True

@@ -5,7 +5,7 @@ import math
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,8 +13,9 @@ import msgspec
 
 from numgrade.grading.records import digest
 from numgrade.marks.deadlines import iso_deadline, zone_named
+from numgrade.marks.rubric import RubricItem
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_durably
+from numgrade.model.files import append_durably, write_durably
 from numgrade.model.messages import printable
 
 FILE = "decisions.toml"
@@ -27,7 +28,9 @@ Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 SETTINGS = ("exercises", "due", "zone", "late_penalty", "daily_penalty", "absent", "attempts")
 # What can be decided about a student, and the other keys that each kind takes.
 _KINDS = {
-    "score": {"exercise", "part", "about", "out_of", "table"},
+    "score": {"exercise", "part", "check", "about", "out_of", "table"},
+    "items": {"exercise", "part", "about", "out_of"},
+    "bonus": {"exercise"},
     "excused": {"exercise", "about"},
     "extension": {"exercise"},
     "counts": {"exercise", "about"},
@@ -44,7 +47,10 @@ class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     id: str = ""  # Which of those of that name it is, where an LMS says so.
     exercise: str = ""  # Empty for all.
     part: str = ""
+    check: str = ""  # The score is for this check alone.
     score: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    items: tuple[str, ...] | None = None  # The rubric's items that apply. With none, there is no mark.
+    bonus: Annotated[float, msgspec.Meta(ge=0)] | None = None
     out_of: float | None = None
     excused: bool = False
     extension: str = ""
@@ -60,7 +66,10 @@ class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     daily_penalty: Percent | None = None
     absent: Literal["zero", "blank"] | None = None
     attempts: Literal["ask", "better", "last"] | None = None
+    item: str = ""  # It sets this item of a part's rubric to `points`, with the `reason` as its comment.
+    points: float | None = None
     reason: str = ""
+    marker: str = ""
     table: str = ""  # The CSV file that it was entered from.
     date: str = ""
 
@@ -69,16 +78,26 @@ class Decision(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
             iso_deadline(deadline)
         if self.zone:
             zone_named(self.zone)
-        given = self.fields.keys() - {"reason", "date"}
-        if not self.student:
+        given = self.fields.keys() - {"reason", "marker", "date"}
+        if self.item:
+            if given != {"item", "exercise", "part", "points"}:
+                raise ValueError("an item of a rubric takes an exercise, a part, points and a reason")
+        elif not self.student:
             if others := given - {*SETTINGS, "accept"}:
                 raise ValueError(f"{min(others)} needs a student, and a setting holds for all the exercises")
         elif len(given & _KINDS.keys()) != 1:
             raise ValueError(f"give a student one of {', '.join(_KINDS)}")
         elif others := given - {"student", "id", self.kind, *_KINDS[self.kind]}:
             raise ValueError(f"{min(others)} does not go with a student's {self.kind}")
-        if self.score is not None and not (self.exercise and math.isfinite(self.score)):
-            raise ValueError("a score needs an exercise, and must be a number")
+        for key in given & {"score", "bonus", "points"}:
+            if not (self.exercise and math.isfinite(getattr(self, key))):
+                raise ValueError(f"a {key} needs an exercise, and must be a number")
+        if (self.part and self.check) or (self.items is not None and not self.part):
+            raise ValueError("a check has no part, and items need one")
+
+    @property
+    def is_whole_score(self) -> bool:
+        return self.score is not None and not (self.part or self.check)
 
     @property
     def fields(self) -> dict[str, object]:
@@ -108,12 +127,14 @@ class Policy:
     absent: Literal["zero", "blank"] = "blank"
     attempts: Literal["ask", "better", "last"] = "ask"  # Which counts, where nothing says which is later.
     accepted: frozenset[str] = frozenset()
+    rubric: dict[str, RubricItem] = field(default_factory=dict)  # Those of all written parts, by name.
 
     @classmethod
     def of(cls, decisions: Sequence[Decision]) -> "Policy":
         general = [decision for decision in decisions if not decision.student]
         settings = {key: getattr(d, key) for d in general for key in d.fields if key in SETTINGS}
-        return cls(**settings, accepted=frozenset(d.accept for d in general if d.accept))
+        rubric = {d.item: rubric_item(d) for d in general if d.item}
+        return cls(**settings, accepted=frozenset(d.accept for d in general if d.accept), rubric=rubric)
 
     @property
     def has_penalty(self) -> bool:
@@ -131,17 +152,32 @@ def decision(**fields: object) -> Decision:
         raise UsageError(f"{error}.".replace("`$.", "`")) from None
 
 
+def rubric_item(entry: Decision) -> RubricItem:
+    return RubricItem(entry.item, entry.exercise, entry.part, entry.points or 0, entry.reason)
+
+
 def read_decisions(out: Path) -> list[Decision]:
     return _parse(out / FILE, _text(out / FILE))
 
 
 def add_decisions(out: Path, new: Sequence[Decision]) -> None:
     if new:
-        import tomlkit
-
-        text = (_text(out / FILE) or _HEADING) + "\n" + tomlkit.dumps({"decision": [d.fields for d in new]})
+        text = (_text(out / FILE) or _HEADING) + _entries(new)
         _parse(out / FILE, text)
         write_durably(out / FILE, text.encode())
+
+
+def append_decisions(out: Path, new: Sequence[Decision]) -> None:
+    """The same without reading the file, for one that `require_appendable` has seen."""
+    if not (out / FILE).exists():
+        add_decisions(out, new)
+    elif new:
+        append_durably(out / FILE, _entries(new).encode())
+
+
+def require_appendable(out: Path) -> None:
+    """TOML has a way to write the entries as a list, to which none can be added."""
+    _parse(out / FILE, f"{_text(out / FILE)}\n[[decision]]")
 
 
 def replace_decisions(out: Path, changed: Mapping[Decision, Decision | None]) -> None:
@@ -159,6 +195,12 @@ def replace_decisions(out: Path, changed: Mapping[Decision, Decision | None]) ->
                     {key: new.fields[key] for key in new.fields if key not in old.fields}
                 )
         write_durably(out / FILE, tomlkit.dumps(document).encode())
+
+
+def _entries(decisions: Sequence[Decision]) -> str:
+    import tomlkit
+
+    return "\n" + tomlkit.dumps({"decision": [each.fields for each in decisions]})
 
 
 def _text(file: Path) -> str:

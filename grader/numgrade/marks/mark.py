@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Literal
 
+import msgspec
+
 from numgrade.grading.records import NOTHING, UNSOUGHT, Attempt, Download, GradedExercise, Score, WrittenPart
 from numgrade.marks import questions
 from numgrade.marks.deadlines import penalty
@@ -13,6 +15,7 @@ from numgrade.marks.identity import Identity
 from numgrade.marks.lateness import lateness
 from numgrade.marks.latest import latest_attempts
 from numgrade.marks.questions import Answer, Question
+from numgrade.marks.rubric import RubricItem, rubric_score
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,13 @@ class WrittenMark:
     answer: str  # Its digest, or NOTHING.
     score: float | None
     comment: str = ""
+    items: tuple[RubricItem, ...] = ()  # Those that give the score, unless it was typed.
+    marker: str = ""
+
+    @property
+    def feedback(self) -> str:
+        """All the comments that the student reads."""
+        return "\n".join(filter(None, [*(item.comment for item in self.items), self.comment]))
 
 
 @dataclass(frozen=True)
@@ -43,9 +53,13 @@ class Mark:
     def opened(self, question: Question) -> "Mark":
         return replace(self, status="needs-attention", score=None, penalty=0, question=question)
 
+    def override(self, check: str) -> Decision | None:
+        """The score that a person gave for this one check."""
+        return next((decision for decision in self.decisions if decision.check == check), None)
+
     @property
     def by_hand(self) -> bool:
-        return any(decision.score is not None for decision in self.decisions)
+        return any(decision.score is not None or decision.bonus for decision in self.decisions)
 
     @property
     def awaits_marking(self) -> bool:
@@ -88,7 +102,7 @@ class Evidence:
         for decision in decisions:
             if decision.counts:
                 self._choice, self._ruling = decision, None
-            elif decision.excused or (decision.score is not None and not decision.part):
+            elif decision.excused or decision.is_whole_score:
                 self._ruling = decision
 
     def mark(self) -> Mark:
@@ -104,7 +118,13 @@ class Evidence:
         if (last_word := self._ruling or self._choice) and last_word not in (choice, ruling):
             mark = replace(mark.opened(questions.outdated(last_word, self._choices())), checked=None)
         timing = [d for d in self._decisions if d.extension or (d.days_late is not None and self._holds(d))]
-        return replace(mark, latest=self._latest, decisions=(*filter(None, (choice, ruling)), *timing))
+        bonuses = [decision for decision in self._decisions if decision.bonus is not None][-1:]
+        extra = [decision for decision in bonuses if decision.bonus and mark.status != "excused"]
+        if extra and mark.score is not None:  # After the penalty, and the one way above the maximum.
+            mark = replace(mark, status="graded", score=round(mark.score + (extra[0].bonus or 0), 6))
+        overrides = self._overrides() if mark.checked and not ruling else ()
+        decisions = *filter(None, (choice, ruling)), *overrides, *timing, *extra
+        return replace(mark, latest=self._latest, decisions=decisions)
 
     def _holds(self, decision: Decision) -> bool:
         """Whether whoever made it knew the latest work."""
@@ -160,10 +180,27 @@ class Evidence:
             # A score whose work was not kept has the maximum that the checks had then.
             most = round(exercise.max_score - exercise.checked + checked.max_score, 6)
             mark, points = replace(mark, checked=checked, max_score=most), checked.points or 0.0
+        for override in self._overrides():
+            if isinstance(gain := self._gain(override, mark), Question):
+                return mark.opened(gain)
+            points += gain
         if question := next((question for _, question in parts if question), None):
             return mark.opened(question)
         score = round(points + sum(part.score or 0 for part in mark.written), 6)
         return replace(mark, status="graded" if attempt or score else "missing", score=score)
+
+    def _overrides(self) -> list[Decision]:
+        """The last score that a person gave for each single check."""
+        return list({decision.check: decision for decision in self._decisions if decision.check}.values())
+
+    def _gain(self, override: Decision, mark: Mark) -> float | Question:
+        """What a person's score for a check adds to the points that the check gave."""
+        if not (mark.attempt and mark.checked) or override.about not in ("", mark.attempt.content):
+            return questions.outdated_check(override)
+        most = self._exercise.checks[override.check]
+        if isinstance(score := self._out_of(override, most), Question):
+            return score
+        return score - (most - (mark.checked.lost or {}).get(override.check, 0))
 
     def _checked(self, attempt: Attempt) -> Score | Question:
         if attempt.problem:
@@ -188,10 +225,14 @@ class Evidence:
         answer = attempt.answers.get(name, NOTHING) if attempt else NOTHING
         given = [decision for decision in self._decisions if decision.part == name]
         if fitting := [decision for decision in given if decision.about in ("", answer)]:
-            score, comment = self._out_of(fitting[-1], part.points), fitting[-1].reason
-            if isinstance(score, Question):
-                return WrittenMark(name, part, answer, None, comment), score
-            return WrittenMark(name, part, answer, score, comment), None
+            last = fitting[-1]
+            items = tuple(self._policy.rubric[item] for item in dict.fromkeys(last.items or ()))
+            mark = WrittenMark(name, part, answer, None, last.reason, items, last.marker)
+            if items:
+                summed = rubric_score(items, part.points if last.out_of is None else last.out_of)
+                last = msgspec.structs.replace(last, items=None, score=summed)
+            score = questions.UNMARKED if last.score is None else self._out_of(last, part.points)
+            return (mark, score) if isinstance(score, Question) else (replace(mark, score=score), None)
         if answer == NOTHING and not given:
             return WrittenMark(name, part, answer, 0.0), None
         return WrittenMark(name, part, answer, None), questions.UNMARKED

@@ -68,7 +68,10 @@ _ROSTER = Answer(say("Store the list that says so"), "assignment", ("--roster", 
 
 UNMARKED = Question(
     say("A written answer has no mark yet."),
-    (Answer(say("Enter the scores from answers.csv"), "adjust", ("--from", "FILE")),),
+    (
+        Answer(say("Mark it in a browser"), "mark"),
+        Answer(say("Enter the scores from answers.csv"), "adjust", ("--from", "FILE")),
+    ),
 )
 A_DRAFT = Question(
     say("Moodle says that this is a draft, which was never submitted."),
@@ -124,6 +127,12 @@ def outdated(decision: Decision, choices: Iterable[Answer]) -> Question:
     return Question(text, (*excuse, *choices, _SCORE, _undo(decision)))
 
 
+def outdated_check(override: Decision) -> Question:
+    text = say("Your points for the check %(check)s were given for other work.", check=override.check)
+    again = _for_one(say("Give them again"), "--check", override.check, "--score", "N")
+    return Question(text, (again, _undo(override)))
+
+
 def scaled(exercise: str, old: float, new: float) -> str:
     """The cause that is accepted to scale the scores that were given out of `old`."""
     return f"scale {exercise} from {points(old)} to {points(new)}"
@@ -135,7 +144,7 @@ def kept(exercise: str, old: float, new: float) -> str:
 
 def other_maximum(decision: Decision, most: float) -> Question:
     """For a score that was given out of another maximum, or that lies above this one."""
-    part = ("--part", decision.part) if decision.part else ()
+    part = ("--part", decision.part) if decision.part else ("--check", decision.check) * bool(decision.check)
     answers = [_for_one(_SCORE.text, *part, "--score", "N")]
     if not (old := decision.out_of) or old == most or (decision.score or 0) > old:
         return Question(say("Your score is above the maximum of %(most)s.", most=points(most)), (*answers,))

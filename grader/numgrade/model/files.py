@@ -1,5 +1,6 @@
 """Writing output without losing anything, ours or someone else's."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,4 +31,14 @@ def write_durably(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
         file.flush()
+        os.fsync(file.fileno())
+
+
+def append_durably(path: Path, content: bytes) -> None:
+    """In one write, so that a kill leaves all of `content` or none. So does a full disk."""
+    with path.open("ab", buffering=0) as file:
+        size = file.tell()
+        if file.write(content) < len(content):
+            file.truncate(size)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
         os.fsync(file.fileno())

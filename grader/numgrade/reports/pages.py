@@ -14,13 +14,18 @@ import jinja2
 from numgrade.course.model import Course
 from numgrade.course.templates import environment, render
 from numgrade.grading.records import Attempt
+from numgrade.grading.store import Store
 from numgrade.marks.book import Book, Student
 from numgrade.marks.mark import maximum, total
 from numgrade.marks.open_questions import open_questions
 from numgrade.model.findings import CODES, Picture
-from numgrade.model.messages import printable
+from numgrade.model.messages import Message, printable
 from numgrade.render.spreadsheet import points
-from numgrade.reports.results import Result
+from numgrade.reports.alike import Alike
+from numgrade.reports.annotations import annotated
+from numgrade.reports.notebook_view import shown_answer
+from numgrade.reports.results import Result, work_of
+from numgrade.reports.safe_html import code_html, markdown_html
 from numgrade.reports.tables import WrittenAnswer
 from numgrade.reports.tally import Tally
 
@@ -43,12 +48,16 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
 
         return pictures.svg(picture, catalog)
 
+    def markdown(text: str | Message) -> str:
+        return markdown_html((text if isinstance(text, Message) else Message(text)).render(catalog))
+
     env = environment(course.root, catalog)
     env.bytecode_cache = _Compiled(
         str(Path(cache_from_source(__file__)).parent), f"%s.jinja-{jinja2.__version__}"
     )
     env.globals.update(lang=lang)
     env.filters.update(points=points, printable=printable, dedent=textwrap.dedent, svg=svg)
+    env.filters.update(markdown=markdown, code_html=lambda code, lines=(): code_html(code, tuple(lines)))
     return env
 
 
@@ -58,18 +67,33 @@ def shown_marks(student: Student, book: Book) -> list[str]:
     return shown or list(student.marks)
 
 
-def feedback_page(student: str, results: list[Result], course: Course, lang: str) -> bytes:
+def feedback_page(student: str, results: list[Result], store: Store, course: Course, lang: str) -> bytes:
     marks = [result.mark for result in results]
-    env = page_environment(course, lang)
+    # While it is open which work counts, none is handed back.
+    settled = (result for result in results if result.mark.checked or result.mark.score is not None)
+    works = [(result, work) for result in settled if (work := work_of(result.mark, store))]
     page = render(
-        env, "feedback.html.j2", student=student, results=results, total=total(marks), most=maximum(marks)
+        page_environment(course, lang),
+        "feedback.html.j2",
+        student=student,
+        results=results,
+        total=total(marks),
+        most=maximum(marks),
+        notebooks={result.exercise: annotated(work, result) for result, work in works},
+        answers={(r.exercise, part): shown_answer(work, part) for r, work in works for part in work.written},
     )
-    return page.encode()
+    return page.encode(errors="replace")
 
 
-def class_report(tally: Tally, book: Book, out: Path, course: Course) -> bytes:
+@cache
+def script_of(env: jinja2.Environment, template: str) -> dict[str, str]:
+    """A page's one script, and the hash by which its policy admits it."""
+    script = render(env, template)
+    return {"script": script, "digest": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}
+
+
+def class_report(tally: Tally, alike: list[Alike], book: Book, out: Path, course: Course) -> bytes:
     env = page_environment(course, book.records.lang)
-    script = render(env, "report.js")
     found = {code for row in tally.rows for code in row.codes}
     page = render(
         env,
@@ -78,9 +102,8 @@ def class_report(tally: Tally, book: Book, out: Path, course: Course) -> bytes:
         book=book,
         run=book.records,
         codes=[code for code in CODES if code in found],
-        script=script,
-        # The page's policy admits this one script, by its hash.
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        alike=alike,
+        **script_of(env, "report.js"),
         where=lambda attempt: where(attempt, book),
         questions=open_questions(book, out.resolve()),
         out=out.resolve(),
@@ -91,10 +114,12 @@ def class_report(tally: Tally, book: Book, out: Path, course: Course) -> bytes:
 
 def answers_page(answers: list[WrittenAnswer], book: Book, out: Path, course: Course) -> bytes:
     env = page_environment(course, book.records.lang)
-    enter = shlex.join(
-        ["numgrade", "adjust", str(out.resolve()), "--from", str(out.resolve() / "answers.csv")]
-    )
-    return render(env, "answers.html.j2", answers=answers, book=book, command=enter).encode(errors="replace")
+    folder = str(out.resolve())
+    commands = {
+        "mark": shlex.join(["numgrade", "mark", folder]),
+        "command": shlex.join(["numgrade", "adjust", folder, "--from", "FILE"]),
+    }
+    return render(env, "answers.html.j2", answers=answers, book=book, **commands).encode(errors="replace")
 
 
 def where(attempt: Attempt | None, book: Book) -> str:

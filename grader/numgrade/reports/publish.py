@@ -17,6 +17,7 @@ from numgrade.marks.book import Book, Student
 from numgrade.model.files import write_whole
 from numgrade.render.spreadsheet import rows_digest
 from numgrade.reports import pages, tables
+from numgrade.reports.alike import Alike, alike_answers, alike_code
 from numgrade.reports.results import results_of
 from numgrade.reports.results_json import results_json
 from numgrade.reports.tally import Tally
@@ -64,7 +65,7 @@ def publish(
     else:
         _write_pages(store, due, book, course)
 
-    _write_summary(store, book, course)
+    _write_summary(store, book, course, [*alike_code(book, store), *alike_answers(answers, book)])
     if "answers.csv" in new_tables:
         write_whole(out / "answers.html", pages.answers_page(answers, book, out, course))
     for name, content in new_tables.items():
@@ -89,11 +90,11 @@ def _write_pages(store: Store, students: list[Student], book: Book, course: Cour
     for student in students:
         shown = pages.shown_marks(student, book)
         results = [result for result in results_of(student, book, store) if result.exercise in shown]
-        page = pages.feedback_page(student.label, results, course, book.records.lang)
+        page = pages.feedback_page(student.label, results, store, course, book.records.lang)
         write_whole(store.folder / student.page, page)
 
 
-def _write_summary(store: Store, book: Book, course: Course) -> None:
+def _write_summary(store: Store, book: Book, course: Course, alike: list[Alike]) -> None:
     """In one pass, with one student's findings in memory at a time."""
     tally, catalog = Tally(), course.catalog(book.records.lang)
     with results_json(store.folder / "results.json", book.records, catalog) as append:
@@ -102,4 +103,4 @@ def _write_summary(store: Store, book: Book, course: Course) -> None:
             for result in results:
                 append(student, result)
             tally.add(student, results)
-    write_whole(store.folder / "index.html", pages.class_report(tally, book, store.folder, course))
+    write_whole(store.folder / "index.html", pages.class_report(tally, alike, book, store.folder, course))

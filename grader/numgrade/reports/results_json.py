@@ -43,7 +43,7 @@ def _result(student: Student, result: Result, run: Records, catalog: Catalog) ->
         "penalty": mark.penalty,
         "checked_score": mark.checked and mark.checked.points,
         "written": [
-            {"part": w.part, "score": w.score, "max_score": w.asked.points, "comment": w.comment}
+            {"part": w.part, "score": w.score, "max_score": w.asked.points, "comment": w.feedback}
             for w in mark.written
         ],
         "decisions": mark.decisions,
@@ -55,7 +55,7 @@ def _result(student: Student, result: Result, run: Records, catalog: Catalog) ->
                 "name": check.name,
                 "title": check.title.render(catalog),
                 "points": check.points,
-                "score": check.score,
+                "score": (mark.override(check.name) or check).score,
                 "outcome": check.outcome,
                 "findings": check.findings,
             }

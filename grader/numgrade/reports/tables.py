@@ -1,6 +1,6 @@
 """The tables for a spreadsheet: grades.csv, and answers.csv with every written answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from numgrade.grading.records import NOTHING
 from numgrade.grading.store import Store
@@ -19,6 +19,7 @@ class WrittenAnswer:
     exercise: str
     mark: WrittenMark
     text: str
+    label: str = field(compare=False)  # Of that student, or of one member of that group.
 
 
 def grades_csv(book: Book) -> bytes:
@@ -51,11 +52,8 @@ def _answers_of(student: Student, exercise: str, store: Store) -> list[WrittenAn
     texts = (
         store.work(attempt.work, with_data=False).written if set(attempt.answers.values()) - {NOTHING} else {}
     )
-    marked_alone = any(
-        decision.part and decision.student != attempt.person.name for decision in student.decisions
-    )
-    name = attempt.person.name if attempt.person in student.who.groups and not marked_alone else student.label
-    return [WrittenAnswer(name, exercise, part, printable(texts.get(part.part, ""))) for part in parts]
+    name = student.credited(exercise)
+    return [WrittenAnswer(name, exercise, p, printable(texts.get(p.part, "")), student.label) for p in parts]
 
 
 def answers_csv(answers: list[WrittenAnswer]) -> bytes:

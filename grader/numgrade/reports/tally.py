@@ -20,6 +20,7 @@ class Row:
     page: str
     codes: tuple[str, ...]
     total: float | None
+    most: float  # Without what they are excused from.
     marks: dict[str, Mark]
 
     @property
@@ -65,7 +66,7 @@ class ExerciseTally:
 
 @dataclass
 class Mistake:
-    """Findings that name the same near miss, or say the same. Wrong results must also fail the same checks."""
+    """Findings that have one cause, as far as `_cause` can tell."""
 
     exercise: str
     function: str
@@ -73,6 +74,7 @@ class Mistake:
     near_miss: Message | None
     message: Message  # The first student's.
     checks: list[Message]
+    lines: Counter[str] = field(default_factory=Counter)  # Those at fault, for a leak.
     students: int = 0
     examples: list[tuple[Row, int]] = field(default_factory=list)  # With the finding's number on the page.
 
@@ -99,10 +101,10 @@ class Tally:
     def add(self, student: Student, results: list[Result]) -> None:
         codes = tuple(sorted({finding.code for result in results for finding in result.verdict.findings}))
         page = quote(student.page.as_posix())
-        row = Row(student.label, page, codes, student.total(), student.marks)
+        row = Row(student.label, page, codes, student.total(), student.maximum(), student.marks)
         self.rows.append(row)
         if row.total is not None:
-            self.totals.add(row.total, student.maximum())
+            self.totals.add(row.total, row.most)
         for result in results:
             self._add_result(row, result)
 
@@ -136,16 +138,22 @@ class Tally:
             checks = [check.title for check in result.verdict.checks if position in check.findings]
             checks = checks if finding.code == "wrong-result" else []  # The other messages name the cause.
             kind = (result.exercise, finding.function, finding.code)
-            if (key := (*kind, _gist(finding, checks))) not in counted:
+            if (key := (*kind, _cause(finding, checks))) not in counted:
                 counted.add(key)
                 first = Mistake(*kind, finding.near_miss, finding.message, checks)
                 mistake = self._mistakes.setdefault(key, first)
                 mistake.students += 1
+                if finding.place and finding.code == "leak":
+                    mistake.lines[finding.place.text] += 1
                 mistake.examples.append((row, position + 1))
 
 
-def _gist(finding: Finding, checks: list[Message]) -> str:
-    """What stays the same when two students make one mistake: their numbers differ."""
+def _cause(finding: Finding, checks: list[Message]) -> str:
+    """What stays the same when two students make one mistake: their numbers and their code differ."""
+    if finding.code == "normal-equations":  # It does not matter which solver got the matrix.
+        return ""
     if finding.near_miss:
         return str(finding.near_miss)
+    if finding.code == "leak" and finding.picture:  # All have one message, but differ in what reaches what.
+        return f"{finding.message} {finding.picture.data['inputs']}"
     return " ".join([re.sub(r"-?\d[\d.]*(?:e[-+]?\d+)?", "#", str(finding.message)), *map(str, checks)])
