@@ -73,17 +73,19 @@ class Program:
         watch: Callable[[Script], Any],
         files: Mapping[str, bytes] | None = None,
         statements: Sequence[Located] | None = None,
+        seconds: float = 0,
     ) -> Outcome:
         """Have `watch` run the statements afresh, by default all so far, with these files replaced by name.
 
         The outcome's value is what `watch` returns. Statements that never began or ran into a limit are left out.
+        A watch that makes many runs asks for more `seconds`.
         """
         lost = {each.located for each in self.passed_over if not each.began or each.failure.kind != "raised"}
         chosen = [
             each for each in (self.statements if statements is None else statements) if each not in lost
         ]
         bare = [(file, Statement(s.line, s.text, s.node)) for file, s in chosen if s.node]
-        return self.session.run(Rerun(pickle.dumps(bare), files or {}, watch), self.rerun_seconds)
+        return self.session.run(Rerun(pickle.dumps(bare), files or {}, watch), self.rerun_seconds + seconds)
 
     @property
     def rerun_seconds(self) -> float:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from numgrade import __version__
-from numgrade.cli import authoring, deciding, gradescope, grading, nbgrader, sending, verify
+from numgrade.cli import authoring, deciding, gradescope, grading, leaks, nbgrader, sending, verify
 from numgrade.model.errors import UsageError
 from numgrade.model.garbage import collect_rarely
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (grading, deciding, sending, authoring, verify, nbgrader, gradescope):
+for commands in (grading, leaks, deciding, sending, authoring, verify, nbgrader, gradescope):
     app.add_typer(commands.app)
 
 

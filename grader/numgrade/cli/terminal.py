@@ -20,7 +20,7 @@ _FEW = 10  # Works, which are done before a bar could tell anything.
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str = "Grading") -> Iterator[Callable[[int, int], None]]:
     with ExitStack() as shown:
         bars: list = []
 
@@ -35,7 +35,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
                 bar = shown.enter_context(
                     Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
                 )
-                bars.append((bar, bar.add_task("Grading")))
+                bars.append((bar, bar.add_task(label)))
             bar, task = bars[0]
             bar.update(task, completed=done, total=total)
 

@@ -20,6 +20,7 @@ from numgrade.model.work import Interface
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.session import Session
 from numgrade.runtime.state import reseed
+from numgrade.source.statements import split_statements
 
 
 def checks_of(exercise: Exercise, file_name: str, seed: str, twice: bool = False) -> tuple[Check, ...]:
@@ -54,10 +55,16 @@ def bare_plan(exercise: Exercise) -> Plan:
 
 def dry_run(exercise: Exercise, plan: Plan) -> list[Verdict]:
     """The reference's verdicts, from which the plan learns its questions. Raises CourseError if a check fails."""
-    _, run = examine(plan, Program(Session(dict(plan.reference), plan.limits.output_mib * MIB)))
+    session = Session({"__name__": "__main__", **plan.reference}, plan.limits.output_mib * MIB)
+    statements = [
+        ("<reference>", each) for each in split_statements(plan.source)
+    ]  # A probe may run them again.
+    _, run = examine(plan, Program(session, statements=statements))
     with beside(plan.files):
         verdicts = [run(check) for check in plan.checks]
     for verdict in verdicts:
+        if verdict.unjudged:
+            raise verdict.check.mistake(f"cannot judge the reference: {verdict.unjudged}")
         if finding := verdict.finding:
             place = f"{exercise.reference}:{finding.place.line if finding.place else 1}"
             cure = f"{finding.picture.caption} " if finding.picture else ""

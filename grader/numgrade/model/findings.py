@@ -72,9 +72,10 @@ class Picture:
             held_out, where known: for each output, the rows that its fold holds out
     splits  n; got, expected: lists of [train rows, test rows]
     curve   lams, in rising order; got, expected: the errors, None where not finite; got_lam, expected_lam
+    rows    rows: some scored rows of a table; changed, moved: those that were changed, and whose predictions moved
     """
 
-    kind: Literal["digits", "leak", "splits", "curve"]
+    kind: Literal["digits", "leak", "splits", "curve", "rows"]
     caption: Message
     data: dict[str, Any] = field(default_factory=dict)
 

@@ -16,6 +16,7 @@ from numgrade.probes.leaks.dependence import (
     with_own_row,
 )
 from numgrade.probes.leaks.folds import assert_folds_held_out
+from numgrade.probes.leaks.programs import assert_held_out
 from numgrade.probes.method import assert_at_most, assert_avoids, assert_no_gram
 from numgrade.probes.randomness import assert_same_distribution
 from numgrade.probes.splits import assert_same_splits, assert_splits_held_out, cv_curve, splits_from
@@ -32,6 +33,7 @@ __all__ = [
     "assert_estimator",
     "assert_blocks_held_out",
     "assert_folds_held_out",
+    "assert_held_out",
     "assert_inputs_unchanged",
     "assert_is_choice",
     "assert_matches",

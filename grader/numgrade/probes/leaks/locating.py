@@ -45,7 +45,7 @@ def located(finding: Finding, function: Function, leak: Leak) -> Finding:
     with suppress(Exception), function.harness.aside():  # Whatever goes wrong here, the leak stands.
         if function.harness.explains and (found := _search(function, leak)):
             culprit, score = found
-            value = say("The choice on this line") if score else name_value(culprit)
+            value = say("The choice on this line") if score else name_value(culprit.name, culprit.helper)
             lines = [culprit.line, culprit.made_at, score.line if score else None]
             finding = with_lines(finding, function.program, lines)
             return replace(finding, details=(_say_source(value, leak), *finding.details))
@@ -107,13 +107,11 @@ def name_rows(name: str, rows: Any) -> Message:
     return say("rows %(rows)s of %(name)s", rows=show_rows(rows), name=name)
 
 
-def name_value(culprit: Sighting) -> Message | str:
-    value = f"`{culprit.name[:_LONGEST_NAME]}`"
-    if not culprit.helper:
+def name_value(name: str, helper: str) -> Message | str:
+    value = f"`{name[:_LONGEST_NAME]}`"
+    if not helper:
         return value
-    return say(
-        "Through this line, %(value)s in %(helper)s", value=value, helper=culprit.helper[:_LONGEST_NAME]
-    )
+    return say("Through this line, %(value)s in %(helper)s", value=value, helper=helper[:_LONGEST_NAME])
 
 
 def with_lines(finding: Finding, program: Program, lines: Sequence[Line | None]) -> Finding:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from numgrade.model.findings import Picture
 from numgrade.model.messages import Catalog
-from numgrade.render.pictures import curve, digits, leak, splits
+from numgrade.render.pictures import curve, digits, leak, rows, splits
 from numgrade.render.pictures.canvas import Canvas
 
 _LAYOUTS: dict[str, Callable[..., None]] = {
@@ -12,6 +12,7 @@ _LAYOUTS: dict[str, Callable[..., None]] = {
     "leak": leak.draw,
     "splits": splits.draw,
     "curve": curve.draw,
+    "rows": rows.draw,
 }
 
 

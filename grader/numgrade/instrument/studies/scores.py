@@ -1,0 +1,204 @@
+"""Finding the scores of a study: the meetings at which one operand is the target, and the rows that it is of."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from numgrade.instrument.numbers import differ
+from numgrade.instrument.studies.runs import Change, Meeting, Rerunner, Run, Spot, has_changed, joined
+from numgrade.instrument.studies.tables import Column
+
+_MOST_GUESSES = 30  # Of the target column.
+MOST_CLASSES = 20
+_FEWEST_ROWS = 5  # Fewer could be decoded by chance.
+_SMALL_PART = 4  # Meetings with fewer rows are taken together.
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """A spot where the target is met. For a fit, these are the rows that it learns from."""
+
+    spot: Spot
+    side: int  # Which operand is the truth.
+    rows: list[np.ndarray]  # For each meeting, the table's row of each entry, or -1.
+    meetings: list[Meeting]  # Those of the plain run.
+
+    @cached_property
+    def all_rows(self) -> np.ndarray:
+        return np.setdiff1d(np.concatenate(self.rows), [-1])
+
+    @cached_property
+    def alike(self) -> list[list[int]]:
+        """The meetings in groups that score the same rows, as candidates for one choice do."""
+        groups: dict[bytes, list[int]] = {}
+        for number, rows in enumerate(self.rows):
+            groups.setdefault(rows.tobytes(), []).append(number)
+        return list(groups.values())
+
+    @cached_property
+    def rank(self) -> dict[int, tuple[int, int]]:
+        """For each meeting, its place among those that are alike, and how many they are."""
+        return {number: (i, len(group)) for group in self.alike for i, number in enumerate(group)}
+
+    @cached_property
+    def truths(self) -> np.ndarray:
+        return np.unique(np.concatenate([meeting.operands[self.side] for meeting in self.meetings]))
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Rows that are scored together: some `entries` of some meetings, which are joined end to end."""
+
+    score: Score
+    numbers: Sequence[int]
+    entries: np.ndarray
+
+    @classmethod
+    def all_of(cls, score: Score) -> list["Part"]:
+        """Of many folds, the last and the first."""
+        small = max(map(len, score.rows)) < _SMALL_PART
+        groups = [list(range(len(score.rows)))] if small else score.alike
+        return [
+            cls(score, numbers, np.flatnonzero(np.concatenate([score.rows[i] for i in numbers]) >= 0))
+            for numbers in groups[-1:] + groups[:-1][:1]
+        ]
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.concatenate([self.score.rows[i] for i in self.numbers])[self.entries]
+
+    @cached_property
+    def number_of_entry(self) -> np.ndarray:
+        return np.repeat(self.numbers, [len(self.score.rows[i]) for i in self.numbers])[self.entries]
+
+    @property
+    def meeting(self) -> Meeting:
+        return self.score.meetings[self.numbers[-1]]
+
+    def read(self, run: Run) -> tuple[np.ndarray, np.ndarray] | None:
+        """Its truths, and a row of numbers for each prediction. None if the run did not score as many."""
+        meetings, side = run.meetings.get(self.score.spot, []), self.score.side
+        if any(
+            i >= len(meetings) or len(meetings[i].operands[0]) != len(self.score.rows[i])
+            for i in self.numbers
+        ):
+            return None
+        chosen = [meetings[i] for i in self.numbers]
+        truths = np.concatenate([meeting.operands[side][:, 0] for meeting in chosen])
+        predictions = np.concatenate([_prediction(meeting, side) for meeting in chosen])
+        return truths[self.entries], predictions[self.entries]
+
+
+def _prediction(meeting: Meeting, side: int) -> np.ndarray:
+    """Two columns: the prediction, and a model's confidence in it, which moves long before a class does."""
+    predicted = meeting.operands[1 - side]
+    confidence = (
+        predicted if meeting.confidence is None else np.reshape(meeting.confidence, (len(predicted), -1))
+    )
+    return np.c_[predicted[:, -1], confidence @ np.sqrt(1 + np.arange(confidence.shape[1]))]
+
+
+def guess_target(rerunner: Rerunner, plain: Run) -> list[Column]:
+    """The column that the last model learns, or else the last one that is compared with anything."""
+    fitted = [spot for spot in plain.meetings if spot.kind in ("fit", "search") and _varies(plain, spot)]
+    spots = fitted[-1:] or [spot for spot in plain.meetings if _varies(plain, spot)]
+    names = {name for spot in spots for name in plain.meetings[spot][-1].names}
+    levels = [np.unique(each) for spot in spots for each in joined(plain.meetings[spot][-1000:])]
+    columns = [
+        column for column in rerunner.tables.columns if len(column.levels[0]) > 1 and not column.is_index
+    ]
+
+    def likelihood(position: int) -> tuple:
+        column = columns[position]
+        same = [each for each in levels if len(each) > 1 and np.isin(each, column.codes).all()]
+        return (
+            column.name in names,
+            max(map(len, same), default=0) > MOST_CLASSES,
+            len(column.levels[0]) in map(len, levels),
+            position,
+        )
+
+    for position in sorted(range(len(columns)), key=likelihood, reverse=True)[:_MOST_GUESSES]:
+        target = rerunner.tables.like(columns[position].name, columns[position].codes)
+        run = _coded_run(rerunner, target, np.arange(rerunner.tables.total_rows) % 7 < 3)
+        for spot in spots:
+            for before, after in zip(joined(plain.meetings[spot]), joined(run.meetings.get(spot, []))):
+                if before.shape == after.shape and differ(before, after) and _is_low_or_high(after):
+                    return target
+    return []
+
+
+def find_scores(rerunner: Rerunner, plain: Run, target: list[Column]) -> dict[Spot, Score]:
+    """Each row gets a code, and each run spells one bit of it with a low or a high target."""
+    total = rerunner.tables.total_rows
+    bits = math.ceil(math.log2(1.5 * total + 2))  # With codes to spare, noise does not decode.
+    codes = 1 + np.random.default_rng(0).permutation(2**bits - 2)[:total]
+    row_of = np.full(2**bits, -1)
+    row_of[codes] = np.arange(total)
+    runs = []
+    for bit in range(bits):
+        runs.append(_coded_run(rerunner, target, codes >> bit & 1 == 1))
+        if not bit:
+            responding = {spot.expression for spot in plain.meetings if has_changed(plain, runs[0], spot)}
+            rerunner.ignored |= {spot.expression for spot in plain.meetings if spot.expression} - responding
+    scores = (_decoded(spot, plain.meetings[spot], runs, row_of) for spot in plain.meetings)
+    return {score.spot: score for score in scores if score}
+
+
+def _varies(run: Run, spot: Spot) -> bool:
+    left = joined(run.meetings[spot])[0]
+    return len(left) >= _FEWEST_ROWS and not np.all(left == left[0])
+
+
+def _is_low_or_high(values: np.ndarray) -> bool:
+    low, high = np.quantile(values, [0.15, 0.85])
+    return bool(np.mean(np.minimum(abs(values - low), abs(values - high)) < 0.1 * (high - low)) > 0.7)
+
+
+def _coded_run(rerunner: Rerunner, target: list[Column], high: np.ndarray) -> Run:
+    def edit(column: Column) -> np.ndarray | None:
+        if column not in target:
+            return None
+        return column.with_rows(np.ones_like(high), column.low_or_high(high[column.rows]))
+
+    return rerunner.run(Change(edit, frozen=True))
+
+
+def _decoded(spot: Spot, meetings: list[Meeting], runs: list[Run], row_of: np.ndarray) -> Score | None:
+    sizes = [len(meeting.operands[0]) for meeting in meetings]
+    for run in runs:  # A loop may stop sooner on other targets.
+        theirs = [len(meeting.operands[0]) for meeting in run.meetings.get(spot, [])]
+        sizes = sizes[: next((i for i, size in enumerate(sizes) if theirs[i : i + 1] != [size]), None)]
+    if not sizes:
+        return None
+    sides = np.array([joined(run.meetings[spot][: len(sizes)]) for run in runs]).swapaxes(0, 1)
+    found = {side: its for side in (0, 1) if (its := _rows_of(sides[side], row_of)) is not None}
+    if not found:
+        return None
+    # The other one may be a neighbour's target, or yesterday's.
+    side = max(
+        found, key=lambda side: (len(np.unique(found[side])) / len(found[side]) > 0.9, found[side].mean())
+    )
+    rows = np.split(found[side], np.cumsum(sizes)[:-1])
+    if len(sizes) < len(meetings) and all(np.array_equal(each, rows[0]) for each in rows):
+        rows += [rows[0] for each in meetings[len(sizes) :] if len(each.operands[0]) == sizes[0]]
+    return Score(spot, side, rows, meetings[: len(rows)])
+
+
+def _rows_of(values: np.ndarray, row_of: np.ndarray) -> np.ndarray | None:
+    """From each entry's value in each run. It may have been scaled, but it is either low or high."""
+    with np.errstate(all="ignore"):
+        low, high = values.min(axis=0), values.max(axis=0)
+        level = (values - low) / (high - low)
+        varies = high - low > 0.3 * np.median(high - low)
+    if varies.mean() < 0.5:
+        return None
+    for is_high in (level > 0.5, level < 0.5):
+        rows = np.where(varies, row_of[2 ** np.arange(len(values)) @ is_high], -1)
+        is_sharp = np.abs(level[:, varies] - 0.5).mean() > 0.4
+        if is_sharp and (rows[varies] >= 0).mean() > 0.95 and len(np.unique(rows)) >= _FEWEST_ROWS:
+            return rows
+    return None

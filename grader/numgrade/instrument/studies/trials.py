@@ -1,0 +1,100 @@
+"""One trial: change some rows of the table, run again, and see which predictions of a scored part have moved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from numgrade.instrument.numbers import entries_moved
+from numgrade.instrument.studies.runs import Change, Rerunner, Run
+from numgrade.instrument.studies.scores import Part
+from numgrade.instrument.studies.tables import Column
+
+What = Literal["targets", "features", "scores"]  # What a trial changes of its rows.
+
+# Ever gentler: whether numbers go far beyond their range, and whether categories change too.
+_DOSES = {"targets": [(True, True), (False, True)], "features": [(True, True), (True, False), (False, False)]}
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    part: Part
+    change: Change
+    run: Run
+    what: What
+    changed: np.ndarray  # Rows of the table.
+    watched: np.ndarray  # A mask of the part's entries, like `moved`.
+    moved: np.ndarray
+
+
+class Trials:
+    def __init__(self, rerunner: Rerunner, plain: Run, target: list[Column], clock: list[Column]) -> None:
+        """The `clock` columns hold the time, and are never changed."""
+        self._rerunner, self._plain, self._target, self._clock = rerunner, plain, target, clock
+        self._runs: dict[tuple, tuple[Change, Run]] = {}  # Several models are often scored on the same rows.
+
+    def of_rows(
+        self,
+        part: Part,
+        what: What,
+        changed: np.ndarray,
+        watched: np.ndarray | None = None,
+        direction: int = 1,
+    ) -> Trial | None:
+        """With the strongest change after which the same rows are scored, if there is one."""
+        runs = self._changed_runs(what, changed, direction)
+        return next(filter(None, (self.judged(part, *each, what, changed, watched) for each in runs)), None)
+
+    def judged(
+        self,
+        part: Part,
+        change: Change,
+        run: Run,
+        what: What,
+        changed: np.ndarray,
+        watched: np.ndarray | None,
+    ) -> Trial | None:
+        """None if the run broke, or scored other rows. By default all of the part is watched."""
+        watched = np.ones(len(part.rows), bool) if watched is None else watched
+        before, after = part.read(self._plain), part.read(run)
+        if not before or not after or np.isnan(after[1][watched]).sum() > np.isnan(before[1][watched]).sum():
+            return None
+        if not _are_the_same_rows(before[0], after[0], np.isin(part.rows, changed) & (what == "targets")):
+            return None
+        moved = np.any([entries_moved(old, new) for old, new in zip(before[1].T, after[1].T)], axis=0)
+        return Trial(part, change, run, what, changed, watched, moved & watched)
+
+    def _changed_runs(self, what: What, changed: np.ndarray, direction: int) -> Iterator[tuple[Change, Run]]:
+        rows = np.isin(np.arange(self._rerunner.tables.total_rows), changed)
+        for dose in _DOSES[what]:
+            if (key := (what, rows.tobytes(), direction, dose)) not in self._runs:
+                change = Change(partial(self._edit, what, rows, direction, *dose))
+                self._runs[key] = change, self._rerunner.run(change)
+            yield self._runs[key]
+
+    def _edit(
+        self, what: What, rows: np.ndarray, direction: int, far: bool, categories: bool, column: Column
+    ) -> np.ndarray | None:
+        if (column in self._target) != (what == "targets") or column in self._clock:
+            return None
+        if what == "targets" and not (far and column.is_continuous):
+            return column.with_rows(rows, column.opposite())
+        is_fixed = (
+            column.is_id or column.values.dtype.kind in "Mm" or not (categories or column.is_continuous)
+        )
+        return (
+            None
+            if what == "features" and is_fixed
+            else column.with_rows(rows, column.shifted(direction, far))
+        )
+
+
+def _are_the_same_rows(before: np.ndarray, after: np.ndarray, changed: np.ndarray) -> bool:
+    """From the truths: just the `changed` ones differ, although all may have been scaled anew."""
+    differs = entries_moved(before, after)
+    if not differs[~changed].any():
+        return bool(differs.any() or not changed.any())
+    order = np.argsort(before[~changed], kind="stable")
+    return len(np.unique(before)) > 2 and np.array_equal(order, np.argsort(after[~changed], kind="stable"))
