@@ -7,7 +7,6 @@ import json
 import shutil
 import sqlite3
 import sys
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -163,8 +162,3 @@ def _otter(folder: Path) -> tuple[float, dict[str, float]]:
         tests = json.loads((own / "results.json").read_bytes())["tests"]
         scores[own.name] = sum(test.get("score", 0) for test in tests)
     return seconds, scores
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        imported_notebook(Path(scratch))

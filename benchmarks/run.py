@@ -13,6 +13,7 @@ from pathlib import Path
 import nbgrader_courses
 import other_work
 from classes import CORE, EXERCISES, source_of, write, write_class
+from imported_notebook import imported_notebook
 from measuring import Cost, beside_imports, grade, measure, row
 from term import measure_term
 
@@ -127,7 +128,15 @@ def _growth(what: str, large: Cost, small: Cost) -> None:
     row(what, measured, result)
 
 
-SECTIONS = [a_class, scaling, small_jobs, a_term, other_work.other_classes, other_work.plain_probes]
+SECTIONS = [
+    a_class,
+    imported_notebook,
+    scaling,
+    small_jobs,
+    a_term,
+    other_work.other_classes,
+    other_work.plain_probes,
+]
 
 
 def main() -> None:

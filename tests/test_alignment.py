@@ -95,7 +95,8 @@ CHANGES = {
     "questions swapped": (lambda cells: [*cells[:2], *cells[4:7], *cells[2:4], *cells[7:]], 5),
     "a question deleted": (lambda cells: without(cells, 2, 3), 3),
     "only their answers": (lambda cells: [code(TOTAL), code(LARGEST)], None),
-    "a test copied below later work": (lambda cells: [*cells, cells[3]], None),
+    "a test copied below later work": (lambda cells: [*cells, cells[3] | {"id": "copy"}], 5),
+    "the same without metadata": (lambda cells: pasted([*cells, cells[3]]), None),
 }
 
 
@@ -136,6 +137,7 @@ ANSWERS = {
     "in its cell": (lambda cells: edited(cells, why="Ranks."), (9,)),
     "a line that the handout has too": (lambda cells: edited(cells, why="That is all."), (9,)),
     "in a cell below": (lambda cells: [*cells[:9], text("Ranks."), *cells[9:]], (10,)),
+    "in a cell above": (lambda cells: [*cells[:8], code("# Ranks."), *cells[8:]], (9,)),
     "without metadata": (lambda cells: pasted(edited(cells, why="Ranks.")), (9,)),
     "at the very end": (lambda cells: [*cells, text("Ranks.")], (11,)),
 }

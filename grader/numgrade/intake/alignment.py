@@ -26,7 +26,9 @@ _ADDED = re.compile(
 )
 _OTTER_CHECK = re.compile(r"""(?m)^\w+\.check\(\s*["']([^"']+)""")
 # The cells that otter adds, as their essence reads.
-_OTTER_CELL = re.compile(r"(?:#.*? )?(?:import otter )?grader(?:\.\w+| = otter\.Notebook)\([^()]*\)")
+_OTTER_CELL = re.compile(
+    r"(?:# (?:Initialize Otter|Save your notebook first[\w ,]*\.) )?(?:import otter )?grader(?:\.\w+| = otter\.Notebook)\([^()]*\)"
+)
 
 _python = lru_cache(256)(cell_to_python)  # A whole class has many cells in common.
 
@@ -54,9 +56,13 @@ class Release:
         return [{essence(translated(cell, each)) for each in self.catalogs} for cell in self.source.cells]
 
     @cached_property
+    def ids(self) -> list[str]:
+        return cell_ids(self.source)
+
+    @cached_property
     def by_label(self) -> dict[str, int]:
         names = {cell.name: i for i, cell in enumerate(self.source.cells) if cell.name}
-        return {id: i for i, id in enumerate(cell_ids(self.source))} | names
+        return {id: i for i, id in enumerate(self.ids)} | names
 
     @cached_property
     def by_text(self) -> dict[str, int]:
@@ -71,9 +77,8 @@ class Alignment:
     def __init__(self, release: Release, cells: tuple[NotebookCell, ...]) -> None:
         self._release, self._source, self._cells = release, release.source.cells, cells
         self._texts = [essence(cell.text) for cell in cells]
-        self._copies: dict[
-            int, list[int]
-        ] = {}  # For a source cell, all the student's cells that stand for it.
+        # For a source cell, all the student's cells that stand for it.
+        self._copies: dict[int, list[int]] = {}
         self._calls: dict[int, int] = {}  # For a test, the last cell after which otter would run it.
         for j, cell in enumerate(cells):
             self._recognise(j, cell)
@@ -94,9 +99,12 @@ class Alignment:
                 self._calls[test] = j
 
     def _chosen(self, i: int, copies: list[int]) -> int:
-        """Students copy a cell to write in the copy, so one that is as it was released is the original."""
+        """Students copy a cell to write in the copy, so the original is one that is as it was released."""
         unchanged = [j for j in copies if self._is_unchanged(i, j)] or copies
-        return {Role.ANSWER: copies[-1], Role.TEST: unchanged[-1]}.get(self._source[i].role, unchanged[0])
+        originals = [
+            j for j in unchanged if self._cells[j].saved.get("id") == self._release.ids[i]
+        ] or unchanged
+        return {Role.ANSWER: copies[-1], Role.TEST: originals[-1]}.get(self._source[i].role, originals[0])
 
     def _match_repeated_texts(self) -> None:
         """A text that several cells have is looked for between the cell's neighbours."""
@@ -183,16 +191,15 @@ class Alignment:
         return any(source.is_code and source.role is not Role.TEST for source in self._source[test:following])
 
     def written(self, part: str) -> list[NotebookCell]:
-        """The cells of a written part that the student changed, and those that they added among or below them."""
+        """The cells of a written part that the student changed, and those that they added around them."""
         own = [i for i, source in enumerate(self._source) if source.part == part]
         first, last = own[0], own[-1]
-        if all(
-            self._source[i].role is not Role.ANSWER for i in own
-        ):  # A task is answered in the cells below it.
+        # A task is answered in the cells below it.
+        if all(self._source[i].role is not Role.ANSWER for i in own):
             while last + 1 < len(self._source) and not self._source[last + 1].name:
                 last += 1
         gap = self._gap(first, last)
-        start = self._places.get(first, gap.start)
+        start = gap.start if self._source[first].role is Role.ANSWER else self._places.get(first, gap.start)
         copies = {j for i in range(first, last + 1) for j in self._copies.get(i, ())}
         added = {j for j in range(start, gap.stop) if j not in self._known}
         return [self._cells[j] for j in sorted(copies | added) if self._is_own(j)]

@@ -179,9 +179,11 @@ def _possible_answers(exercise: Exercise, part: str, document: Document) -> Iter
     code = {cell.number: cell for cell in document.cells}
     if None in code and (words := _words_in(code[None], document, exercise, part, is_below=False)):
         yield Passage(words)
+    source = exercise.notebook.cells if exercise.notebook else ()
+    wants_code = any(cell.is_code and cell.part == part for cell in source)
     for cell in _unmarked(exercise, document):
         text = own_text(cell.text)
-        if text and cell.is_code and not cell.pictures:
+        if text and cell.is_code and not (cell.pictures or wants_code):
             text = _words_in(code[cell.number], document, exercise, part, cell.number in below)
         if text or cell.attachments:
             yield _shown(cell, text[:_LONGEST])
