@@ -27,7 +27,8 @@ _ADDED = re.compile(
 _OTTER_CHECK = re.compile(r"""(?m)^\w+\.check\(\s*["']([^"']+)""")
 # The cells that otter adds, as their essence reads.
 _OTTER_CELL = re.compile(
-    r"(?:# (?:Initialize Otter|Save your notebook first[\w ,]*\.) )?(?:import otter )?grader(?:\.\w+| = otter\.Notebook)\([^()]*\)"
+    r"(?:# (?:Initialize Otter|Save your notebook first[\w ,]*\.) )?"
+    r"(?:import otter )?grader(?:\.\w+| = otter\.Notebook)\([^()]*\)"
 )
 
 _python = lru_cache(256)(cell_to_python)  # A whole class has many cells in common.
