@@ -155,5 +155,5 @@ def _cause(finding: Finding, checks: list[Message]) -> str:
     if finding.near_miss:
         return str(finding.near_miss)
     if finding.code == "leak" and finding.picture:  # All have one message, but differ in what reaches what.
-        return f"{finding.message} {finding.picture.data['inputs']}"
+        return f"{finding.message} {finding.picture.data.get('inputs')}"
     return " ".join([re.sub(r"-?\d[\d.]*(?:e[-+]?\d+)?", "#", str(finding.message)), *map(str, checks)])
