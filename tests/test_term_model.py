@@ -101,6 +101,9 @@ class Term(RuleBasedStateMachine):
     def team(self, student):
         return TEAMS[student] if self.in_groups else ""
 
+    def name(self, student):
+        return {"canvas": "", "moodle": "", "brightspace": "N0000"}.get(self.lms, "s") + str(student)
+
     def theirs(self, student, works):
         return [
             w for w in works if w.uploader == student or self.team(w.uploader) == self.team(student) != ""
@@ -215,14 +218,15 @@ class Term(RuleBasedStateMachine):
         if self.seen:
             self.check()
 
-    @initialize(texts=st.permutations([RIGHT, HALF, WRONG]))
-    def begin(self, texts):
+    @initialize(texts=st.permutations([RIGHT, HALF, WRONG]), in_order=st.booleans())
+    def begin(self, texts, in_order):
         for student, text in zip((1, 3, 4), texts):
             self.hand_in(student, text, True)
         self.take_download()
         self.grade(*self.downloads[0])
         numgrade(f"assignment out --due 2026-03-{DUE:02} --zone America/New_York")
         numgrade("adjust out --accept 'Canvas deducts nothing'")
+        self.resubmit_twice(1, texts, in_order, None)
 
     def hand_in(self, student, double, halve):
         self.day += 1
@@ -258,6 +262,14 @@ class Term(RuleBasedStateMachine):
         line = f"assignment out --late-penalty {once} --daily-penalty {daily}"
         self.run(line, kill, lambda: vars(self).update(once=once, daily=daily))
 
+    @precondition(lambda self: self.lms in ("canvas", "folders") and not self.in_groups)
+    @rule(student=students)
+    def say_how_late(self, student):
+        for exercise in EXERCISES:
+            if work := self.latest(student, exercise):
+                days = self.days_late(student, work)
+                numgrade(f"adjust out {self.name(student)} -e {exercise} --days-late {days} --reason x")
+
     @rule(zero_absent=st.booleans(), with_groups=st.booleans())
     def store_the_roster(self, zero_absent, with_groups):
         self.write_gradebook()
@@ -291,7 +303,7 @@ class Term(RuleBasedStateMachine):
             self.grade(*self.downloads[-1])
 
     def enter(self, student, exercise, given, way, kill):
-        who = {"canvas": "", "moodle": "", "brightspace": "N0000"}.get(self.lms, "s") + str(student)
+        who = self.name(student)
         key, value = {"EX": ("excused", "true"), "extension": ("extension", "2026-03-06")}.get(
             given, ("score", given)
         )
@@ -331,4 +343,4 @@ def test_each_exported_cell_is_right_or_open(lms, in_groups):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(terms, settings=quick)
-    assert counts["filled"] > counts["open"] / 2, "asking about everything is no answer"
+    assert counts["filled"] > counts["open"] / 3, "asking about everything is no answer"

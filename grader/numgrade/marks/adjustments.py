@@ -212,6 +212,7 @@ def _context(meant: Addressee, name: str, part: str, book: Book, check: str = ""
 def _is_last(new: Decision, student: Student) -> bool:
     rulings = {"score", "items", "excused", "counts"}
     overruling = rulings if new.kind in rulings else {new.kind}
+    overruling |= {"extension"} if new.kind == "days_late" else set()
     rivals = [
         old
         for old in student.decisions
@@ -219,4 +220,5 @@ def _is_last(new: Decision, student: Student) -> bool:
         and (old.part, old.check) == (new.part, new.check)
         and old.exercise in ("", new.exercise)
     ]
-    return bool(rivals) and replace(rivals[-1], date=new.date, table=new.table, marker=new.marker) == new
+    unsigned = dict.fromkeys(("date", "table", "marker"))
+    return bool(rivals) and rivals[-1].fields | unsigned == new.fields | unsigned

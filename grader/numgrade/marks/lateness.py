@@ -1,6 +1,7 @@
 """How many days late an attempt is, as far as its download, the roster and the decisions tell."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from numgrade.grading.records import Attempt
 from numgrade.marks import questions
@@ -14,7 +15,8 @@ def lateness(
     attempt: Attempt, person: Person, decisions: Sequence[Decision], policy: Policy
 ) -> int | Question:
     """The days, or the question to ask if they are unknown and would cost points. `decisions` are the person's."""
-    for decision in reversed(decisions):
+    # An extension overtakes what was said of the days before it.
+    for decision in takewhile(lambda decision: not decision.extension, reversed(decisions)):
         if decision.days_late is not None and attempt.content in decision.about.split():
             return decision.days_late
     extensions = [decision.extension for decision in decisions if decision.extension]
