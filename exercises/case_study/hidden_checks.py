@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 from public_checks import (
     LAMS,
@@ -13,6 +15,7 @@ from public_checks import (
 
 from numgrade import probes, strategies
 from numgrade.checks import following, passes, points, say
+from numgrade.model.grades import CannotTell
 from numgrade.strategies import drawn
 
 DRIFT = np.loadtxt("drift.csv", delimiter=",", skiprows=1)
@@ -65,16 +68,15 @@ def leave_one_out(maker, lam):
     )
 
 
-def peeking_error(lam, fitted):
-    """The error on the test points of the model that is fitted to these points."""
-    stacked = np.r_[np.vander(fitted[:, 0], 10), np.sqrt(lam) * np.eye(10)]
-    coef = np.linalg.lstsq(stacked, np.r_[fitted[:, 1], np.zeros(10)], rcond=None)[0]
+def error_on_test_points(lam):
+    stacked = np.r_[np.vander(TRAIN[:, 0], 10), np.sqrt(lam) * np.eye(10)]
+    coef = np.linalg.lstsq(stacked, np.r_[TRAIN[:, 1], np.zeros(10)], rcond=None)[0]
     return np.mean((np.polyval(coef, TEST[:, 0]) - TEST[:, 1]) ** 2)
 
 
 def curves_from_test_points():
     """The test error for each of LAMS; then leave-one-out on the whole file, scored on all or a part of it."""
-    yield np.array([peeking_error(lam, TRAIN) for lam in LAMS])
+    yield np.array([error_on_test_points(lam) for lam in LAMS])
     U, s, _ = np.linalg.svd(np.vander(DRIFT[:, 0], 10), full_matrices=False)
     hats, y = (U * (s**2 / (s**2 + lam)) @ U.T for lam in LAMS), DRIFT[:, 1]
     squares = np.array([((y - hat @ y) / (1 - hat.diagonal())) ** 2 for hat in hats])
@@ -186,12 +188,15 @@ def test_test_mse(submission, reference):
     """test_mse is the test error of the model that was chosen and refitted without the test points"""
 
     def errors(maker):
-        return [
-            held_out_mse(maker, lam, TRAIN, TEST) for lam in [reference.best_lam, *own_best_lam(submission)]
-        ]
+        lams = [reference.best_lam, *own_best_lam(submission), as_numbers(submission.best_lam, ())]
+        return [held_out_mse(maker, float(lam), TRAIN, TEST) for lam in lams if lam]
 
-    leaky = (peeking_error(lam, fitted) for fitted in (DRIFT, TEST) for lam in LAMS)
-    assert_follows(submission, "test_mse", reference.test_mse, errors, leaky)
+    got = as_numbers(submission.test_mse, ())
+    if got is not None and not np.isclose(got, reference.test_mse, **DIGITS):
+        # Where the experiment cannot tell, the value is still known to be wrong, unless it follows below.
+        with suppress(CannotTell):
+            probes.assert_held_out(submission, "test_mse", table="drift.csv", target="y")
+    assert_follows(submission, "test_mse", reference.test_mse, errors)
 
 
 @points(0.5)
