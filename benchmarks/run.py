@@ -14,6 +14,7 @@ import nbgrader_courses
 import other_work
 from classes import CORE, EXERCISES, source_of, write, write_class
 from imported_notebook import imported_notebook
+from marking import marking
 from measuring import Cost, beside_imports, grade, measure, row
 from term import measure_term
 
@@ -134,6 +135,7 @@ SECTIONS = [
     scaling,
     small_jobs,
     a_term,
+    marking,
     other_work.other_classes,
     other_work.plain_probes,
 ]

@@ -45,6 +45,18 @@ class FirefoxPage:
                 return
         raise TimeoutError(expression)
 
+    def type(self, text):
+        keys = [
+            {"type": kind, "value": key.replace("\n", "\ue007")}
+            for key in text
+            for kind in ("keyDown", "keyUp")
+        ]
+        self._send(
+            "input.performActions",
+            context=self._context,
+            actions=[{"type": "key", "id": "k", "actions": keys}],
+        )
+
     def go_back(self):
         self._send("browsingContext.traverseHistory", context=self._context, delta=-1)
 

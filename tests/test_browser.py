@@ -1,8 +1,9 @@
 """The pages in real browsers, Chromium and Firefox: the demo's, and those of a large class."""
 
+# ruff: noqa: F811
+
 import io
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,52 +12,12 @@ from pathlib import Path
 import pypdf
 import pytest
 
-from firefox import firefox_page
+from browsers import browser, each, expect, firefox, page  # noqa: F401
 from numgrade.model.findings import Finding, Place
 from numgrade.model.grades import CheckResult, Grade
 from numgrade.model.messages import say
 from numgrade.render.pictures.canvas import WIDTH
 from published import publish_grades
-
-playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
-expect = playwright.expect
-
-CHROMIUM, FIREFOX = shutil.which("chromium"), shutil.which("firefox-esr")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
-
-# Chromium otherwise calls its maker's servers as it starts.
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu", *OFFLINE])
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on any console message, script error, or request for anything but a page."""
-    page, faults = browser.new_page(), []
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: is_local_page(request) or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    if not FIREFOX:
-        pytest.skip("there is no firefox-esr on PATH")
-    with firefox_page(FIREFOX, tmp_path_factory.mktemp("firefox")) as page:
-        yield page
 
 
 @pytest.fixture(params=["chromium", "firefox"])
@@ -68,10 +29,6 @@ def phone(request):
     page.goto("about:blank")
     page.set_viewport_size({"width": 360, "height": 740})
     return page
-
-
-def is_local_page(request):
-    return request.url.startswith("file:") and request.is_navigation_request()
 
 
 @pytest.fixture(scope="module")
@@ -94,10 +51,6 @@ def term(tmp_path_factory):
     grades = {f"s{n}": lambda i, n=n: Grade("graded", 10 * i + n % 10 + 0.25, 200) for n in range(1, 13)}
     grades["Zoë"] = lambda _: Grade("needs-attention", None, 200, reason=say("Unreadable."))
     return publish(tmp_path_factory.mktemp("term"), grades, [f"fold_preprocessing_{i}" for i in range(14)])
-
-
-def each(page, selector, expression):
-    return page.evaluate(f"[...document.querySelectorAll({selector!r})].map(e => {expression})")
 
 
 def names(page):
@@ -211,6 +164,29 @@ def test_print_has_every_column_within_the_paper(phone, term):
     phone.goto(term.as_uri())
     text = "".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(phone.pdf())).pages)
     assert {f"{10 * i + 3.25}" for i in range(14)} <= set(re.findall(r"\d+\.25", text))
+
+
+def test_each_printed_sheet_can_be_read_by_itself(phone, tmp_path):
+    wrong = Grade("graded", 0, 10, findings=(Finding("wrong-result", say("It is too small."), "f"),))
+    late = {f"s{n:03}": lambda i: wrong if i else Grade("missing", 0, 10) for n in range(90)}
+    report = publish(
+        tmp_path, late | {"other": lambda i: wrong}, [f"fold_preprocessing_{i}" for i in range(7)]
+    )
+    phone.goto(report.as_uri())
+    each(phone, "#name", "(e.value = 's0', e.dispatchEvent(new Event('input')))")
+    sheets, sizes = [], []
+
+    def measure(text, matrix, text_matrix, font, size):
+        if "handed" in text:
+            sizes.append(abs(size * matrix[0] * text_matrix[0]))
+
+    for sheet in pypdf.PdfReader(io.BytesIO(phone.pdf())).pages:
+        sheets.append("".join(sheet.extract_text(visitor_text=measure).split()))
+    of_table = [text for text in sheets if re.search(r"s0\d\d00", text)]
+    assert len(of_table) > 1
+    assert all("Total" in text and "Notthewholeclass.Filteredby:s0(90/91)" in text for text in of_table)
+    assert "".join(sheets).count("other") == 7, "the folded lists of who made each mistake"
+    assert min(sizes) >= 7
 
 
 def test_a_large_class_sorts_and_filters_beyond_the_rows_on_show(page, tmp_path):

@@ -242,6 +242,28 @@ def test_a_mistake_lists_all_who_made_it_in_natural_order_whatever_their_numbers
     assert texts(page, "th .most") == ["/ 2.5", "/ 2.5"]
 
 
+def test_one_cause_is_one_row_and_two_leaks_are_two(publish):
+    def leak(moved):
+        data = {"inputs": [{"name": "X", "allowed": [[0, 0]], "moved": [moved]}], "outputs": ["0"]}
+        picture = Picture("leak", say("It moved."), data | {"timeline": False, "folds": []})
+        return Finding("leak", say("It leaks."), "solve", PLACE, picture=picture)
+
+    findings = [replace(GRAM, message=say(f"It is passed to {solver}.")) for solver in ("inv", "solve", "lu")]
+    findings += [Finding("forbidden-call", say("It calls lstsq."), "solve")] * 2 + [
+        leak([1, 0]),
+        leak([1, 1]),
+    ]
+    store = publish({f"s{n}": {"qr": graded("failed", findings=(f,))} for n, f in enumerate(findings)})
+    report = parse(store.folder / "index.html")
+    assert texts(report, ".mistakes b") == [
+        "3",
+        "Normal equations",
+        "2",
+        "Forbidden routine",
+        *["1", "Data leak"] * 2,
+    ]
+
+
 def test_only_the_instructor_learns_of_code_that_no_case_reached(publish):
     published = publish({"ada": {"qr": replace(RIGHT, unreached=(Place("w.py", 17),))}})
     assert texts(parse(published.folder / "index.html"), "#unreached .links") == ["ada qr w.py:17"]

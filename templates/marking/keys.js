@@ -88,7 +88,8 @@ async function press(chosen) {
   if (element.id === "back") return trail.length > 1 && visit(trail.splice(-2)[0]);
   if (element.matches("button")) return element.form.reportValidity() && send(element.form, element);
   element.click();
-  element.parentElement.open && element.parentElement.querySelector("input:not([type=hidden]), a")?.focus();
+  const first = element.parentElement.open && element.parentElement.querySelector("input:not([type=hidden]), table a");
+  if (first) return isField(first) ? press(first) : first.focus();
 }
 
 // What a key does in a field. The browser does the same by itself, unless the key had to wait.

@@ -4,16 +4,18 @@ import ast
 import builtins
 from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
+from importlib.util import decode_source
 
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.course.stubs import render_module
 from numgrade.grading.records import Shape, digest
+from numgrade.model.errors import CourseError
 from numgrade.model.work import Work
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Statement, split_statements
 
-_LONGEST = 100_000  # Characters of a cell. A longer one is data.
+_LONGEST = 100_000  # Characters of code. More is data.
 _BUILT_IN = {name: name for name in vars(builtins)}
 _statements = lru_cache(maxsize=64)(split_statements)  # A class has the handout's cells in common.
 
@@ -25,7 +27,9 @@ class Shapes:
         self._exercise = exercise
 
     def of(self, work: Work) -> Shape | None:
-        """None for a known right solution, which anyone may arrive at."""
+        """None for a known right solution, which anyone may arrive at, and where there is no code to compare."""
+        if sum(len(cell.code) for cell in work.cells) > _LONGEST or not self._known:
+            return None
         shape = self._whole(work)
         given, *right = self._known
         if any(shape.digest == known.digest for known in right):
@@ -34,25 +38,29 @@ class Shapes:
 
     @cached_property
     def _known(self) -> list[Shape]:
-        """Of what was handed out, and then of each right solution."""
+        try:
+            return list(map(self._whole, self._known_works()))
+        except CourseError:  # It has only written parts, or its author is rewriting it.
+            return []
+
+    def _known_works(self) -> list[Work]:
+        """What was handed out, and then each right solution."""
         exercise = self._exercise
         right = [solution for solution in known_solutions(exercise) if not solution.is_wrong]
         if exercise.notebook:
             from numgrade.grading.notebook_plan import work_of
 
             released = {cell.name: cell.released for cell in exercise.notebook.cells}
-            works = [
-                work_of(exercise, answers) for answers in (released, {}, *(dict(s.answers) for s in right))
-            ]
-        else:
-            sources = [render_module(exercise, "en"), exercise.reference.read_text("utf-8-sig")]
-            works = [Work.from_source("", text) for text in (*sources, *(s.source for s in right))]
-        return list(map(self._whole, works))
+            choices = released, {}, *(dict(solution.answers) for solution in right)
+            return [work_of(exercise, answers) for answers in choices]
+        sources = render_module(exercise, "en"), decode_source(exercise.reference.read_bytes())
+        return [Work.from_source("", text) for text in (*sources, *(solution.source for solution in right))]
 
     def _whole(self, work: Work) -> Shape:
         """Of the statements that the answers need, with the definitions in any order."""
-        cells = [(at, cell.code) for at, cell in enumerate(work.cells) if len(cell.code) <= _LONGEST]
-        placed = [(at, statement) for at, code in cells for statement in _statements(code)]
+        placed = [
+            (at, statement) for at, cell in enumerate(work.cells) for statement in _statements(cell.code)
+        ]
         statements = [statement for _, statement in placed]
         names = self._exercise.names
         used = [placed[i] for i in needed_for(names, statements)] if names else placed

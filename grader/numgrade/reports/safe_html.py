@@ -19,7 +19,7 @@ from numgrade.model.messages import printable
 LONGEST = 20_000  # Characters of a text, not counting its pictures. Parsers take quadratic time on some.
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*+")
 
-_HTML_TAGS = """a abbr b blockquote br caption center code dd del div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li ol
+_HTML_TAGS = """a abbr b blockquote br caption center code dd del div dl dt em h4 h5 h6 hr i img kbd li ol
     p pre s small span strong sub sup table tbody td tfoot th thead tr u ul"""
 _MATH_TAGS = """math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup
     mtable mtd mtext mtr munder munderover"""
@@ -66,7 +66,7 @@ def clean_html(text: str) -> Markup:
 
     return Markup(
         nh3.clean(
-            text,
+            re.sub(r"(?i)(?:(?<=<h)|(?<=</h))[1-3]", "4", text),  # The page has the higher headings.
             tags={*_HTML_TAGS.split(), *_MATH_TAGS.split()},
             attributes=_ATTRIBUTES,
             attribute_filter=_address,

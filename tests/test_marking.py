@@ -1,0 +1,228 @@
+"""What a marker can decide, by the page's forms and by command, and who is let in."""
+
+# ruff: noqa: F811
+
+import json
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from bs4 import BeautifulSoup
+
+from numgrade.marking import session
+from numgrade.marking.server import make_app, serving
+from numgrade.marks import book
+from numgrade.marks.rubric import RubricItem, rubric_score
+from numgrade.model.errors import UsageError
+from test_questions import WHY, groups, load, save
+from tiny_course import (  # noqa: F401
+    HALF,
+    HALVE,
+    PDF,
+    RIGHT,
+    WRONG,
+    course,
+    grade,
+    numgrade,
+    page,
+    regrade,
+    results,
+    scores,
+    warm,
+    write_double,
+)
+
+
+class Marker:
+    """Follows the page's own links, and sends its own forms."""
+
+    def __init__(self):
+        self.client = make_app(Path("out"), "secret").test_client()
+        self.client.set_cookie("marker", "Kim")
+        self.open("/secret/answers/double/why")
+
+    def open(self, address):
+        return self._show(self.client.get(address, follow_redirects=True))
+
+    def press(self, key, **typed):
+        element = self.page.select_one(f'[data-key="{key}"]')
+        if element.name == "a":
+            return self.open(element["href"])
+        form = element.find_parent("form")
+        fields = {
+            field["name"]: field.get("value", "")
+            for field in (*form.select("[type=hidden]"), element)
+            if field.get("name")
+        }
+        return self._show(self.client.post(form["action"], data=fields | typed, follow_redirects=True))
+
+    def _show(self, response):
+        if response.status_code == 200:
+            self.page = BeautifulSoup(response.text, "html.parser")
+        return response
+
+
+def answering(**answers):
+    write_double(more=WHY.format(2))
+    grade("in", {f"{name}/double.py": f"{RIGHT}why = {text!r}\n" for name, text in answers.items()})
+
+
+def settled():
+    numgrade("adjust out")
+    return scores()
+
+
+@pytest.mark.parametrize(
+    ("points", "score"),
+    [([1, 0.5], 1.5), ([-0.5, 0], 1.5), ([0], 0), ([1, -0.5], 0.5), ([2, 2], 2), ([-3], 0)],
+)
+def test_items_add_up_within_the_maximum(points, score):
+    assert rubric_score([RubricItem("", "", "", each, "") for each in points], 2) == score
+
+
+def test_an_item_that_is_changed_or_taken_back_changes_every_mark():
+    answering(ada="One", bo="Two")
+    marker = Marker()
+    marker.press("a", points="-0.5", text="Thin")
+    marker.press("n")
+    marker.press("1")
+    assert settled() == {"ada": 11.5, "bo": 11.5}
+    file = Path("out/decisions.toml")
+    file.write_text(file.read_text().replace("-0.5", "-2"))
+    assert "from 11.5 of 12 to 10 of 12" in numgrade("adjust out").stdout
+    assert results()[0]["written"][0]["comment"] == "Thin"
+    numgrade("adjust out --undo", numgrade("adjust out --list").stdout.split()[2])
+    assert scores() == {"ada": None, "bo": None}
+
+
+def test_identical_answers_are_marked_once_unless_they_are_set_apart():
+    answering(ada="Same", bo="Same", cy="Same")
+    marker = Marker()
+    marker.press("f")
+    marker.press("x")
+    marker.press("0")
+    assert sorted(settled().values()) == [10, 12, 12]
+    marker.press("c", comment="Unsure", score="")
+    assert list(settled().values()).count(None) == 1
+
+
+def test_a_group_is_marked_as_one():
+    answering(reds="Ours", cy="Mine")
+    numgrade("assignment out --roster", groups(ada="reds", bo="reds", cy=""))
+    marker = Marker()
+    for _ in range(2):
+        marker.press("f" if "reds" in marker.page.select_one("#answer h2").text else "0")
+        marker.press("n")
+    assert settled() == {"ada": 12, "bo": 12, "cy": 10}
+
+
+def test_nothing_is_saved_over_what_a_command_did_meanwhile():
+    answering(ada="One")
+    marker = Marker()
+    numgrade("adjust out ada --part why --score 1 --marker Lee")
+    assert marker.press("f").status_code == 409
+    marker.press("ArrowRight")
+    assert "Saved by Lee" in marker.page.text
+    answering(ada="Other words")
+    assert marker.press("f").status_code == 409
+    marker.press("ArrowRight")
+    assert "between 0 and 2" in marker.press("c", score="3").text
+    assert settled() == {"ada": None}
+
+
+def test_a_stale_table_does_not_overrule_the_rubric():
+    answering(ada="One")
+    head, row = load("out/answers.csv")
+    Marker().press("a", points="2", text="")
+    with pytest.raises(UsageError, match="has been given 2 since"):
+        numgrade("adjust out --from", save("mine.csv", [head, [*row[:5], 1, *row[6:]]]))
+
+
+def test_saving_and_going_on_touch_only_that_student(monkeypatch):
+    answering(ada="One", bo="Two", cy="Three")
+    marker, derived = Marker(), []
+    for module in (book, session):
+        monkeypatch.setattr(
+            module, "derive_student", lambda *a, f=module.derive_student: derived.append(a) or f(*a)
+        )
+    marker.press("a", points="1", text="New")
+    marker.press("n")
+    marker.press("1")
+    assert len(derived) == 2
+
+
+def test_files_beside_the_work_are_shown_or_saved():
+    write_double(more=WHY.format(2))
+    grade("in", {"ada/double.py": RIGHT, "ada/photo.png": "PNG", "ada/report.pdf": PDF})
+    marker = Marker()
+    assert marker.page.select_one("#answer img")["src"] == "data:image/png;base64,UE5H"
+    saved = marker.client.get(marker.page.select_one("a[download]")["href"])
+    assert (saved.text, saved.headers["Content-Disposition"]) == (PDF, "attachment; filename=report.pdf")
+
+
+def test_hidden_names_are_not_sent():
+    answering(lovelace="One")
+    marker = Marker()
+    assert all("lovelace" not in marker.press(key).text for key in "hwo")
+    assert "lovelace" in marker.press("h").text
+
+
+def test_only_our_own_page_with_the_token_is_served():
+    answering(ada="One")
+    client = Marker().client
+    assert {
+        client.get(address).status_code for address in ("/", "/wrong/", "/é/", "/wrong/answers/double/why")
+    } == {404}
+    assert client.get("/secret/", headers={"Host": "elsewhere.test"}).status_code == 404
+    assert client.post("/secret/publish", headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
+    assert client.post("/secret/settings", data={"back": "//elsewhere.test"}).location == "/secret/"
+    assert client.get("/secret/").headers["Referrer-Policy"] == "no-referrer"
+    with serving(Path("out"), 0) as address:
+        port = urlsplit(address).port
+        assert {c.laddr.ip for c in psutil.Process().net_connections() if c.laddr.port == port} == {
+            "127.0.0.1"
+        }
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UsageError, match="Give another"):
+        numgrade(f"mark out --port {taken.getsockname()[1]}")
+
+
+def test_one_checks_points_follow_a_regrade_but_not_other_work():
+    grade("in", {"ada/double.py": HALF})
+    for options, refusal in (
+        ("test_none --score 1", "There are: test_pos"),
+        ("test_negative --score 5", "0 and 4"),
+    ):
+        with pytest.raises(UsageError, match=refusal):
+            numgrade(f"adjust out ada --reason Close --check {options}")
+    numgrade("adjust out ada --reason Close --check test_negative --score 3")
+    assert (scores(), [check["score"] for check in results()[0]["checks"]]) == ({"ada": 9}, [6, 3])
+    checks = Path("course/exercises/double/hidden_checks.py")
+    checks.write_text(checks.read_text().replace("x=-3.0", "x=0.0"))
+    regrade()
+    assert scores() == {"ada": 9}
+    assert "--check test_negative --score N" in grade("in", {"ada/double.py": WRONG}).stdout
+    assert scores() == {"ada": None}
+
+
+def test_the_last_bonus_counts_and_may_pass_the_maximum():
+    grade("in", {"ada/double.py": RIGHT})
+    for bonus, total in (("1", 11), ("0,5", 10.5), ("0", 10)):
+        numgrade(f"adjust out ada --bonus {bonus} --reason Typo")
+        assert scores() == {"ada": total}
+        assert ("bonus" in page("feedback/ada.html")) == (total > 10)
+
+
+def test_a_total_without_an_exercise_shows_its_own_maximum():
+    grade("in", {"ada/double.py": HALF, "ada/halve.py": HALVE})
+    numgrade("adjust out ada -e halve --excuse --reason Ill")
+    assert "ada6 / 10" in page("index.html")
+
+
+def test_each_finding_stands_at_its_cell():
+    cells = ["x = 1", "def double(x):\n    return x.missing\n", "def halve(x):\n    return 0\n", "y = 2"]
+    grade("in", {"ada/hw.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": c} for c in cells]})})
+    back = BeautifulSoup(Path("out/feedback/ada.html").read_bytes(), "html.parser")
+    assert [note.find_previous(class_="cell-number").text for note in back.select(".note")] == ["2", "3"]
+    assert back.select_one(".notebook mark").text.strip() == "return x.missing"
