@@ -11,7 +11,7 @@ import psutil
 import pytest
 from bs4 import BeautifulSoup
 
-from numgrade.marking import session
+from numgrade.marking import live_book
 from numgrade.marking.server import make_app, serving
 from numgrade.marks import book
 from numgrade.marks.rubric import RubricItem, rubric_score
@@ -102,8 +102,10 @@ def test_identical_answers_are_marked_once_unless_they_are_set_apart():
     marker = Marker()
     marker.press("f")
     marker.press("x")
-    marker.press("0")
-    assert sorted(settled().values()) == [10, 12, 12]
+    for key in "0ou":
+        marker.press(key)
+    marker.open("/secret/answers/double/why")
+    assert sorted(scores().values()) == [10, 12, 12]
     marker.press("c", comment="Unsure", score="")
     assert list(settled().values()).count(None) == 1
 
@@ -143,7 +145,7 @@ def test_a_stale_table_does_not_overrule_the_rubric():
 def test_saving_and_going_on_touch_only_that_student(monkeypatch):
     answering(ada="One", bo="Two", cy="Three")
     marker, derived = Marker(), []
-    for module in (book, session):
+    for module in (book, live_book):
         monkeypatch.setattr(
             module, "derive_student", lambda *a, f=module.derive_student: derived.append(a) or f(*a)
         )

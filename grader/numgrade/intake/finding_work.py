@@ -44,7 +44,7 @@ def find_work(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]
     files = list_files(upload)
     documents = read_documents(files, exercises, upload.limits)
     helpers = {name for e in exercises for parameters in e.functions.values() for name in parameters}
-    search = _Search(files, documents, Modules(documents), helpers)
+    search = _ReadUpload(files, documents, Modules(documents), helpers)
     found = {exercise.name: one for exercise in exercises if (one := search.find(exercise))}
     if all(one.stray for one in found.values()):
         for document in documents:
@@ -54,7 +54,7 @@ def find_work(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]
 
 
 @dataclass(frozen=True)
-class _Search:
+class _ReadUpload:
     """One upload, read."""
 
     files: list[File]

@@ -38,14 +38,14 @@ class Command:
         return self.answer.verb in ("adjust", "assignment") and not takes_file
 
     def run(self, out: Path, typed: Mapping[str, str], marker: str) -> None:
-        """Raises UsageError with what the command says, if it decides nothing."""
+        """It reports what has changed on our terminal. Raises UsageError with what it says, if it is refused."""
         filled = [typed.get(word, "") if word in self.blanks else word for word in self.answer.options]
         answer = replace(
             self.answer, options=(*filled, *("--marker", marker) * (self.answer.verb == "adjust"))
         )
         _, *words = shlex.split(answer.command(out.resolve(), self.student, self.exercise).replace("\0", ""))
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "numgrade", *words], capture_output=True, text=True
+            [sys.executable, "-P", "-m", "numgrade", *words], stderr=subprocess.PIPE, text=True
         )
         if done.returncode > 1 or (done.returncode and done.stderr):
             raise UsageError(done.stderr.strip().splitlines()[-1].removeprefix("numgrade: "))

@@ -18,7 +18,7 @@ from werkzeug.serving import make_server
 from numgrade.course.paths import BUNDLED
 from numgrade.course.templates import environment, render
 from numgrade.grading.store import Store
-from numgrade.marking.session import Session
+from numgrade.marking.live_book import LiveBook
 from numgrade.marking.views import pages
 from numgrade.model.errors import UsageError
 from numgrade.model.files import write_whole
@@ -32,7 +32,7 @@ _HEADERS = {
 
 
 def make_app(out: Path, token: str) -> Flask:
-    session, turn = Session(out), threading.Lock()
+    live, turn = LiveBook(out), threading.Lock()
     app = Flask(__name__, static_folder=None)
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1 << 20)
     app.register_blueprint(pages, url_prefix="/<token>")
@@ -53,7 +53,7 @@ def make_app(out: Path, token: str) -> Flask:
     def take_turn() -> None:
         request.get_data(parse_form_data=True)  # A slow sender must not hold up the others.
         g.has_turn = turn.acquire()
-        g.session = session
+        g.live = live
 
     @app.teardown_request
     def end_turn(error: BaseException | None) -> None:

@@ -10,13 +10,14 @@ from werkzeug import Response
 
 from numgrade.course.templates import render
 from numgrade.grading.records import digest
-from numgrade.marking.commands import commands_for, commands_for_all
+from numgrade.marking.commands import Command, commands_for, commands_for_all
 from numgrade.marking.files import attachments
 from numgrade.marking.piles import Pile, Queue, key_of
 from numgrade.marks import questions
 from numgrade.marks.adjustments import Adjustment, number
 from numgrade.marks.book import Student
 from numgrade.marks.open_questions import open_questions
+from numgrade.marks.questions import Answer
 from numgrade.model.errors import UsageError
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Work
@@ -24,7 +25,6 @@ from numgrade.reports.annotations import annotated
 from numgrade.reports.notebook_view import shown_answer
 from numgrade.reports.pages import page_environment, script_of
 from numgrade.reports.results import results_of, work_of
-from numgrade.workflow.adjust import adjust
 
 pages = Blueprint("marking", __name__)
 _ANSWER = "/answers/<exercise>/<part>/<key>"
@@ -35,7 +35,7 @@ _OUT_OF_DATE = say(
 
 @pages.before_request
 def prepare() -> str | None:
-    g.session.refresh()
+    g.live.refresh()
     g.marker = request.cookies.get("marker", "")
     if not g.marker and request.endpoint != "marking.settings":
         return _page("name") if request.method == "GET" else _refuse(say("Give your name first."))
@@ -64,17 +64,17 @@ def settings() -> Response:
 
 @pages.get("/")
 def overview() -> str:
-    book = g.session.whole_book()
+    book = g.live.whole_book()
     asked = [
-        each for each in open_questions(book, g.session.store.folder) if each.question != questions.UNMARKED
+        each for each in open_questions(book, g.live.store.folder) if each.question != questions.UNMARKED
     ]
     return _page("overview", asked=asked, for_all=commands_for_all, for_one=commands_for)
 
 
 @pages.post("/questions")
 def answer_question() -> Response:
-    out, offered = g.session.store.folder, []
-    for asked in open_questions(g.session.whole_book(), out):
+    out, offered = g.live.store.folder, []
+    for asked in open_questions(g.live.whole_book(), out):
         offered += [*commands_for_all(asked), *(each for mark in asked.marks for each in commands_for(*mark))]
     command = next((each for each in offered if each.key == request.form["command"] and each.is_form), None)
     (command or _refuse(_OUT_OF_DATE)).run(out, request.form, g.marker)
@@ -83,38 +83,38 @@ def answer_question() -> Response:
 
 @pages.post("/publish")
 def publish() -> Response:
-    adjust(g.session.store.folder)
+    Command(Answer(Message(""), "adjust")).run(g.live.store.folder, {}, g.marker)
     return _back()
 
 
 @pages.get("/answers/<exercise>/<part>")
 def next_answer(exercise: str, part: str) -> Response:
     """The next that has no mark. When there is none left, the overview."""
-    queue = g.session.queues.get((exercise, part)) or abort(404)
+    queue = g.live.queues.get((exercise, part)) or abort(404)
     current = queue.by_key.get(request.args.get("after", ""))
-    pile = queue.next_unmarked(current, g.session.claims.of_others(request.cookies.get("browser"), queue))
+    pile = queue.next_unmarked(current, g.live.claims.of_others(request.cookies.get("browser"), queue))
     if not (pile := pile or (queue.piles[0] if queue.piles and not current else None)):
         return redirect(url_for(".overview"))
-    g.session.claims.claim(request.cookies.get("browser"), queue, pile)
+    g.live.claims.claim(request.cookies.get("browser"), queue, pile)
     return redirect(url_for(".answer", exercise=exercise, part=part, key=pile.key))
 
 
 @pages.get(_ANSWER)
 def answer(exercise: str, part: str, key: str) -> str:
     queue, pile = _pile(exercise, part, key)
-    session, student = g.session, g.session.students[key]
-    session.claims.claim(request.cookies.get("browser"), queue, pile)
-    work = work_of(student.marks[exercise], session.store)
+    live, student = g.live, g.live.students[key]
+    live.claims.claim(request.cookies.get("browser"), queue, pile)
+    work = work_of(student.marks[exercise], live.store)
     return _page(
         "answer",
         queue=queue,
         pile=pile,
         key=key,
         shown=shown_answer(work or Work("", ()), part),
-        attachments=attachments(pile.answers[0].text, student, session.store),
-        rubric=session.rubric(queue),
-        guidance=g.session.guidance(exercise, part),
-        is_taken=pile in session.claims.of_others(request.cookies.get("browser"), queue),
+        attachments=attachments(pile.answers[0].text, student, live.store),
+        rubric=live.rubric(queue),
+        guidance=g.live.guidance(exercise, part),
+        is_taken=pile in live.claims.of_others(request.cookies.get("browser"), queue),
     )
 
 
@@ -122,7 +122,7 @@ def answer(exercise: str, part: str, key: str) -> str:
 def mark(exercise: str, part: str, key: str) -> Response:
     """Takes an item to apply or take off, a new item, or a score and a comment. A score replaces the items."""
     form = request.form
-    with g.session.saving():
+    with g.live.saving():
         queue, pile = _pile(exercise, part, key)
         if form["version"] != pile.version:
             _refuse(_OUT_OF_DATE)
@@ -131,23 +131,21 @@ def mark(exercise: str, part: str, key: str) -> Response:
             "", reason=form.get("comment", pile.mark.comment).replace("\r\n", "\n"), marker=g.marker
         )
         if "points" in form:
-            items.append(g.session.set_item(queue, "", number(form["points"]), form["text"], g.marker))
+            items.append(g.live.set_item(queue, "", number(form["points"]), form["text"], g.marker))
         elif item := form.get("item"):
             items = [name for name in items if name != item] if item in items else [*items, item]
         score = number(form["score"]) if form.get("score") else None
-        g.session.mark(
-            queue, pile, replace(asked, score=score, items=tuple(items) if score is None else None)
-        )
+        g.live.mark(queue, pile, replace(asked, score=score, items=tuple(items) if score is None else None))
     return _back()
 
 
 @pages.post(f"{_ANSWER}/rubric")
 def change_item(exercise: str, part: str, key: str) -> Response:
     form = request.form
-    with g.session.saving():
+    with g.live.saving():
         queue, _ = _pile(exercise, part, key)
-        item = next((item for item in g.session.rubric(queue) if digest(item) == form["version"]), None)
-        g.session.set_item(
+        item = next((item for item in g.live.rubric(queue) if digest(item) == form["version"]), None)
+        g.live.set_item(
             queue, (item or _refuse(_OUT_OF_DATE)).name, number(form["points"]), form["text"], g.marker
         )
     return _back()
@@ -155,7 +153,7 @@ def change_item(exercise: str, part: str, key: str) -> Response:
 
 @pages.post(f"{_ANSWER}/apart")
 def set_apart(exercise: str, part: str, key: str) -> Response:
-    g.session.set_apart(*_pile(exercise, part, key))
+    g.live.set_apart(*_pile(exercise, part, key))
     return _back()
 
 
@@ -163,7 +161,7 @@ def set_apart(exercise: str, part: str, key: str) -> Response:
 def attachment(exercise: str, part: str, key: str, position: int) -> Response:
     """Only ever saved, and never shown at this address, where a script in it could read the token."""
     _, pile = _pile(exercise, part, key)
-    files = attachments(pile.answers[0].text, g.session.students[key], g.session.store)
+    files = attachments(pile.answers[0].text, g.live.students[key], g.live.store)
     file = files[position] if position < len(files) else abort(404)
     name = f"{key}.{file.name.rpartition('.')[2]}" if request.cookies.get("hidden") else file.name
     return send_file(io.BytesIO(file.content), "application/octet-stream", True, " ".join(name.split()))
@@ -172,8 +170,8 @@ def attachment(exercise: str, part: str, key: str, position: int) -> Response:
 @pages.get("/work/<exercise>/<key>")
 def work(exercise: str, key: str) -> str:
     student = _student(exercise, key)
-    (result,) = (r for r in results_of(student, g.session.book, g.session.store) if r.exercise == exercise)
-    handed_in = work_of(result.mark, g.session.store)
+    (result,) = (r for r in results_of(student, g.live.book, g.live.store) if r.exercise == exercise)
+    handed_in = work_of(result.mark, g.live.store)
     return _page(
         "work",
         student=student,
@@ -189,28 +187,26 @@ def work(exercise: str, key: str) -> str:
 def adjust_work(exercise: str, key: str) -> Response:
     """Takes one check's points, or a bonus."""
     form = request.form
-    with g.session.saving():
+    with g.live.saving():
         student = _student(exercise, key)
         if form["version"] != digest(student.marks[exercise]):
             _refuse(_OUT_OF_DATE)
         asked = Adjustment(student.credited(exercise), exercise, reason=form["reason"], marker=g.marker)
         points, check = number(form["points"]), form["check"]
-        g.session.adjust(
-            [replace(asked, check=check, score=points) if check else replace(asked, bonus=points)]
-        )
+        g.live.adjust([replace(asked, check=check, score=points) if check else replace(asked, bonus=points)])
     return _back()
 
 
 def _page(name: str, **values: object) -> str:
     hidden = bool(request.cookies.get("hidden"))
-    templates = page_environment(g.session.course, g.session.book.records.lang)
+    templates = page_environment(g.live.course, g.live.book.records.lang)
     return render(
         templates,
         f"marking/{name}.html.j2",
         **values,
         **script_of(templates, "marking/keys.js"),
-        session=g.session,
-        book=g.session.book,
+        live=g.live,
+        book=g.live.book,
         marker=g.marker,
         hidden=hidden,
         named=lambda label: key_of(label)[:6] if hidden else label,
@@ -230,14 +226,14 @@ def _back() -> Response:
 
 
 def _refuse(reason: Message) -> NoReturn:
-    raise UsageError(reason.render(g.session.course.catalog(g.session.book.records.lang)))
+    raise UsageError(reason.render(g.live.course.catalog(g.live.book.records.lang)))
 
 
 def _pile(exercise: str, part: str, key: str) -> tuple[Queue, Pile]:
-    queue = g.session.queues.get((exercise, part))
+    queue = g.live.queues.get((exercise, part))
     return (queue, queue.by_key[key]) if queue and key in queue.by_key else _refuse(_OUT_OF_DATE)
 
 
 def _student(exercise: str, key: str) -> Student:
-    student = g.session.students.get(key)
+    student = g.live.students.get(key)
     return student if student and exercise in student.marks else _refuse(_OUT_OF_DATE)

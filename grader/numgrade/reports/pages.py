@@ -30,7 +30,7 @@ from numgrade.reports.tables import WrittenAnswer
 from numgrade.reports.tally import Tally
 
 
-class _Compiled(jinja2.FileSystemBytecodeCache):
+class _CacheOnDisk(jinja2.FileSystemBytecodeCache):
     """Compiled templates, kept where Python keeps this module's code and, like that, only if it may write."""
 
     def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
@@ -52,7 +52,7 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
         return markdown_html((text if isinstance(text, Message) else Message(text)).render(catalog))
 
     env = environment(course.root, catalog)
-    env.bytecode_cache = _Compiled(
+    env.bytecode_cache = _CacheOnDisk(
         str(Path(cache_from_source(__file__)).parent), f"%s.jinja-{jinja2.__version__}"
     )
     env.globals.update(lang=lang)

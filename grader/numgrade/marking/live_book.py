@@ -32,7 +32,7 @@ from numgrade.workflow.report import read_book
 _PATIENCE = 20  # Seconds that saving waits for a command that is running.
 
 
-class Session:
+class LiveBook:
     """It is for one thread at a time."""
 
     book: Book  # As last read, but for its policy. `students` has the marks as they are now.
