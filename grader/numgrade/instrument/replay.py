@@ -36,7 +36,7 @@ _CONVERTING = re.compile(
     r"ravel|flatten|reshape|squeeze|reset_index"
 )
 # The objects of these modules hold their arguments and learn nothing from them.
-_HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "types"})
+_HOLDERS = frozenset({"builtins", "functools", "itertools", "collections", "types", "pandas"})
 
 
 class _Recorded(NamedTuple):
@@ -109,7 +109,7 @@ class Replayer(Observer):
         self._changes[expression] = None
         operands = [change for operand in expression.operands if (change := self._changes.get(operand))]
         if plain.numbers is None or (numbers := numbers_in(value)) is None:
-            if isinstance(expression.node, ast.Attribute) and operands:  # `X.mean` and `X.iloc` stand for X.
+            if operands and not plain.is_model:  # `X.mean`, `X.iloc` and `X.rolling(3)` stand for X.
                 self._changes[expression] = operands[0]
             return value
         change = change_between(plain.numbers, numbers, self._experiment.changed_rows)
@@ -139,9 +139,11 @@ class Replayer(Observer):
             chooses = isinstance(expression.node, ast.Compare) or _CHOOSING.fullmatch(expression.routine)
             is_key = expression.is_sort_key or _is_sorted_in_place(expression)
             return expression if is_key or (computed and chooses and not _is_rowwise(expression)) else None
+        if _CONVERTING.fullmatch(expression.routine):
+            return None
         if self._restore.suspicion == "move":
             is_moved = computed or expression.kind == "select" or isinstance(expression.target, ast.Subscript)
-            if is_moved and not _CONVERTING.fullmatch(expression.routine):
+            if is_moved:
                 return expression
         elif _has_spread(expression, change, operands, computed):
             return expression
@@ -207,7 +209,7 @@ def _is_sorted_in_place(expression: Expression) -> bool:
 
 def _is_model(value: Any) -> bool:
     kind = type(value)
-    return kind.__name__ == "function" or kind.__module__ not in _HOLDERS
+    return kind.__name__ == "function" or kind.__module__.partition(".")[0] not in _HOLDERS
 
 
 def _copy(value: Any, depth: int = 0) -> Any:

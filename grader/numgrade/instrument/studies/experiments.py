@@ -58,8 +58,11 @@ class Experiments:
         self.reached_a_fit = False  # Whether held-out rows did, and moved no prediction.
 
     @property
-    def rows_in_use(self) -> np.ndarray:
-        return np.unique(np.concatenate([score.all_rows for score in self._scores.values()]))
+    def rows_in_use(self) -> int:
+        """Those that are fitted or scored. Where no fit can be seen, the whole table."""
+        if all(spot.kind not in ("fit", "search") for spot in self._scores):
+            return len(self._times)
+        return len(np.unique(np.concatenate([score.all_rows for score in self._scores.values()])))
 
     def feeds_report(self, score: Score, numbers: Collection[int] = ()) -> np.ndarray | None:
         """If the report is worked out from these meetings, by default all, what it is with perfect predictions.
@@ -198,6 +201,10 @@ class Experiments:
         return None
 
     def _at_a_cut(self, part: Part, what: What) -> Leak | None:
+        if what == "features" and len(np.unique(part.rows)) == 1:  # No other row is there to watch.
+            alone = self._trials.of_rows(part, what, part.rows)
+            if alone and part.meeting.fit in alone.run.refitted:
+                raise Undecided("alone")
         trial = self._later_half(part, what)
         return self._leak_of(trial) if trial else None
 
@@ -217,13 +224,15 @@ class Experiments:
         return None
 
     def _cuts(self, part: Part) -> list[float]:
-        """Times of scored rows: the middle one, the first, and some with a gap, which later rows may have filled."""
+        """Times of scored rows: the middle one, the first, and some at a gap, which later rows may have filled."""
         times = np.unique(self._times[part.rows])
         gaps = np.zeros(len(self._times), bool)
         for column in self._rerunner.tables.columns:
             gaps[column.rows] |= np.isnan(column.codes)
-        at_gaps = self._times[part.rows[gaps[part.rows]]][:_CUTS_AT_GAPS]
-        return list(dict.fromkeys([times[(len(times) - 1) // 2], times[0], *at_gaps]))
+        at_gaps = [
+            self._times[part.rows[each[part.rows]]][:_CUTS_AT_GAPS] for each in (gaps, np.roll(gaps, 1))
+        ]
+        return list(dict.fromkeys([times[(len(times) - 1) // 2], times[0], *np.concatenate(at_gaps)]))
 
     def _leak_of(self, trial: Trial) -> Leak:
         """Name the kind."""
@@ -255,9 +264,9 @@ class Experiments:
         watched: np.ndarray | None = None,
         must_run: bool = False,
     ) -> Trial | None:
-        """A trial that moved something. Features are changed first one way and then the other."""
+        """A trial that moved something. Features are changed up, down, and in half of the columns."""
         trials = []
-        for direction in (1, -1) if what == "features" else (1,):
+        for direction in (1, -1, 0) if what == "features" else (1,):
             trials.append(trial := self._trials.of_rows(part, what, changed, watched, direction))
             if trial and trial.moved.any():
                 return trial

@@ -73,7 +73,7 @@ def _hookable() -> Iterator[tuple[Any, str, str]]:
 
 
 def _methods_of(kind: type) -> Iterator[tuple[type, str, str]]:
-    hooks = {"fit": "fit", "predict": "predict", "split": "split"}
+    hooks = {"fit": "fit", "predict": "predict", "predict_proba": "predict", "split": "split"}
     if kind.__name__.endswith("Encoder"):
         hooks = {"fit": "encode", "fit_transform": "encode"}
     for method, hook in hooks.items():

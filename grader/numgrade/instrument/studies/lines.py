@@ -49,7 +49,7 @@ def _suspicions(leak: Leak, trial: Trial, is_fitted: bool) -> list[Suspicion]:
         return ["choice"]
     if trial.what == "features" or is_fitted or leak.kind == "overlap":
         return ["spread"]
-    return ["move", "spread"] if leak.kind == "future" else ["spread", "move"]
+    return ["spread", "move"]
 
 
 def _watched(trial: Trial, plain: Run, run: Run, keeps_truth: bool) -> np.ndarray | None:

@@ -51,9 +51,11 @@ def examine_all(experiments: Experiments, scores: Sequence[Score]) -> Leak | lis
     if not scores:
         return []
     parts = [part for score in scores for part in Part.all_of(score)]
-    most = _MOST_ROWS * len(experiments.rows_in_use)
+    most = _MOST_ROWS * experiments.rows_in_use
     large = {part for part in parts if len(np.unique(part.rows)) >= most}
     parts = [part for part in parts if not (part in large and experiments.is_training_error(part))]
+    if set(parts) - large:  # Beside a test part, arithmetic on most rows serves to fit or to tune.
+        parts = [part for part in parts if part not in large or part.score.spot.kind == "metric"]
     cleared: dict[Score, set[str]] = {}  # With their models.
     undecided = Undecided("training")
     for part in parts:

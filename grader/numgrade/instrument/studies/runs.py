@@ -3,6 +3,7 @@
 import ast
 import copy
 import io
+import itertools
 import math
 import operator
 import pickle
@@ -35,6 +36,7 @@ from numgrade.runtime.state import own_modules_unloaded
 _STRONG: dict[type, Callable] = {ast.Sub: operator.sub, ast.Eq: operator.eq, ast.NotEq: operator.ne}
 _WEAK: dict[type, Callable] = {ast.Mult: operator.mul, ast.Div: operator.truediv, ast.BitAnd: operator.and_}
 _FINDING_ROWS = frozenset({"where", "nonzero", "flatnonzero", "argwhere"})
+_TAKING_ROWS = frozenset({"query", "sample", "sort_values", "dropna"})
 _MOST_COLUMNS = 30  # A smaller number that they find may be a column's.
 _VIEWS = 20_000
 _MOST_NUMBERS = 2_000_000  # That are kept of the meetings at one spot.
@@ -50,7 +52,7 @@ class Spot(NamedTuple):
 
     kind: Literal["metric", "operator", "weak", "fit", "search"]
     line: Line
-    calls: tuple[tuple[str, int, int], ...]
+    calls: tuple[tuple, ...]  # For each, its file and line, and then its span.
     expression: Expression | None = None
 
 
@@ -165,6 +167,7 @@ class _Listener(Observer):
         self._counts: Counter[Hashable] = Counter()
         self._sizes: Counter[Spot] = Counter()
         self._operands: dict[Expression, Any] = {}
+        self._places: dict[tuple[int, int], tuple] = {}
         self._fits: dict[int, tuple[Spot, int]] = {}  # By the model's id.
         self._latest = Meeting((np.zeros(0), np.zeros(0)))  # What is known of the latest prediction.
         self._predictions: dict[int, tuple[Any, Meeting]] = {}  # By their id.
@@ -203,6 +206,9 @@ class _Listener(Observer):
             )  # It says whether the reader is their own.
         elif expression.routine in _FINDING_ROWS:
             self._roles[expression] = self._hold_rows
+        elif expression.routine in _TAKING_ROWS and expression.operands[0].operands:
+            self._roles[expression] = self._hold_labels
+            self._operands[expression.operands[0].operands[0]] = None
         elif expression not in self._rerunner.ignored and (
             operation in _STRONG or (operation in _WEAK and self._rerunner.weak)
         ):
@@ -249,6 +255,21 @@ class _Listener(Observer):
         plain = self._as_plain(expression, value.copy)
         return plain.copy() if len(plain) == len(value) else value
 
+    def _hold_labels(self, expression: Expression, value: Any) -> Any:
+        """The same where a method of a table, or of its groups, picks the rows."""
+        owner = self._operands[expression.operands[0].operands[0]]
+        table = owner.obj if type(owner).__name__ == "DataFrameGroupBy" else owner
+        is_of_rows = (
+            is_pandas(table) and table.ndim == 2 and len(table) > self._rerunner.tables.total_rows / 3
+        )
+        if not (
+            is_of_rows and is_pandas(value) and table.index.is_unique and value.columns.equals(table.columns)
+        ):
+            return value
+        plain = self._as_plain(expression, lambda: value.index)
+        is_renumbered = plain.tolist() == list(range(len(plain)))
+        return value if plain.equals(value.index) or is_renumbered else table.loc[plain]
+
     def _note_filled(self, expression: Expression, value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "biu":
             self.run.filled = np.flatnonzero(value) if value.dtype == bool else value
@@ -272,10 +293,18 @@ class _Listener(Observer):
         while frame and frame.f_code is not Script.execute.__code__:
             frames += [] if is_library(frame.f_code.co_filename) else [frame]
             frame = frame.f_back
-        calls = tuple((each.f_code.co_filename, each.f_lineno, each.f_lasti) for each in frames)
+        calls = tuple(map(self._place_in, frames))
         return Spot(
             kind, expression.line if expression else calls[0][:2] if calls else ("", 0), calls, expression
         )
+
+    def _place_in(self, frame: FrameType) -> tuple:
+        """By its span in the text, since the same call may be another instruction once Python has sped it up."""
+        code, at = frame.f_code, frame.f_lasti
+        if (id(code), at) not in self._places:
+            span = next(itertools.islice(code.co_positions(), at // 2, None))
+            self._places[id(code), at] = code.co_filename, frame.f_lineno, span
+        return self._places[id(code), at]
 
     def _meet(self, spot: Spot, left: Any, right: Any, by_score: bool = False) -> tuple[Any, Any]:
         """Note the meeting, and give the operands to go on with."""
@@ -327,7 +356,8 @@ class _Listener(Observer):
             ("split", total), lambda: self._call(lambda: list(original(splitter, X, *args, **kwargs)))
         )
         self._restore_seed()
-        self.run.splits += [(self._spot("fit").line, len(train), len(test)) for train, test in parts[-1:]]
+        line = self._spot("fit").line
+        self.run.splits += [(line, len(train), len(test)) for train, test in parts]
         return iter(copy.deepcopy(parts))
 
     def metric(self, original: Callable, *args: Any, **kwargs: Any) -> Any:
@@ -395,7 +425,8 @@ class _Listener(Observer):
             self._output(original, lambda: self._call(original, model, *args, **kwargs)),
             None,
         )
-        for method in () if self._change.frozen else ("decision_function", "predict_proba"):
+        is_class = original.__name__ == "predict" and not self._change.frozen
+        for method in ("decision_function", "predict_proba") if is_class else ():
             with suppress(Exception):
                 confidence = (
                     self._call(getattr(model, method), *args[:1]) if confidence is None else confidence

@@ -121,7 +121,7 @@ def guess_target(rerunner: Rerunner, plain: Run) -> list[Column]:
             position,
         )
 
-    for position in sorted(range(len(columns)), key=likelihood, reverse=True)[:_MOST_GUESSES]:
+    for position in sorted(range(len(columns) if spots else 0), key=likelihood, reverse=True)[:_MOST_GUESSES]:
         target = rerunner.tables.like(columns[position].name, columns[position].codes)
         run = _coded_run(rerunner, target, np.arange(rerunner.tables.total_rows) % 7 < 3)
         for spot in spots:

@@ -21,7 +21,7 @@ READER = re.compile(r"(read|load|fetch|make)_\w+|load|loadtxt|genfromtxt|open")
 
 _FEWEST_ROWS = 20
 _MOST_LEVELS = 20  # A column of so few whole numbers may stand for categories.
-_SHIFT = 10  # Standard deviations.
+_SHIFT = 50  # Standard deviations.
 _TEXT_FILE = re.compile(r".*\.(csv|data|txt)", re.IGNORECASE)
 
 Write = Callable[[np.ndarray], object]  # Puts new values into a column.
@@ -82,12 +82,16 @@ class Column:
     def shifted(self, direction: int, far: bool) -> np.ndarray:
         """Values that move any statistic: `far` beyond its range, or else at its ends."""
         firsts, counts = self.levels
+        rng = np.random.default_rng(
+            zlib.crc32(self.codes.tobytes())
+        )  # The same for each copy of this column.
+        if not direction:  # Half of the columns, which changes how they rank.
+            return self.shifted(1, far) if rng.random() < 0.5 else self.values
         if not self.is_number:  # Enough rows of the second category make it the commonest.
             return self.values[np.full(len(self.values), firsts[np.argsort(-counts)[:2][::direction][-1]])]
         if not (far and self.is_continuous):
             return self.values[np.full(len(self.values), firsts[::direction][-1])]
-        # Unevenly, which moves its ranking; and the same in each copy of this column.
-        steps = np.random.default_rng(zlib.crc32(self.codes.tobytes())).uniform(0.3, 1.7, len(self.values))
+        steps = rng.uniform(0.3, 1.7, len(self.values))
         if direction < 0 <= np.nanmin(self.codes):  # It must keep its logarithm.
             others = np.nanmin(self.codes) * steps / 2
         else:

@@ -100,14 +100,17 @@ class HeldOut:
         raise Undecided("random")
 
     def _verdict(self, rerunner: Rerunner, plain: Run) -> Verdict:
-        target = self.target.among(rerunner.tables) if self.target else guess_target(rerunner, plain)
-        if not target:
-            raise Undecided("score" if rerunner.tables.total_rows else "table")
-        timeline = self._timeline(rerunner.tables, target)
+        if not rerunner.tables.total_rows:
+            raise Undecided("table")
         for rerunner.weak in (False, True) if self.report else (False,):
             plain = rerunner.run() if rerunner.weak else plain
+            target = self.target.among(rerunner.tables) if self.target else guess_target(rerunner, plain)
+            if not target:
+                continue
             scores = find_scores(rerunner, plain, target)
-            experiments = Experiments(rerunner, plain, scores, target, timeline)
+            experiments = Experiments(
+                rerunner, plain, scores, target, self._timeline(rerunner.tables, target)
+            )
             kinds = ("weak",) if rerunner.weak else ("metric", "operator", "search")
             latest_first = [score for score in reversed(scores.values()) if score.spot.kind in kinds]
             found = (examine_report if self.report else examine_all)(experiments, latest_first)

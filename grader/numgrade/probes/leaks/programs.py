@@ -48,6 +48,9 @@ _REASONS = {
     "random": say("Run twice with the same seeds, the program gives different results."),
     "rows": say("On changed data the program fails, or scores other rows."),
     "folds": say("The predictions of several folds are scored together, and the folds cannot be told apart."),
+    "alone": say(
+        "Each row is scored alone, and reaches the fit that predicts it, perhaps by way of a scaler."
+    ),
     "clock": say("The time column was not found, or holds neither numbers nor dates."),
     "time": say("The experiments need more time or memory than they are given."),
 }
