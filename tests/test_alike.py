@@ -7,10 +7,10 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 
 from numgrade.course.solutions import known_solutions
-from numgrade.grading.shapes import Shapes
 from numgrade.model.work import Work
+from numgrade.source.shapes import shape_of
 from test_questions import WHY, groups
-from tiny_course import RIGHT, WRONG, course, grade, numgrade, page, scores, warm, write_double  # noqa: F401
+from tiny_course import RIGHT, WRONG, course, download, grade, numgrade, page, scores, warm, write_double  # noqa: F401
 
 
 def roundabout(steps, factor=2):
@@ -67,17 +67,14 @@ def test_a_long_answer_is_listed_and_a_groups_members_are_not():
     assert listed()[0] == ["ada, cy double: why the same long answer"]
 
 
-def test_no_known_right_solution_can_be_listed(bundled):
-    for exercise in (exercise for exercise in bundled.values() if not exercise.notebook):
-        shapes = Shapes(exercise)
-        right = [solution.source for solution in known_solutions(exercise) if not solution.is_wrong]
-        for source in (exercise.reference.read_text("utf-8"), *right):
-            assert shapes.of(Work.from_source("a.py", f"# Mine\n{source}")) is None
+def test_no_known_right_solution_is_listed(bundled):
+    right = [solution for solution in known_solutions(bundled["ridge_qr"]) if not solution.is_wrong]
+    download("in", {f"{s.name}{n}/ridge_qr.py": s.source for s in right for n in (1, 2)})
+    numgrade("grade in --out out --jobs 1")
+    assert set(scores("ridge_qr").values()) == {10} and listed()[0] == []
 
 
-def test_another_routine_makes_another_shape(bundled):
+def test_another_routine_makes_another_shape():
     code = "from numpy.linalg import {} as f\n\ndef ridge_qr(A, b, lam):\n    return f(A)\n"
-    shapes = Shapes(bundled["ridge_qr"])
-    assert shapes.of(Work.from_source("", code.format("qr"))) != shapes.of(
-        Work.from_source("", code.format("svd"))
-    )
+    qr, svd = (shape_of(Work.from_source("", code.format(name)), ["ridge_qr"]) for name in ("qr", "svd"))
+    assert qr != svd

@@ -10,7 +10,6 @@ from numgrade.grading import fingerprints
 from numgrade.grading.kept_files import KeptFile, as_part, kept_files, leaves
 from numgrade.grading.lookup import look_up, widest
 from numgrade.grading.records import NOTHING, Attempt, Records, Submission, digest, unsought
-from numgrade.grading.shapes import Shapes
 from numgrade.grading.store import Store
 from numgrade.intake.finding_work import Found
 from numgrade.intake.names import split_name, without_copy_marks
@@ -28,8 +27,7 @@ def derive_attempts(
 ) -> Records:
     """Files are read again only where they, the `exercises` or numgrade have changed."""
     limits = widest(exercise.limits for exercise in exercises)
-    shapes = {exercise.name: Shapes(exercise) for exercise in exercises}
-    search = _Search({exercise.name: exercise for exercise in exercises}, limits, store, shapes)
+    search = _Search({exercise.name: exercise for exercise in exercises}, limits, store)
     look = fingerprints.of_outline(exercises)
     submissions = list(records.submissions)
     for positions in _histories(submissions):
@@ -80,7 +78,6 @@ class _Search:
     exercises: dict[str, Exercise]
     limits: Limits
     store: Store
-    shapes: dict[str, Shapes]
 
     def attempts(self, submission: Submission, earlier: Sequence[Submission]) -> Iterator[Attempt]:
         """For the exercises that it holds, and for those whose earlier work it changes, as a module does."""
@@ -126,7 +123,6 @@ class _Search:
                 file=work.file,
                 original=self.store.keep(work.original) if work.original else "",
                 answers={part: digest(words)[:8] if words else NOTHING for part, words in texts.items()},
-                shape=self.shapes[name].of(work),
             )
 
 

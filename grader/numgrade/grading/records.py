@@ -6,7 +6,7 @@ from typing import Literal
 
 from numgrade import __version__
 from numgrade.model.findings import Finding
-from numgrade.model.grades import Doubt, Grade
+from numgrade.model.grades import Doubt, Grade, Shape
 from numgrade.model.messages import Message, say
 from numgrade.model.people import Person, Stamp
 
@@ -27,15 +27,6 @@ class Download:
 
 
 @dataclass(frozen=True)
-class Shape:
-    """Code without its names, comments, texts and layout. Work that is alike has the same `digest`."""
-
-    digest: str
-    size: int  # Its statements and expressions, less those that were handed out.
-    cells: tuple[int, ...]  # The positions of the work's cells that it comes from.
-
-
-@dataclass(frozen=True)
 class Attempt:
     """What one submission holds for one exercise."""
 
@@ -51,7 +42,6 @@ class Attempt:
     answers: dict[str, str] = field(default_factory=dict)  # A digest for each written part that was sought.
     problem: Message | None = None  # Why a person must look at it.
     stray: bool = False  # The problem is with a file that may hold this exercise, or another.
-    shape: Shape | None = None
 
 
 @dataclass(frozen=True)
@@ -86,13 +76,24 @@ class Score:
     reason: Message | None = None
     doubt: Doubt | None = None
     lost: dict[str, float] | None = None  # The points that each check did not give, where that is known.
+    shape: Shape | None = None
 
     @classmethod
     def of(cls, verdict: str, grade: Grade, seed: int, confined: bool) -> "Score":
         lost = {
             check.name: check.points - check.score for check in grade.checks if check.score < check.points
         }
-        return cls(verdict, grade.score, grade.max_score, seed, confined, grade.reason, grade.doubt, lost)
+        return cls(
+            verdict,
+            grade.score,
+            grade.max_score,
+            seed,
+            confined,
+            grade.reason,
+            grade.doubt,
+            lost,
+            grade.shape,
+        )
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,7 @@ class GradedExercise:
     scores: dict[str, Score] = field(default_factory=dict)
     belongs: Belonging = "named"
     checks: dict[str, float] = field(default_factory=dict)  # What each is worth.
+    known_shapes: tuple[Shape, ...] = ()  # Of the handout's code, and then of each right solution.
 
     @property
     def certain(self) -> bool:

@@ -14,6 +14,7 @@ from numgrade.grading import fingerprints
 from numgrade.grading.attempts import derive_attempts, with_unsought
 from numgrade.grading.belonging import belonging
 from numgrade.grading.job import Job, Progress
+from numgrade.grading.known_shapes import known_shapes
 from numgrade.grading.lookup import widest
 from numgrade.grading.records import Attempt, Belonging, GradedExercise, Records, Score, WrittenPart, digest
 from numgrade.grading.scheduler import Scheduler, Unit
@@ -124,7 +125,8 @@ class Run:
         """From the stored verdicts, and by grading where there is none. Complete once the scheduler finishes."""
         fingerprint = digest(fingerprints.of_exercise(exercise), self._seed, self.job.confined)
         earlier = old.scores if old else {}
-        scores, due = {}, []
+        scores: dict[str, Score] = {}
+        due = []
         for work in works:
             if grade := self.store.verdict(name := digest(fingerprint, work)):
                 scores[work] = Score.of(name, grade, self._seed, self.job.confined)
@@ -141,23 +143,28 @@ class Run:
             self.scheduler.warm_up()  # While we plan.
         require_sound_translations(exercise.folder)
         plan = partial(self.scheduler.plan, exercise, self._seed)
-        if old and old.fingerprint == fingerprint:
-            checked, checks = old.checked, old.checks
-        else:
-            checked, checks = plan().max_score, {check.name: check.points for check in plan().checks}
-        written = {
-            name: WrittenPart(Message(part.question), part.points) for name, part in exercise.written.items()
-        }
-        graded = GradedExercise(
-            Message(exercise.title), exercise.order, checked, written, fingerprint, scores, checks=checks
-        )
         self.scheduler.add(
-            Unit(plan(), partial(self.store.work, work), partial(self._keep, graded, work)) for work in due
+            Unit(plan(), partial(self.store.work, work), partial(self._keep, fingerprint, scores, work))
+            for work in due
         )
-        return graded
+        if old and old.fingerprint == fingerprint:
+            return replace(old, scores=scores)
+        return GradedExercise(
+            Message(exercise.title),
+            exercise.order,
+            plan().max_score,
+            {
+                name: WrittenPart(Message(part.question), part.points)
+                for name, part in exercise.written.items()
+            },
+            fingerprint,
+            scores,
+            checks={check.name: check.points for check in plan().checks},
+            known_shapes=known_shapes(exercise),
+        )
 
-    def _keep(self, graded: GradedExercise, work: str, grade: Grade) -> None:
+    def _keep(self, fingerprint: str, scores: dict[str, Score], work: str, grade: Grade) -> None:
         # Our own failure may pass, so the next run tries again.
-        if name := "" if grade.reason and not grade.doubt else digest(graded.fingerprint, work):
+        if name := "" if grade.reason and not grade.doubt else digest(fingerprint, work):
             self.store.keep_verdict(name, grade)
-        graded.scores[work] = Score.of(name, grade, self._seed, self.job.confined)
+        scores[work] = Score.of(name, grade, self._seed, self.job.confined)

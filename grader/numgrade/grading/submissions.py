@@ -21,10 +21,12 @@ def take_in(records: Records, path: Path, uploads: Sequence[Upload], store: Stor
     removed = set(map(id, _removed(here, read, download, store)))
     kept = [replace(old, withdrawn=True) if id(old) in removed else old for old in records.submissions]
 
-    # A submission with a rank is the same in any download. One without is new if it differs from the last here.
-    last = {old.person: old for old in here if id(old) not in removed}
-    same = [old for old in kept if old.stamp.rank] + list(last.values())
-    known = {(old.person, old.files) for old in same if not old.withdrawn}
+    # A submission is new if it differs from the last of its rank, or with no rank from the last at this path.
+    comparable = (
+        old for old in kept if old.stamp.rank or records.downloads[old.download].path == download.path
+    )
+    last = {(old.person, old.stamp.rank): old for old in comparable if not old.withdrawn}
+    known = {(old.person, old.files) for old in last.values()}
     new = [submission for submission in read if (submission.person, submission.files) not in known]
     downloads = (*records.downloads, download) if new else records.downloads
     return replace(records, downloads=downloads, submissions=(*kept, *new))

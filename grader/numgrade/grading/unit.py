@@ -17,6 +17,7 @@ from numgrade.sandbox.libraries import extras_for
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
 from numgrade.source.cells import graded_cells
+from numgrade.source.shapes import shape_of
 
 
 def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
@@ -32,7 +33,7 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
         if _ran_out(grade) and _ran_out(_grade(replace(plan, explains=False), solution, sandbox)):
             problem = "the reference itself runs into a limit. Raise the [limits]."
             raise CourseError.at(f"exercises/{plan.name}/exercise.toml", 1, problem)
-        return _with_edited_files(grade, work)
+        return _with_edited_files(replace(grade, shape=shape_of(work, plan.interface.names)), work)
     except CourseError as error:
         return needs_attention(
             plan.max_score, say("A check could not judge this work: %(error)s", error=error)

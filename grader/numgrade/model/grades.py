@@ -1,6 +1,6 @@
 """One student's result for one exercise, in no particular language."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from numgrade.model.findings import Finding, Note, Place
@@ -43,6 +43,15 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class Shape:
+    """Code without its names, comments, texts and layout. Work that is alike has the same `digest`."""
+
+    digest: str
+    size: int  # Its statements and expressions.
+    cells: tuple[int, ...]  # The positions of the work's cells that it comes from.
+
+
+@dataclass(frozen=True)
 class Grade:
     """What became of one piece of work. Work that needs attention has a reason and no score."""
 
@@ -55,6 +64,9 @@ class Grade:
     reason: Message | None = None
     unreached: tuple[Place, ...] = ()  # Branches that no case took. Only the instructor is told.
     doubt: Doubt | None = None
+    shape: Shape | None = field(
+        default=None, compare=False
+    )  # For the instructor's list of work that is alike.
 
     def doubted(self, cause: str, reason: Message) -> "Grade":
         """This grade with its score withheld, until a person accepts it."""

@@ -30,21 +30,26 @@ class Alike:
 
 
 def alike_code(book: Book, store: Store) -> Iterator[Alike]:
-    for name in book.exercises:
+    for name, exercise in book.exercises.items():
+        handed_out = sum(shape.size for shape in exercise.known_shapes[:1])
+        known = {shape.digest for shape in exercise.known_shapes}
         # The members of a group share one attempt.
         authors = {id(m.attempt): s for s in book.students if (m := s.marks[name]).attempt and m.checked}
         failures = Counter(_failures(student.marks[name]) for student in authors.values())
-        by_shape: dict[str, list[Student]] = defaultdict(list)
+        by_shape: dict[tuple[str, int], list[Student]] = defaultdict(list)
         for student in authors.values():
-            if (attempt := student.marks[name].attempt) and attempt.shape and attempt.shape.size >= _SHORTEST:
-                by_shape[attempt.shape.digest].append(student)
-        for students in (students for students in by_shape.values() if len(students) > 1):
-            marks = [student.marks[name] for student in students]
-            is_odd = failures[_failures(marks[0])] < 2 * len(students) and _is_unfamiliar(marks[0], store)
-            if is_odd or (
-                marks[0].attempt and marks[0].attempt.shape and marks[0].attempt.shape.size >= _LONG
+            if (
+                (checked := student.marks[name].checked)
+                and (shape := checked.shape)
+                and shape.digest not in known
             ):
-                yield Alike(name, students, [_code(m, store) for m in marks[:_SIDE_BY_SIDE]], "", is_odd)
+                by_shape[shape.digest, shape.size - handed_out].append(student)
+        for (_, size), students in by_shape.items():
+            if len(students) > 1 and size >= _SHORTEST:
+                marks = [student.marks[name] for student in students]
+                is_odd = failures[_failures(marks[0])] < 2 * len(students) and _is_unfamiliar(marks[0], store)
+                if is_odd or size >= _LONG:
+                    yield Alike(name, students, [_code(m, store) for m in marks[:_SIDE_BY_SIDE]], "", is_odd)
 
 
 def alike_answers(answers: Sequence[WrittenAnswer], book: Book) -> Iterator[Alike]:
@@ -73,6 +78,6 @@ def _is_unfamiliar(mark: Mark, store: Store) -> bool:
 
 
 def _code(mark: Mark, store: Store) -> str:
-    assert mark.attempt and mark.attempt.shape
+    assert mark.attempt and mark.checked and mark.checked.shape
     cells = store.work(mark.attempt.work, with_data=False).cells
-    return "\n\n".join(cells[at].text for at in mark.attempt.shape.cells)
+    return "\n\n".join(cells[at].text for at in mark.checked.shape.cells)
