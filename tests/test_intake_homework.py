@@ -212,6 +212,10 @@ def plot(picture):
     return {"cell_type": "code", "source": "plt.plot(x)", "outputs": outputs}
 
 
+def printing(number):
+    return {"cell_type": "code", "source": "print(x)", "outputs": [{"name": "stdout", "text": number}]}
+
+
 def pasted(picture):
     return {"source": "![a](attachment:a.png)", "attachments": {"a.png": {"image/png": picture}}}
 
@@ -221,6 +225,7 @@ def pasted(picture):
     [
         (lambda cells, at, picture: cells[at].update(pasted(picture)), [0]),
         (lambda cells, at, picture: cells[at].update(plot(picture)), [0]),
+        (lambda cells, at, picture: cells[at].update(printing(picture)), [0]),
         (lambda cells, at, picture: cells.insert(at + 1, plot(picture)), [1]),
         (
             lambda cells, at, picture: (

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from numgrade.course.handout import write_handout
 from numgrade.course.model import Course, Exercise
-from numgrade.course.solutions import known_solutions
+from numgrade.course.notebook.structure import Role
+from numgrade.course.solutions import Solution, known_solutions
 from numgrade.course.stubs import notebook_text, render_module
 from numgrade.grading.folder import claim
 from numgrade.model.errors import CourseError, UsageError
@@ -21,7 +22,9 @@ def prepare_demo(course: Course, folder: Path, lang: str) -> Path:
     if not course.names:
         raise UsageError(f"{course.root} has no exercises yet. Add one with numgrade new NAME.")
     first = course.exercises()[0]
-    sample = course.demo or {s.name: [f"{first.name}/{s.name}"] for s in known_solutions(first)}
+    sample = (
+        course.demo or {s.name: [f"{first.name}/{s.name}"] for s in known_solutions(first)} or {"right": []}
+    )
     names = {entry.partition("/")[0] for entries in sample.values() for entry in entries} or {first.name}
     exercises = course.exercises(sorted(names))
     files = dict(
@@ -30,7 +33,8 @@ def prepare_demo(course: Course, folder: Path, lang: str) -> Path:
         for exercise in exercises
     )
     # Two more that every class has: one who has barely begun, and an upload that was cut off.
-    files[f"barely_begun/{exercises[0].name}.py"] = render_module(exercises[0], lang)
+    ending, untouched = ("ipynb", notebook_text) if exercises[0].notebook else ("py", render_module)
+    files[f"barely_begun/{exercises[0].name}.{ending}"] = untouched(exercises[0], lang)
     files[f"cut_off_upload/{exercises[0].name}.ipynb"] = '{"cells": [{"cell_type": "code", "sou'
     with claim(folder):
         write_handout(exercises, folder / "handout", lang, "py")
@@ -44,7 +48,12 @@ def _handed_in(
     course: Course, exercise: Exercise, student: str, entries: list[str], lang: str
 ) -> tuple[str, str]:
     """A file's path and text. It is a notebook where the student has written answers."""
-    source = _source(course, exercise, [entry for entry in entries if entry.count("/") == 1])
+    solution = _solution(course, exercise, entries)
+    if exercise.notebook:
+        return f"{student}/{exercise.name}.ipynb", _solved(
+            exercise, dict(solution.answers if solution else ())
+        )
+    source = solution.source if solution else exercise.reference.read_text(encoding="utf-8")
     answers = [entry.split("/")[1:] for entry in entries if re.fullmatch(f"{exercise.name}/.+/.+", entry)]
     if not answers:
         return f"{student}/{exercise.name}.py", source
@@ -81,13 +90,23 @@ def _drawn(exercise: Exercise, code: str) -> dict[str, str]:
     return {"image/png": base64.b64encode(picture.getvalue()).decode()}
 
 
-def _source(course: Course, exercise: Exercise, entries: list[str]) -> str:
+def _solved(exercise: Exercise, answers: dict[str, str]) -> str:
+    """A notebook exercise with these answers, by the names of their cells, and else with its own solutions."""
+    assert exercise.notebook
+    cells: list[dict[str, object]] = []
+    for cell in exercise.notebook.cells:
+        text = answers.get(cell.name, cell.solved) if cell.role is Role.ANSWER else cell.released
+        cells.append({"cell_type": cell.saved.kind, "metadata": {}, "source": text})
+        cells[-1] |= {"execution_count": None, "outputs": []} if cell.is_code else {}
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1)
+
+
+def _solution(course: Course, exercise: Exercise, entries: list[str]) -> Solution | None:
+    """The one that the entries name."""
     solutions = {f"{exercise.name}/{solution.name}": solution for solution in known_solutions(exercise)}
-    for entry in entries:
-        if entry.startswith(f"{exercise.name}/"):
-            if entry not in solutions:
-                raise CourseError.at(
-                    course.root / "course.toml", 1, f"[demo] names {entry}, which is no known solution."
-                )
-            return solutions[entry].source
-    return exercise.reference.read_text(encoding="utf-8")
+    entry = next((entry for entry in entries if re.fullmatch(f"{exercise.name}/[^/]+", entry)), None)
+    if entry and entry not in solutions:
+        raise CourseError.at(
+            course.root / "course.toml", 1, f"[demo] names {entry}, which is no known solution."
+        )
+    return solutions[entry] if entry else None

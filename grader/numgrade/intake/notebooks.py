@@ -45,6 +45,13 @@ class NotebookCell:
         return _object(self.saved.get("attachments"))
 
     @property
+    def printed(self) -> str:
+        """Its outputs as text, without warnings and pictures."""
+        outputs = [output for output in self.outputs if output.get("name") != "stderr"]
+        plain = (output for output in outputs if not any(map(_is_picture, output_data(output))))
+        return "".join(text_at(output, "text") or text_at(output, "data", "text/plain") for output in plain)
+
+    @property
     def pictures(self) -> list[str]:
         """Those that it shows or has pasted into it, as the file encodes them."""
         bundles = [*map(_object, self.attachments.values()), *map(output_data, self.outputs)]

@@ -123,8 +123,10 @@ def _around(exercise: Exercise, cell: NotebookCell, document: Document) -> Itera
 
 
 def _shown(cell: NotebookCell, text: str) -> Passage:
-    digests = [hashlib.sha256(picture.encode()).hexdigest()[:6] for picture in cell.pictures]
-    return Passage("\n".join([text, *(f"[picture {each}]" for each in digests)]).strip(), cell.number)
+    """The same code with another result is another answer, so what the cell put out is part of the text."""
+    contents = [*(("picture", picture) for picture in cell.pictures), ("output", cell.printed)]
+    digests = [f"[{kind} {hashlib.sha256(each.encode()).hexdigest()[:6]}]" for kind, each in contents if each]
+    return Passage("\n".join([text, *digests]).strip(), cell.number)
 
 
 def _assigned(exercise: Exercise, part: str, document: Document) -> list[Passage]:

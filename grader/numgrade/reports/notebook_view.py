@@ -56,7 +56,7 @@ def shown_cells(work: Work, numbers: tuple[int, ...] | None = None) -> list[Show
 def shown_answer(work: Work, part: str) -> ShownAnswer:
     cells = shown_cells(work, work.written_cells.get(part, ()))
     answer, shown = work.written.get(part, ""), "\n".join(cell.text for cell in cells)
-    lines = re.sub(r"(?m)^\[picture \w+\]$", "", answer).split("\n") if cells else [answer]
+    lines = re.sub(r"(?m)^\[(?:picture|output) \w+\]$", "", answer).split("\n") if cells else [answer]
     rest = "\n".join(line for line in lines if not line or line not in shown).strip()
     return ShownAnswer(cells, printable(shortened(rest)))
 
