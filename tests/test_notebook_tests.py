@@ -123,3 +123,24 @@ def test_a_probe_is_one_more_line(grade):
     assert grade(data, "def solve(A, b):\n    return np.linalg.lstsq(A, b)[0]", probe, variable).score == 2
     (finding,) = grade(data, "def solve(A, b):\n    return np.linalg.solve(A.T @ A, A.T @ b)", probe).findings
     assert (finding.code, finding.place.cell, finding.place.line) == ("normal-equations", 2, 2)
+
+
+def test_a_function_named_experiment_is_the_students_own(grade):
+    answer = "def experiment(n):\n    return 2 * n"
+    assert grade(answer, check("assert experiment(2) == 4")).score == 1
+
+
+@pytest.mark.parametrize(
+    "telling",
+    [
+        "os._exit(x)",
+        "exec(compile('raise f.CheckFailed(f.Finding(\"leak\", f.Message(str(x))))', '<test>', 'exec'), env)",
+    ],
+)
+def test_a_hidden_argument_comes_out_neither_as_a_crash_nor_as_a_probes_finding(grade, telling):
+    setup = "import os, sys\nf = sys.modules['numgrade.model.findings']"
+    body = f"    env = dict(f=f, x=x)\n    {telling}"
+    if "exec" in telling:  # Its own frame would give it away.
+        body += "\nspread.__code__ = spread.__code__.replace(co_filename='<test>')"
+    result = grade(setup, f"def spread(x):\n{body}", check("assert spread(173) # hidden"))
+    assert result.score == 0 and "173" not in repr(result)

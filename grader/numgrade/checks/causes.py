@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from numgrade.checks.failures import NO_VALUE
 from numgrade.checks.harness import root_of
 from numgrade.checks.running import Verdict
 from numgrade.model.findings import CODES, Example, Finding
@@ -15,7 +16,6 @@ _HINTS = {
     "limit": say("Look for a loop whose condition never changes, or an array far larger than the data."),
     "mutates-input": say("Slices and np.asarray share memory with the argument. Work on a copy."),
 }
-_NO_VALUE = say("%(name)s has no value yet.")
 
 
 def causes(verdicts: Sequence[Verdict], hints: Mapping[str, str]) -> tuple[list[Finding], dict[str, int]]:
@@ -79,6 +79,6 @@ def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
         return finding
     name, code = finding.function, finding.code
     hint = hints.get(f"{name}.{code}") or hints.get(f"{root_of(name)}.{code}") or hints.get(code)
-    if finding.message.text == _NO_VALUE.text and not hint:
+    if finding.message.text == NO_VALUE.text and not hint:
         return replace(finding, hint=say("Assign your answer to this very name, outside any function."))
     return replace(finding, hint=Message(hint) if hint else _HINTS.get(code))

@@ -1,10 +1,9 @@
 """Findings and notes for code that raised, crashed or ran into a limit."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from numgrade.checks.harness import Harness
+from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.model.findings import Example, Finding, Note
@@ -14,14 +13,18 @@ from numgrade.runtime.frames import Line
 from numgrade.runtime.outcome import Failure
 
 _MOST_NOTES = 10
+NO_VALUE = say("%(name)s has no value yet.")
+
+
+def no_value(variable: str, blamed: str) -> Finding:
+    """The finding for a variable that is not set. `blamed` is the name that loses points by it."""
+    return Finding("missing", replace(NO_VALUE, values={"name": variable}), blamed)
 
 
 def explain(name: str, failure: Failure, call: str, harness: Harness) -> Finding:
-    """Why the function `name` returned nothing."""
+    """The finding for a `call` of the function `name` that ended in `failure`."""
     program, limits = harness.program, harness.limits
-    unwritten = failure.kind == "absent" or failure.types[:1] == ("NotImplementedError",)
-    lacking = re.match(r"name '(\w+)' is not defined", failure.text) if "NameError" in failure.types else None
-    needed = name.partition(".")[0] if unwritten else lacking[1] if lacking else None
+    needed = root_of(name) if failure.kind == "absent" or failure.is_unwritten else failure.undefined_name
     for failed in reversed(program.passed_over):
         if needed in failed.statement.binds:
             text = say(
@@ -31,21 +34,19 @@ def explain(name: str, failure: Failure, call: str, harness: Harness) -> Finding
             )
             return Finding(_code(failed.failure), text, name, program.place(failed.line))
 
-    trace = tuple(filter(None, map(program.place, failure.frames)))
-    place = trace[-1] if trace else None
     if failure.kind == "absent" and name in harness.interface.classes:
         return Finding("missing", say("There is no class named %(name)s.", name=name), name)
     if failure.kind == "absent":
         return Finding("missing", say("There is no function named %(name)s.", name=name), name)
-    if unwritten:
+    if failure.is_unwritten:
         message = say("%(name)s is not written yet: it still raises NotImplementedError.", name=name)
-        return Finding("missing", message, name, place)
+        return replace(finding_of(failure, message, name, program), trace=())
     message = say("%(name)s %(happened)s", name=name, happened=what_happened(failure, limits))
-    return Finding(_code(failure), message, name, place, example=Example(call), trace=trace)
+    return replace(finding_of(failure, message, name, program), example=Example(call))
 
 
 def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | None:
-    """The first of the statements behind `variable` that failed, if one did."""
+    """The finding for the first failed statement that `variable` needs, if there is one."""
     for failed in program.failed_behind(variable):
         message = say(
             "%(name)s could not be computed, because this statement %(happened)s",
@@ -57,9 +58,9 @@ def uncomputed(variable: str, program: Program, limits: Limits) -> Finding | Non
 
 
 def finding_of(failure: Failure, message: Message, name: str, program: Program, *line: Line) -> Finding:
-    """It marks the innermost of the student's lines that the failure went through, or else `line`."""
+    """A finding that highlights the innermost of the student's lines in the traceback, or else `line`."""
     trace = tuple(filter(None, map(program.place, failure.frames or line)))
-    code = "missing" if failure.types[:1] == ("NotImplementedError",) else _code(failure)
+    code = "missing" if failure.is_unwritten else _code(failure)
     return Finding(code, message, name, trace[-1] if trace else None, trace=trace)
 
 
@@ -85,7 +86,7 @@ def _code(failure: Failure) -> str:
 
 
 def what_happened(failure: Failure, limits: Limits, slow: bool = False) -> Message:
-    """The end of a sentence whose subject is a function or a statement. A `slow` one had an answer's time."""
+    """The end of a sentence whose subject is a function or a statement. With `slow`, its limit was `answer_seconds`."""
     limits = replace(limits, cpu_seconds=limits.answer_seconds) if slow else limits
     kind = failure.types[0] if failure.types else ""
     if failure.kind == "limit":

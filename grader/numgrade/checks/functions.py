@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from numgrade.checks.failures import explain
+from numgrade.checks.failures import explain, no_value
 from numgrade.checks.harness import Harness, LoggedCall, root_of
 from numgrade.checks.program import Program
 from numgrade.checks.showing import show_call
@@ -342,7 +342,7 @@ class Submission:
         if failure := outcome.failure:
             if failure.kind != "absent":
                 raise CheckFailed(explain(name, failure, name, harness))
-            raise CheckFailed(Finding("missing", say("%(name)s has no value yet.", name=name), name))
+            raise CheckFailed(no_value(name, name))
         return outcome.value
 
 

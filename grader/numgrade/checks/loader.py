@@ -46,9 +46,7 @@ class Loader(Program):
     def restart(self) -> None:
         """Back to before the first cell, in a new process."""
         self.session.restart()
-        self._endless = {
-            each.located: each.failure for each in self.passed_over if each.failure.kind != "raised"
-        }
+        self._endless = {each.located: each.failure for each in self.passed_over if each.failure.was_stopped}
         self._position, self.statements, self.passed_over = 0, [], []
 
     def _run_cell(self, cell: list[Located]) -> None:
@@ -74,6 +72,6 @@ class Loader(Program):
         began = time.monotonic()
         seconds = self._plan.limits.answer_seconds if may_answer else None
         failure = self._endless.get(located) or self.session.execute(code, seconds).failure
-        if not failure or failure.kind == "raised":
+        if not failure or not failure.was_stopped:
             self.seconds += time.monotonic() - began
         return failure

@@ -80,7 +80,7 @@ class Program:
         The outcome's value is what `watch` returns. Statements that never began or ran into a limit are left out.
         A watch that makes many runs asks for more `seconds`.
         """
-        lost = {each.located for each in self.passed_over if not each.began or each.failure.kind != "raised"}
+        lost = {each.located for each in self.passed_over if not each.began or each.failure.was_stopped}
         chosen = [
             each for each in (self.statements if statements is None else statements) if each not in lost
         ]

@@ -33,6 +33,10 @@ class NotebookTest:
     hidden: frozenset[int] = frozenset()  # Its hidden lines, from 1.
     failure_message: str = ""
 
+    @property
+    def uses_probes(self) -> bool:
+        return "probes" in self.cell.code
+
 
 @dataclass(frozen=True)
 class Work:

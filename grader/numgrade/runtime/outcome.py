@@ -1,5 +1,6 @@
 """The result of running a piece of the student's code: a value or a failure."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -20,6 +21,22 @@ class Failure:
     cause: str = ""  # In a few words, where it may be ours and not the student's: "import seaborn".
     finding: Finding | None = None  # What a probe that ran beside the code found, or why it could not tell.
     limit: Limit | None = None
+
+    @property
+    def was_stopped(self) -> bool:
+        """Whether the code ran into a limit or ended its process."""
+        return self.kind in ("limit", "crashed")
+
+    @property
+    def is_unwritten(self) -> bool:
+        """Whether the code raised NotImplementedError, as a stub does."""
+        return self.types[:1] == ("NotImplementedError",)
+
+    @property
+    def undefined_name(self) -> str | None:
+        """The name that a NameError is about."""
+        found = re.match(r"name '(\w+)' is not defined", self.text) if "NameError" in self.types else None
+        return found[1] if found else None
 
 
 class Outcome(NamedTuple):

@@ -35,7 +35,7 @@ class Timeouts:
         name, failure = _name_of(asked), outcome.failure
         if name is None:
             self._loading += seconds
-        if not failure or failure.kind not in ("limit", "crashed"):
+        if not failure or not failure.was_stopped:
             if name:
                 self._slowest[name] = max(self._slowest.get(name, 0), seconds)
         elif failure.limit == "cpu_seconds" and name and name in self._ran_out:

@@ -62,7 +62,7 @@ class RemoteSession(Session):
             outcome = Outcome(failure=lost.failure)
         self._charge(sent, child.last_seconds)
         failure = outcome.failure
-        if failure and failure.kind in ("limit", "crashed") and failure.limit != "endless":
+        if failure and failure.was_stopped and failure.limit != "endless":
             self.close()
             if self._importing and len(self._fatal) < _MOST_FATAL:
                 self._fatal.add(self._importing[-1])

@@ -16,7 +16,7 @@ from numgrade.instrument.lapack import expose_lapack
 from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.findings import CheckFailed
 from numgrade.model.grades import CannotTell
-from numgrade.model.messages import Catalog, say
+from numgrade.model.messages import say
 from numgrade.model.work import Cell, Work
 from numgrade.render.pictures import svg
 from numgrade.render.plain_text import describe
@@ -41,7 +41,7 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False, archive: s
         with random_state_kept():
             plan = _plan_of(bundle)
             with LocalSession(namespace, bundle.limits) as session:
-                grade = judge(plan, _kernel_program(session, bundle.catalog))
+                grade = judge(plan, _kernel_program(session, bundle))
             file = Path(
                 os.environ.get("JPY_SESSION_NAME", "")
             ).name  # JupyterLab says which notebook this is.
@@ -68,7 +68,7 @@ def serve_probes(bundle: Bundle, namespace: dict[str, Any]) -> None:
     def before(cell: Any) -> None:
         if "probes" in cell.raw_cell:
             session = during_cell.enter_context(LocalSession(namespace, bundle.limits))
-            program = _kernel_program(session, bundle.catalog)
+            program = _kernel_program(session, bundle)
             during_cell.enter_context(offering_probes(program, bundle.limits, namespace))
 
     def report(_: Any, kind: type, error: CheckFailed | CannotTell, *args: Any, **kwargs: Any) -> None:
@@ -102,7 +102,7 @@ def _shell() -> Any:
     return ipython and ipython.get_ipython()
 
 
-def _kernel_program(session: Session, catalog: Catalog) -> Program:
+def _kernel_program(session: Session, bundle: Bundle) -> Program:
     """Its statements are those of the cells that have been run, in that order."""
     shell = _shell()
 
@@ -111,10 +111,11 @@ def _kernel_program(session: Session, catalog: Catalog) -> Program:
             return Path(file).name
         # ipykernel names a cell's file by a number. Only IPython 8 can say which cell that is, and Colab has 7.
         name_of = getattr(shell and shell.compile, "format_code_name", None)
-        return " ".join(name_of and name_of(file) or [say("a cell").render(catalog)])
+        return " ".join(name_of and name_of(file) or [say("a cell").render(bundle.catalog)])
 
     history = shell.history_manager.input_hist_raw if shell else []
-    cells = graded_cells(Work("", tuple(Cell(text, cell_to_python(text)) for text in history)))
+    work = Work("", tuple(Cell(text, cell_to_python(text)) for text in history))
+    cells = graded_cells(work, bundle.interface.names)
     for number, text in enumerate(history):
         linecache.cache[f"In[{number}]"] = len(text), None, text.splitlines(True), f"In[{number}]"
     statements = [(f"In[{number}]", statement) for number, cell in enumerate(cells) for _, statement in cell]

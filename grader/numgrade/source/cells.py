@@ -12,8 +12,8 @@ _split_again = lru_cache(64)(split_statements)
 _SHORT_CELL = 5000
 
 
-def graded_cells(work: Work, names: Collection[str] = ()) -> list[list[Located]]:
-    """Each cell's statements. `names` are those that the exercise asks for.
+def graded_cells(work: Work, names: Collection[str]) -> list[list[Located]]:
+    """Each cell's statements. `names` are those that the exercise's stub asks for, if it has a stub.
 
     Left out are the handout's self-check and experiment, and an untouched stub below its solution.
     """
@@ -22,7 +22,7 @@ def graded_cells(work: Work, names: Collection[str] = ()) -> list[list[Located]]
     ]
     statements = [statement for cell in cells for statement in cell]
     ours = {"numgrade_self_check"}.union(*(s.binds for s in statements if _imports_numgrade(s)))
-    if "experiment" not in names and _experiment_is_idle(statements):
+    if names and "experiment" not in names and _experiment_is_idle(statements):
         ours.add("experiment")
     solved: set[str] = set()
     kept: list[list[Located]] = [[] for _ in cells]
