@@ -12,7 +12,7 @@ import pytest
 
 from numgrade.model.limits import Limits
 from numgrade.runtime.interpreter import Request
-from numgrade.sandbox import libraries, readable
+from numgrade.sandbox import preloading, readable
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.remote import RemoteSession
 
@@ -149,7 +149,7 @@ def test_nothing_is_left_behind(confined_sandbox):
     ],
 )
 def test_work_gets_the_libraries_that_it_names(source, extras):
-    assert libraries.extras_for([source]) == extras
+    assert preloading.extras_for([source]) == extras
 
 
 def test_the_second_server_loads_more_when_it_is_asked():
@@ -172,5 +172,5 @@ def test_the_second_server_loads_more_when_it_is_asked():
 
 
 def test_scikit_learn_still_keeps_the_thread_pools_that_it_found():
-    """If this fails, scikit-learn has moved the private function that sandbox/libraries.py calls."""
-    assert libraries.find_thread_pools() is libraries.find_thread_pools()
+    """If this fails, scikit-learn has moved the private function that sandbox/preloading.py calls."""
+    assert preloading.find_thread_pools() is preloading.find_thread_pools()

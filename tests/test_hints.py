@@ -13,7 +13,7 @@ from numgrade.grading.unit import grade_work
 from numgrade.model.work import Work
 from numgrade.render.plain_text import describe
 from numgrade.selfcheck.bundle import SEED, read_bundle
-from numgrade.selfcheck.report import report_parts
+from numgrade.selfcheck.console import report_parts
 
 REGRESSION = """
 from sklearn.linear_model import LinearRegression

@@ -12,9 +12,9 @@ from numgrade.grading.unit import grade_work, open_program
 from numgrade.model.limits import Limits
 from numgrade.model.work import Cell, Work
 from numgrade.runtime.outcome import Failure
-from numgrade.runtime.script import Values
-from numgrade.sandbox.obstacles import cause_of
-from numgrade.selfcheck.session import LocalSession
+from numgrade.runtime.rerun import Values
+from numgrade.sandbox.doubts import cause_of
+from numgrade.selfcheck.local_session import LocalSession
 from numgrade.source.newer_syntax import needs_newer_python
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import split_statements

@@ -191,7 +191,9 @@ def test_a_child_that_the_system_kills_needs_attention(plan_of, source_of, share
         while not stop.wait(0.05):
             for server in psutil.Process().children():
                 with suppress(psutil.NoSuchProcess):
-                    for child in server.children() if "numgrade.sandbox.server" in server.cmdline() else []:
+                    for child in (
+                        server.children() if "numgrade.sandbox.fork_server" in server.cmdline() else []
+                    ):
                         child.kill()
 
     stop = threading.Event()

@@ -5,9 +5,9 @@ import pytest
 
 from numgrade.course.model import load_course
 from numgrade.course.scaffold import add_exercise, start_course
-from numgrade.verify.calls import variations
 from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import mutants_of
+from numgrade.verify.scenarios import variations
 
 REFERENCE = """import numpy as np
 

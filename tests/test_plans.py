@@ -10,7 +10,7 @@ import cloudpickle
 import numpy as np
 import pytest
 
-from numgrade.checks.drawing import SeededProvider
+from numgrade.checks.seeded_cases import SeededProvider
 from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.work import Work
@@ -18,7 +18,7 @@ from numgrade.model.work import Work
 DRAW = """
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
-from numgrade.checks.drawing import SeededProvider
+from numgrade.checks.seeded_cases import SeededProvider
 from numgrade.grading.planning import make_plan
 print([check.cases for check in make_plan(load_course(BUNDLED).exercises(["ridge_qr"])[0], 0).checks])
 """
@@ -123,7 +123,7 @@ def test_lapack_called_directly_is_seen(grade_with):
 
 
 def test_hypothesis_still_takes_a_backend_of_ours():
-    """checks/drawing.py is the one place that uses these private names. If this fails, mend it there."""
+    """checks/seeded_cases.py is the one place that uses these private names. If this fails, mend it there."""
     from hypothesis.internal.conjecture import providers
 
     assert isinstance(providers.AVAILABLE_PROVIDERS, dict)

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from numgrade.model.limits import Limits
+from numgrade.runtime.arguments import Formula
 from numgrade.runtime.codec import Handle, decode, encode, plain
-from numgrade.runtime.formula import Formula
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome
 from numgrade.runtime.session import Session

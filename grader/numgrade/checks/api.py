@@ -7,10 +7,10 @@ from typing import NoReturn, TypeVar
 
 import numpy as np
 
+from numgrade.checks.formatting import show_value
 from numgrade.checks.functions import Case, Function, as_function
 from numgrade.checks.harness import root_of
 from numgrade.checks.nonfinite import first_nonfinite
-from numgrade.checks.showing import show_value
 from numgrade.instrument.numbers import flat_numbers
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, printable, say
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Marks:
+class Worth:
     points: float
     needs: tuple[str, ...]
 
@@ -32,11 +32,11 @@ def points(value: float, needs: Sequence[Callable] = ()) -> Callable[[F], F]:
     if not isinstance(needs, list | tuple) or not all(map(callable, needs)):
         raise ValueError("needs must be a list of checks, as in needs=[test_values]")
 
-    def mark(check: F) -> F:
-        check.marks = Marks(value, tuple(other.__name__ for other in needs))  # type: ignore[attr-defined]
+    def decorate(check: F) -> F:
+        check.worth = Worth(value, tuple(other.__name__ for other in needs))  # type: ignore[attr-defined]
         return check
 
-    return mark
+    return decorate
 
 
 def fail(

@@ -12,11 +12,11 @@ from typing import Any, NoReturn
 
 import pytest
 
-from numgrade.checks.api import Marks
-from numgrade.checks.drawing import draw_cases, seeded_profile
+from numgrade.checks.api import Worth
+from numgrade.checks.course_errors import authors_mistake, home_of, mistake_in
 from numgrade.checks.importing import import_file
-from numgrade.checks.mistakes import authors_mistake, home_of, mistake_in
 from numgrade.checks.plan import Check
+from numgrade.checks.seeded_cases import draw_cases, seeded_profile
 from numgrade.checks.validation import validate_cases, validate_file, validate_test
 from numgrade.model.errors import CourseError
 
@@ -95,11 +95,11 @@ class _Recorder:
         # Or a worker that is sent these cases would have to import this module, and pytest with it.
         fixtures |= dict.fromkeys(fixtures.keys() & {"submission", "reference"})
         drawn = [draw_cases(test, fixtures, f"{seed} {pyfuncitem.name}") for seed in self.seeds]
-        marks = getattr(test, "marks", Marks(0, ()))
+        worth = getattr(test, "worth", Worth(0, ()))
         title = (inspect.getdoc(test) or "").partition("\n")[0]
         # The parameters of one function are cases of one check.
         check = self.checks.get(name) or Check(
-            name, title, drawn[0][0], (), marks.points, marks.needs, asserts=self._asserts
+            name, title, drawn[0][0], (), worth.points, worth.needs, asserts=self._asserts
         )
         check = replace(check, cases=_smallest_first([*check.cases, *drawn[0][1]]))
         if len(drawn) > 1 and hasattr(test, "hypothesis"):

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.formatting import show_value
 from numgrade.checks.labels import aligned, comparable
-from numgrade.checks.showing import show_value
 from numgrade.model.messages import Message, say
 from numgrade.runtime.codec import Handle, is_pandas, offers, plain
 from numgrade.runtime.session import Proxy

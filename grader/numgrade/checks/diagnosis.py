@@ -15,7 +15,7 @@ from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
-from numgrade.checks.questions import Question, ask, questions_in
+from numgrade.checks.queries import Query, ask, queries_in
 from numgrade.checks.reference import KnownAnswers
 from numgrade.checks.running import Verdict
 from numgrade.model.findings import Finding
@@ -40,7 +40,7 @@ def diagnosed(verdicts: list[Verdict], plan: Plan, student: Harness) -> list[Ver
             extra = {"near_miss": _mistake_behind(name, plan, student)}
         elif is_wrong_value(finding) and name in plan.known:
             if name not in compared:
-                asked = [*questions_in(verdict.entries, name, plan.interface)]
+                asked = [*queries_in(verdict.entries, name, plan.interface)]
                 compared[name] = _compared(plan.known[name], asked[-1] if asked else (), student)
             extra = compared[name]
         details = [*finding.details, *extra.get("details", ())]
@@ -60,7 +60,7 @@ def _mistake_behind(variable: str, plan: Plan, student: Harness) -> Message | No
     known = {name: plan.known[name] for name in plan.interface.variables if name in plan.known}
     if variable not in known:
         return None
-    got = {name: ask(student.program.session, answers.questions[0]) for name, answers in known.items()}
+    got = {name: ask(student.program.session, answers.queries[0]) for name, answers in known.items()}
 
     def fits(mistake: str) -> bool:
         altered = [name for name, k in known.items() if not _same(k.answer("", 0), k.answer(mistake, 0))]
@@ -70,21 +70,21 @@ def _mistake_behind(variable: str, plan: Plan, student: Harness) -> Message | No
     return Message(suspects[0]) if len(suspects) == 1 else None
 
 
-def _compared(known: KnownAnswers, failing: Question, student: Harness) -> dict[str, Any]:
+def _compared(known: KnownAnswers, failing: Query, student: Harness) -> dict[str, Any]:
     """The fields of a finding that come from asking the function or class again."""
-    questions, session = known.questions, student.program.session
+    queries, session = known.queries, student.program.session
 
     @cache
     def got(i: int) -> Outcome:
-        return ask(session, questions[i])
+        return ask(session, queries[i])
 
-    first = [*islice((i for i, asked in enumerate(questions) if alike(asked, failing, 1e-12)), 1)]
-    sample = list(dict.fromkeys([*first, *range(0, len(questions), -(-len(questions) // _SAMPLE))]))
+    first = [*islice((i for i, asked in enumerate(queries) if alike(asked, failing, 1e-12)), 1)]
+    sample = list(dict.fromkeys([*first, *range(0, len(queries), -(-len(queries) // _SAMPLE))]))
     if not known.traits:
-        known.traits += [list(_traits(question, student.interface)) for question in questions]
+        known.traits += [list(_traits(query, student.interface)) for query in queries]
     traits = known.traits
     suspects = [mistake for mistake in known.sources if mistake]
-    for asked, i in enumerate(dict.fromkeys([*sample, *range(len(questions))])):
+    for asked, i in enumerate(dict.fromkeys([*sample, *range(len(queries))])):
         if len(suspects) < (1 if asked < len(sample) else 2):
             break
         if asked < len(sample) or not all(
@@ -105,8 +105,8 @@ def _compared(known: KnownAnswers, failing: Question, student: Harness) -> dict[
         return {}
     shared = []
     for trait in traits[first[0]]:
-        having = [i for i in range(len(questions)) if trait in traits[i]]
-        lacking = [i for i in range(len(questions)) if trait not in traits[i]]
+        having = [i for i in range(len(queries)) if trait in traits[i]]
+        lacking = [i for i in range(len(queries)) if trait not in traits[i]]
         tried = dict.fromkeys([*sample, *having[-_CONFIRMING:], *lacking[-_CONFIRMING:]])
         if min(len(having), len(lacking)) > 1 and all(is_wrong(i) == (i in having) for i in tried):
             shared.append(trait)
@@ -118,7 +118,7 @@ def _compared(known: KnownAnswers, failing: Question, student: Harness) -> dict[
 
 
 def _other_kinds(traits: list[list[Message]], sample: list[int]) -> Iterator[int]:
-    """One question for each trait that the sample lacks, such as being wide."""
+    """One query for each trait that the sample lacks, such as being wide."""
     met = [trait for i in sample for trait in traits[i]]
     for i, its in enumerate(traits):
         if any(trait not in met for trait in its):
@@ -132,17 +132,17 @@ def _same(known: Outcome, got: Outcome, rtol: float = 1e-5) -> bool:
     return agrees(known.value, got.value, Tolerance(rtol))
 
 
-def _arguments(question: Question, interface: Interface) -> Iterator[tuple[str, Any]]:
-    root = question[0][0]
+def _arguments(query: Query, interface: Interface) -> Iterator[tuple[str, Any]]:
+    root = query[0][0]
     methods = interface.classes.get(root, {})
     parameters = methods | {root: interface.functions.get(root) or methods.get("__init__", ())}
-    for name, args, kwargs in question:
+    for name, args, kwargs in query:
         yield from zip(parameters.get(name, ()), args or ())
         yield from kwargs.items()
 
 
-def _traits(question: Question, interface: Interface) -> Iterator[Message]:
-    for name, value in _arguments(question, interface):
+def _traits(query: Query, interface: Interface) -> Iterator[Message]:
+    for name, value in _arguments(query, interface):
         if isinstance(value, int | float):
             yield say("%(name)s is 0", name=name) if value == 0 else say("%(name)s is not 0", name=name)
             if value == 1:

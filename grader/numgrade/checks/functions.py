@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any
 
 from numgrade.checks.failures import explain, no_value
+from numgrade.checks.formatting import show_call
 from numgrade.checks.harness import Harness, LoggedCall, root_of
 from numgrade.checks.program import Program
-from numgrade.checks.showing import show_call
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import say

@@ -11,7 +11,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from numgrade.checks.mistakes import COURSE_MODULE, authors_mistake
+from numgrade.checks.course_errors import COURSE_MODULE, authors_mistake
 from numgrade.model.errors import CourseError
 
 

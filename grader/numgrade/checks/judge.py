@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from numgrade.checks.causes import cause_of, causes, clearest_first
-from numgrade.checks.cells import run_tests
 from numgrade.checks.diagnosis import diagnosed
 from numgrade.checks.failures import notes_on, uncomputed
 from numgrade.checks.functions import Submission
 from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.importing import beside
+from numgrade.checks.notebook_tests import run_tests
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
 from numgrade.checks.running import Verdict, run_check

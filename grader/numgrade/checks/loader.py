@@ -6,11 +6,11 @@ from types import CodeType
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import PassedOver, Program
 from numgrade.model.work import Work
-from numgrade.runtime.cells import EndOfCell
+from numgrade.runtime.cell_runner import EndOfCell
 from numgrade.runtime.outcome import Failure
-from numgrade.runtime.script import compiled
+from numgrade.runtime.rerun import compiled
 from numgrade.runtime.session import Session
-from numgrade.source.cells import cell_file, graded_cells, split_cell
+from numgrade.source.graded_code import cell_file, graded_cells, split_cell
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Located, future_flags
 

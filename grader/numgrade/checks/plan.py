@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from numgrade.checks.mistakes import mistake_in
-from numgrade.checks.reference import Answers, KnownAnswers
+from numgrade.checks.course_errors import mistake_in
+from numgrade.checks.reference import KnownAnswers, ReferenceSession
 from numgrade.model.errors import CourseError
 from numgrade.model.limits import Limits
 from numgrade.model.work import Interface, NotebookTest, Work
@@ -59,8 +59,8 @@ class Plan:
         return any(check.tests for check in self.checks)
 
     @cached_property
-    def answers(self) -> Answers:
-        return Answers(self.reference)
+    def answers(self) -> ReferenceSession:
+        return ReferenceSession(self.reference)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "answers"}

@@ -16,9 +16,9 @@ from numgrade.model.messages import printable
 from numgrade.model.work import Work
 from numgrade.runtime.frames import Line
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.script import Rerun, Script
+from numgrade.runtime.rerun import Rerun, Script
 from numgrade.runtime.session import Session
-from numgrade.source.cells import cell_file
+from numgrade.source.graded_code import cell_file
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Located, Statement
 

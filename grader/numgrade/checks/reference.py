@@ -11,13 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from numgrade.checks.mistakes import authors_mistake
-from numgrade.checks.questions import Question, ask
+from numgrade.checks.course_errors import authors_mistake
+from numgrade.checks.queries import Query, ask
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message
-from numgrade.runtime.arguments import copied, mapped
+from numgrade.runtime.arguments import Formula, copied, mapped
 from numgrade.runtime.codec import encode, nowhere, raw_parts
-from numgrade.runtime.formula import Formula
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import LimitReached, Outcome
 from numgrade.runtime.session import Proxy, Session, Wrap
@@ -43,7 +42,7 @@ def key_of(request: Request) -> Hashable:
     return request.name, data, *(part._handle if isinstance(part, Proxy) else part for part in held)
 
 
-class Answers(Session):
+class ReferenceSession(Session):
     """The reference as a session. Its results come as they are, and each is computed once."""
 
     def __init__(self, namespace: Mapping[str, Any]) -> None:
@@ -99,25 +98,25 @@ def is_data(value: Any) -> bool:
 
 @dataclass
 class KnownAnswers:
-    """What the reference and each known wrong solution answer, to the questions that judge one name."""
+    """What the reference and each known wrong solution answer, to the queries that judge one name."""
 
-    questions: tuple[Question, ...]
+    queries: tuple[Query, ...]
     sources: dict[str, str]  # By the sentence that names the mistake. The reference's is "".
     answers: dict[tuple[str, int], Outcome] = field(
         default_factory=dict
     )  # A handout has these, and no sources.
-    traits: list[list[Message]] = field(default_factory=list)  # Of each question, once they are needed.
+    traits: list[list[Message]] = field(default_factory=list)  # Of each query, once they are needed.
     _sessions: dict[str, Session] = field(default_factory=dict)
 
-    def answer(self, mistake: str, question: int) -> Outcome:
-        """Worked out when first needed: most mistakes are ruled out by one question."""
-        if (mistake, question) not in self.answers:
+    def answer(self, mistake: str, query: int) -> Outcome:
+        """Worked out when first needed: most mistakes are ruled out by one query."""
+        if (mistake, query) not in self.answers:
             with warnings.catch_warnings(action="ignore"):
                 if mistake not in self._sessions:
                     self._sessions[mistake] = Session({"__name__": "__main__"}, 100 * MIB)
                     self._sessions[mistake].execute(compile(self.sources[mistake], "<known>", "exec"))
-                self.answers[mistake, question] = ask(self._sessions[mistake], self.questions[question])
-        return self.answers[mistake, question]
+                self.answers[mistake, query] = ask(self._sessions[mistake], self.queries[query])
+        return self.answers[mistake, query]
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_sessions": {}}

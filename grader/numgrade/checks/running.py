@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.comparing import wrong_type
+from numgrade.checks.course_errors import authors_mistake, home_of
 from numgrade.checks.functions import RUNNING, Submission
 from numgrade.checks.harness import Harness, LoggedCall, root_of
-from numgrade.checks.mistakes import authors_mistake, home_of
 from numgrade.checks.plan import Check
 from numgrade.checks.reference import Unanswered
 from numgrade.model.errors import CourseError, GradingFault

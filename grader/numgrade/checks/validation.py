@@ -9,7 +9,7 @@ from types import ModuleType
 import pytest
 from hypothesis import strategies as st
 
-from numgrade.checks.mistakes import mistake_in
+from numgrade.checks.course_errors import mistake_in
 from numgrade.checks.plan import Check
 from numgrade.model.errors import CourseError
 
@@ -34,7 +34,7 @@ def validate_file(file: Path, module: ModuleType) -> None:
         elif isinstance(node, ast.FunctionDef):
             if node.name in seen:
                 raise CourseError.at(file, node.lineno, f"{node.name} is defined twice. Rename one of them.")
-            if hasattr(vars(module).get(node.name), "marks") and not node.name.startswith("test"):
+            if hasattr(vars(module).get(node.name), "worth") and not node.name.startswith("test"):
                 problem = f"{node.name} has points, but pytest passes it by. Begin its name with test_."
                 raise CourseError.at(file, node.lineno, problem)
             seen.add(node.name)

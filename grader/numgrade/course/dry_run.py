@@ -9,7 +9,7 @@ from numgrade.checks.importing import beside, import_file, importing_from
 from numgrade.checks.judge import examine
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
-from numgrade.checks.questions import questions_in
+from numgrade.checks.queries import queries_in
 from numgrade.checks.reference import KnownAnswers, key_of
 from numgrade.checks.running import Verdict
 from numgrade.course.model import Exercise
@@ -54,7 +54,7 @@ def bare_plan(exercise: Exercise) -> Plan:
 
 
 def dry_run(exercise: Exercise, plan: Plan) -> list[Verdict]:
-    """The reference's verdicts, from which the plan learns its questions. Raises CourseError if a check fails."""
+    """The reference's verdicts, from which the plan learns its queries. Raises CourseError if a check fails."""
     session = Session({"__name__": "__main__", **plan.reference}, plan.limits.output_mib * MIB)
     statements = [
         ("<reference>", each) for each in split_statements(plan.source)
@@ -76,7 +76,7 @@ def dry_run(exercise: Exercise, plan: Plan) -> list[Verdict]:
     sources = {"": plan.source} | {s.near_miss: s.source for s in solutions if s.near_miss}
     # Running a whole program again for its classes or variables is worth it only to name a mistake.
     for name in plan.interface.names if len(sources) > 1 else plan.interface.functions:
-        asked = (q for verdict in verdicts for q in questions_in(verdict.entries, name, plan.interface))
-        if distinct := {key_of(Request(name, args=question)): question for question in asked}:
+        asked = (q for verdict in verdicts for q in queries_in(verdict.entries, name, plan.interface))
+        if distinct := {key_of(Request(name, args=query)): query for query in asked}:
             plan.known[name] = KnownAnswers(tuple(distinct.values()), sources)
     return verdicts

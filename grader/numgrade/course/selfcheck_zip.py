@@ -21,7 +21,7 @@ from numgrade.runtime.codec import encode
 from numgrade.selfcheck.bundle import SEED, Bundle, encode_arguments, spelled_out
 
 _PACKAGES = "model render source runtime instrument checks probes strategies selfcheck"
-_MOST_QUESTIONS = 24  # For each function. Every known mistake's answers to them are stored.
+_MOST_QUERIES = 24  # For each function. Every known mistake's answers to them are stored.
 
 
 def selfcheck_zip(exercises: Sequence[Exercise], lang: str) -> bytes:
@@ -108,12 +108,12 @@ def _stored_mistakes(known: KnownAnswers, is_function: bool) -> tuple[list, dict
         outcome = known.answer(mistake, i)
         return [] if outcome.failure else [encode(outcome.value)]
 
-    portable = [i for i, question in enumerate(known.questions) if is_data(spelled_out(question))]
+    portable = [i for i, query in enumerate(known.queries) if is_data(spelled_out(query))]
     if not portable:
         return None
-    chosen = portable[:: -(-len(portable) // _MOST_QUESTIONS)]
+    chosen = portable[:: -(-len(portable) // _MOST_QUERIES)]
     results = {mistake: [result(mistake, i) for i in chosen] for mistake in known.sources}
     mistakes = {mistake: found for mistake, found in results.items() if not mistake or found != results[""]}
     if len(mistakes) == 1 and not is_function:
         return None
-    return [encode(spelled_out(known.questions[i])) for i in chosen], mistakes
+    return [encode(spelled_out(known.queries[i])) for i in chosen], mistakes

@@ -23,8 +23,8 @@ from numgrade.intake.uploads import upload_in
 from numgrade.model.files import write_whole
 from numgrade.model.limits import MIB, Limits
 from numgrade.render.plain_text import describe
-from numgrade.sandbox.libraries import ALL_EXTRAS
 from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.preloading import ALL_EXTRAS
 from numgrade.sandbox.selftest import require_protections
 
 _FOR_THE_SANDBOX = 300  # MiB: both servers, the pages of one that a child copies, and the libraries' code.

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import cloudpickle
 
+from numgrade.checks.course_errors import mistake_in
 from numgrade.checks.judge import standings
-from numgrade.checks.mistakes import mistake_in
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.running import Verdict
 from numgrade.course.dry_run import bare_plan, checks_of, dry_run

@@ -18,7 +18,7 @@ from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Work
 from numgrade.probes.leaks.programs import examine, finding_of, reason_of
-from numgrade.source.cells import graded_cells
+from numgrade.source.graded_code import graded_cells
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from numgrade.model.grades import Grade
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Work
-from numgrade.sandbox.libraries import extras_for
 from numgrade.sandbox.pool import Sandbox
+from numgrade.sandbox.preloading import extras_for
 from numgrade.sandbox.remote import RemoteSession
-from numgrade.source.cells import graded_cells
+from numgrade.source.graded_code import graded_cells
 from numgrade.source.shapes import shape_of
 
 

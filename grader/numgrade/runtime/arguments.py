@@ -1,8 +1,10 @@
-"""Copying the arguments of a call, and noticing whether the call altered them."""
+"""The arguments of a call: copying them, noticing whether the call altered them, and callables that print."""
 
 import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cache
 from itertools import repeat
 from typing import Any
 
@@ -12,6 +14,24 @@ from numgrade.runtime.codec import is_pandas, offers
 from numgrade.runtime.watch import Sighting, Watch
 
 _IMMUTABLE = frozenset({type(None), bool, int, float, str, np.float64, np.int64})
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`Formula("lambda lam: np.log(lam) ** 2")` is called like that lambda and shown as its source."""
+
+    source: str
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return _compiled(self.source)(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return self.source
+
+
+@cache
+def _compiled(source: str) -> Any:
+    return eval(source, {"np": np})
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:

@@ -13,11 +13,10 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from numgrade.model.messages import printable
-from numgrade.runtime.arguments import alike, copy_of, mapped
+from numgrade.runtime.arguments import Formula, alike, copy_of, mapped
 from numgrade.runtime.codec import Handle, encode, nowhere, plain
-from numgrade.runtime.formula import Formula
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome, failure_of
-from numgrade.runtime.script import close_figures
+from numgrade.runtime.rerun import close_figures
 from numgrade.runtime.state import Snapshot, reseed
 from numgrade.runtime.watch import Watch
 from numgrade.source.branches import REACHED
@@ -25,7 +24,7 @@ from numgrade.source.branches import REACHED
 _PRINTED_BYTES = 1500
 
 # From a callback's number and its encoded arguments, to the name of an exception (or "") and the result.
-CallBack = Callable[[int, Any], tuple[str, Any]]
+CallbackHandler = Callable[[int, Any], tuple[str, Any]]
 # Code of ours that is sent to run beside the student's: from their globals to data.
 Task = Callable[[dict[str, Any]], Any]
 
@@ -60,7 +59,9 @@ class Request(NamedTuple):
 class Interpreter:
     """Values come back encoded. With `output_bytes`, what the code prints is kept from the terminal."""
 
-    def __init__(self, namespace: dict[str, Any], call_back: CallBack, output_bytes: float | None) -> None:
+    def __init__(
+        self, namespace: dict[str, Any], call_back: CallbackHandler, output_bytes: float | None
+    ) -> None:
         self._namespace, self._call_back, self._output_bytes = namespace, call_back, output_bytes
         self._loaded, self._before_experiment = Snapshot(), Snapshot()
         self._objects: dict[int, object] = {}

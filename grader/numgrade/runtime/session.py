@@ -9,9 +9,8 @@ from types import CodeType
 from typing import Any, Literal
 
 from numgrade.model.errors import GradingFault
-from numgrade.runtime.arguments import mapped
+from numgrade.runtime.arguments import Formula, mapped
 from numgrade.runtime.codec import Handle, decode
-from numgrade.runtime.formula import Formula
 from numgrade.runtime.interpreter import Callback, Interpreter, Request, Reset, Task
 from numgrade.runtime.outcome import Failure, Outcome
 

@@ -12,9 +12,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from numgrade.model.limits import MIB, Limits
-from numgrade.runtime.interpreter import CallBack, Interpreter, Reset, Task
+from numgrade.runtime.interpreter import CallbackHandler, Interpreter, Reset, Task
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.paths import by_name, redirecting
+from numgrade.runtime.redirects import by_name, redirecting
 from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
@@ -28,7 +28,7 @@ class _Interpreter(Interpreter):
     """In its own folder, a program can also remember things in files."""
 
     def __init__(
-        self, namespace: dict[str, Any], call_back: CallBack, output_bytes: float, home: str
+        self, namespace: dict[str, Any], call_back: CallbackHandler, output_bytes: float, home: str
     ) -> None:
         super().__init__(namespace, call_back, output_bytes)
         self._home = home

@@ -12,7 +12,7 @@ from numgrade.sandbox.prctl import prctl
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.unprivileged import ClosedFolders, prepare_user, spare_user
 
-Step = Callable[[], None]
+Restriction = Callable[[], None]
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 
@@ -41,9 +41,9 @@ class Confinement:
 
     def apply(self) -> None:
         """In the child, while it has a single thread. A change of user would undo what follows it."""
-        for step in (self._user, _bind, self._landlock, self._seccomp):
-            if step:
-                step()
+        for restrict in (self._user, _bind, self._landlock, self._seccomp):
+            if restrict:
+                restrict()
 
     def guarding(self) -> AbstractContextManager:
         """In the server, around the life of a child."""
@@ -53,25 +53,25 @@ class Confinement:
         if self._closed:
             self._closed.reopen()
 
-    def _layer(self, name: str, prepare: Callable[[], Step]) -> Step | None:
+    def _layer(self, name: str, prepare: Callable[[], Restriction]) -> Restriction | None:
         try:
             if sys.platform != "linux":
                 raise OSError("it needs Linux")
-            step = prepare()
-            _rehearse(step)
+            restrict = prepare()
+            _rehearse(restrict)
         except Exception as error:  # Each library has errors of its own, even for being imported.
             self._missing[name] = str(error) or type(error).__name__
             return None
-        return step
+        return restrict
 
 
-def _landlock(scratch: Scratch, hidden: tuple[Path, ...]) -> Step:
+def _landlock(scratch: Scratch, hidden: tuple[Path, ...]) -> Restriction:
     from numgrade.sandbox import landlock
 
     return landlock.prepare(scratch, hidden)
 
 
-def _seccomp() -> Step:
+def _seccomp() -> Restriction:
     from numgrade.sandbox import seccomp
 
     return seccomp.prepare()
@@ -84,13 +84,13 @@ def _bind() -> None:
         prctl(_PR_SET_NO_NEW_PRIVS, 1)
 
 
-def _rehearse(step: Step) -> None:
-    """A kernel or a container may refuse a step only when it is taken, so take it in a process to spare."""
+def _rehearse(restrict: Restriction) -> None:
+    """A kernel or a container may refuse a restriction only when it is applied, so apply it in a spare process."""
     answer, telling = os.pipe()
     if (pid := os.fork()) == 0:
         try:
             _bind()
-            step()
+            restrict()
             os._exit(0)
         except Exception as error:
             os.write(telling, str(error).encode())

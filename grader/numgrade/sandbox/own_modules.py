@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from numgrade.runtime.outcome import LimitReached, failure_of
-from numgrade.runtime.script import compiled
+from numgrade.runtime.rerun import compiled
 from numgrade.sandbox.scratch import walk
 from numgrade.source.statements import future_flags, split_statements
 

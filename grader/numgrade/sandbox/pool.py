@@ -13,7 +13,7 @@ from typing import Any, Self
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import MIB, Limits
 from numgrade.sandbox.confinement import Layers
-from numgrade.sandbox.libraries import NO_EXTRAS, Extras
+from numgrade.sandbox.preloading import NO_EXTRAS, Extras
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.wire import Channel
 
@@ -38,7 +38,7 @@ class Server:
             ours, theirs = socket.socketpair()
             with theirs:
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "numgrade.sandbox.server", str(theirs.fileno())],
+                    [sys.executable, "-P", "-m", "numgrade.sandbox.fork_server", str(theirs.fileno())],
                     pass_fds=[theirs.fileno()],
                     env=_environment(),
                     cwd="/",

@@ -12,7 +12,7 @@ import psutil
 
 from numgrade.model.errors import GradingFault
 from numgrade.model.limits import MIB, Limit, Limits
-from numgrade.runtime.interpreter import CallBack
+from numgrade.runtime.interpreter import CallbackHandler
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.wire import HEADER, BadReply, CallbackRequest, decode_reply, encode_request, framed
@@ -65,7 +65,7 @@ class Child:
         finally:
             self._channel.close()
 
-    def ask(self, request: tuple | None, seconds: float, answer: CallBack) -> Outcome:
+    def ask(self, request: tuple | None, seconds: float, answer: CallbackHandler) -> Outcome:
         self._allowed, self._started = seconds, time.monotonic()
         self._next_look = min(self._started + _LOOK_EVERY, self._looked + _LOOK_BETWEEN)
         self._first_look: float | None = None

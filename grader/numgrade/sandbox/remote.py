@@ -16,7 +16,7 @@ from numgrade.runtime.interpreter import Request, Task
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.runtime.session import Session, Verb
 from numgrade.runtime.timeouts import Timeouts
-from numgrade.sandbox.obstacles import cause_of
+from numgrade.sandbox.doubts import cause_of
 from numgrade.sandbox.pool import Server
 from numgrade.sandbox.process import Child, Lost
 from numgrade.sandbox.wire import GATE

@@ -12,9 +12,8 @@ from numgrade.checks.plan import Check, Plan
 from numgrade.checks.reference import KnownAnswers, Unanswered
 from numgrade.model.limits import Limits
 from numgrade.model.work import Interface
-from numgrade.runtime.arguments import alike, copied, mapped
+from numgrade.runtime.arguments import Formula, alike, copied, mapped
 from numgrade.runtime.codec import decode, encode
-from numgrade.runtime.formula import Formula
 from numgrade.runtime.outcome import Failure, Outcome
 
 ARCHIVE = "selfcheck.zip"
@@ -33,7 +32,7 @@ class Bundle:
     checks: str  # The source of the public checks.
     # By function, and encoded: the reference's [arguments, result], in the order that the checks ask.
     answers: dict[str, list] = field(default_factory=dict)
-    # By function or class, and encoded: the questions, and each known solution's [result], or [] where it fails.
+    # By function or class, and encoded: the queries, and each known solution's [result], or [] where it fails.
     known: dict[str, tuple[list, dict[str, list]]] = field(default_factory=dict)
 
     @property
@@ -83,13 +82,13 @@ def _with_formulas(value: Any) -> Any:
     return type(value)(map(_with_formulas, value)) if type(value) in (list, tuple) else value
 
 
-def _known_answers(questions: list, answers: dict[str, list]) -> KnownAnswers:
+def _known_answers(queries: list, answers: dict[str, list]) -> KnownAnswers:
     outcomes = {
         (mistake, i): Outcome(decode(result[0])) if result else Outcome(failure=Failure("raised"))
         for mistake, results in answers.items()
         for i, result in enumerate(results)
     }
-    asked = tuple(_with_formulas(decode(question, exact=True)) for question in questions)
+    asked = tuple(_with_formulas(decode(query, exact=True)) for query in queries)
     return KnownAnswers(asked, dict.fromkeys(answers, ""), outcomes)
 
 

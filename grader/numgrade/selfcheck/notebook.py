@@ -22,12 +22,12 @@ from numgrade.render.pictures import svg
 from numgrade.render.plain_text import describe
 from numgrade.runtime.session import Session
 from numgrade.runtime.state import random_state_kept
-from numgrade.selfcheck.agreement import notebook_warnings
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
+from numgrade.selfcheck.console import cannot_check, report_parts
 from numgrade.selfcheck.error import SelfCheckError
-from numgrade.selfcheck.report import cannot_check, report_parts
-from numgrade.selfcheck.session import LocalSession
-from numgrade.source.cells import graded_cells
+from numgrade.selfcheck.grading_warnings import notebook_warnings
+from numgrade.selfcheck.local_session import LocalSession
+from numgrade.source.graded_code import graded_cells
 from numgrade.source.magics import cell_to_python
 
 

@@ -21,10 +21,10 @@ from numgrade.model.errors import CourseError, GradingFault
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Work
-from numgrade.selfcheck.agreement import script_warnings
 from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
-from numgrade.selfcheck.report import cannot_check, report_parts
-from numgrade.selfcheck.session import LocalSession
+from numgrade.selfcheck.console import cannot_check, report_parts
+from numgrade.selfcheck.grading_warnings import script_warnings
+from numgrade.selfcheck.local_session import LocalSession
 
 
 def pytest_configure(config: pytest.Config) -> None:

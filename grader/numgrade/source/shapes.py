@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from numgrade.model.grades import Shape
 from numgrade.model.work import Work
-from numgrade.source.cells import graded_cells
+from numgrade.source.graded_code import graded_cells
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Statement
 

@@ -1,6 +1,6 @@
 """Cases for numerical checks: Hypothesis strategies, builders of arrays, and families of hard cases."""
 
-from numgrade.runtime.formula import Formula
+from numgrade.runtime.arguments import Formula
 from numgrade.strategies.builders import (
     clear_of_zero,
     drawn,
@@ -9,6 +9,16 @@ from numgrade.strategies.builders import (
     make_folds,
     regression_data,
     with_singular_values,
+)
+from numgrade.strategies.cross_validation import (
+    copied_folds,
+    fold_cases,
+    steady_data,
+    steady_folds,
+    with_constant,
+    with_gaps,
+    with_outliers,
+    with_repeats,
 )
 from numgrade.strategies.families import (
     awkward_lists,
@@ -21,16 +31,6 @@ from numgrade.strategies.families import (
     special_matrices,
 )
 from numgrade.strategies.linear import any_rank_systems, method_systems, ridge_sweeps, systems
-from numgrade.strategies.validation import (
-    copied_folds,
-    fold_cases,
-    steady_data,
-    steady_folds,
-    with_constant,
-    with_gaps,
-    with_outliers,
-    with_repeats,
-)
 
 __all__ = [
     "copied_folds",

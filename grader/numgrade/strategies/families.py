@@ -10,7 +10,7 @@ import numpy as np
 
 from numgrade.strategies.builders import clear_of_zero, with_singular_values
 
-Shape = Literal["tall", "square", "wide"]
+MatrixShape = Literal["tall", "square", "wide"]
 
 _USUAL = [(5, 3), (3, 3), (2, 4), (1, 1), (4, 1), (1, 3)]
 _SMALL = [(2, 2), (5, 2), (6, 5), (4, 5), (8, 8), (12, 3), (3, 12)]
@@ -18,10 +18,10 @@ _SMALL = [(2, 2), (5, 2), (6, 5), (4, 5), (8, 8), (12, 3), (3, 12)]
 _LARGE = [(40, 2), (2, 40), (24, 12), (12, 24), (21, 21), (130, 4)]
 
 
-def shapes(*kinds: Shape) -> list[tuple[int, int]]:
+def shapes(*kinds: MatrixShape) -> list[tuple[int, int]]:
     """Rows and columns, for branches that no usual case takes: single ones, pairs, very tall and very wide."""
 
-    def kind_of(m: int, n: int) -> Shape:
+    def kind_of(m: int, n: int) -> MatrixShape:
         return "tall" if m > n else "wide" if m < n else "square"
 
     return [shape for shape in _USUAL + _SMALL + _LARGE if not kinds or kind_of(*shape) in kinds]

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from numgrade.probes.stability import Problem
 from numgrade.strategies.builders import generators, with_singular_values
-from numgrade.strategies.families import Shape
+from numgrade.strategies.families import MatrixShape
 
 
 @st.composite
-def systems(draw: st.DrawFn, shapes: Sequence[Shape] = ("tall", "square", "wide")) -> dict[str, Any]:
+def systems(draw: st.DrawFn, shapes: Sequence[MatrixShape] = ("tall", "square", "wide")) -> dict[str, Any]:
     """{"A", "b"}: small, of full rank and well conditioned, at a scale of 0.01, 1 or 100."""
     short, extra, rng = draw(st.integers(2, 5)), draw(st.integers(1, 4)), draw(generators())
     sizes = {"tall": (short + extra, short), "square": (short, short), "wide": (short, short + extra)}

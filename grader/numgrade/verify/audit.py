@@ -16,10 +16,10 @@ from numgrade.grading.worker import WorkerSettings
 from numgrade.model.errors import CourseError
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
-from numgrade.sandbox.libraries import extras_for
+from numgrade.sandbox.preloading import extras_for
 from numgrade.selfcheck.bundle import SEED
 from numgrade.verify import problems
-from numgrade.verify.notebooks import notebook_problems
+from numgrade.verify.notebook_exercises import notebook_problems
 from numgrade.verify.secrecy import leaked_secrets, leaked_solutions
 
 _FEW_EXERCISES = 3

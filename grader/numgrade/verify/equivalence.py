@@ -12,10 +12,10 @@ from types import FrameType
 from typing import Any
 
 from numgrade.checks.comparing import Tolerance, agrees
+from numgrade.checks.formatting import show_value
 from numgrade.checks.importing import beside
 from numgrade.checks.loader import Loader
 from numgrade.checks.plan import Plan
-from numgrade.checks.showing import show_value
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.model.findings import Example
@@ -26,7 +26,7 @@ from numgrade.runtime.codec import Handle
 from numgrade.runtime.outcome import LimitReached
 from numgrade.runtime.session import Session
 from numgrade.runtime.state import reseed
-from numgrade.verify.calls import Script, calls_of, nudged, show
+from numgrade.verify.scenarios import Scenario, nudged, scenarios_of, show
 
 _ALIKE = Tolerance(1e-5)
 _QUICK = 0.1  # Of the time limit. A call on which the reference takes longer is left out.
@@ -40,13 +40,13 @@ class Comparison:
 
 
 def compare(exercise: Exercise, seed: int, sources: list[str]) -> Comparison:
-    plan, pool = calls_of(exercise, seed)
+    plan, pool = scenarios_of(exercise, seed)
     reference = _Subject(plan, plan.source)
     right = [_Subject(plan, s.source) for s in known_solutions(exercise) if not s.finding]
     with beside(plan.files):
         with _lines_run() as reached:  # It is loaded for its first call, so its top level counts too.
-            known = [(script, reference.does(script, _QUICK)) for script in pool]
-        known = [(script, behaviour) for script, behaviour in known if behaviour.by_design]
+            known = [(scenario, reference.does(scenario, _QUICK)) for scenario in pool]
+        known = [(scenario, behaviour) for scenario, behaviour in known if behaviour.by_design]
         found = (_differences(_Subject(plan, source), reference, right, known) for source in sources)
         return Comparison([next(examples, None) for examples in found], reached)
 
@@ -80,7 +80,7 @@ class _Subject:
             Loader(self.plan, work, session).advance()
         return session
 
-    def does(self, script: Script, patience: float = 1) -> _Behaviour:
+    def does(self, scenario: Scenario, patience: float = 1) -> _Behaviour:
         session, alters = self._session, False
         values: list[Any] = []
         handles: dict[Handle | None, Handle] = {}
@@ -89,7 +89,7 @@ class _Subject:
             _cpu_limit(patience * self.plan.limits.cpu_seconds),
             warnings.catch_warnings(record=True, action="always") as warned,
         ):
-            for step in script:
+            for step in scenario:
                 if step.request.owner and step.request.owner not in handles:
                     break  # What should have been an object is data, which shows in the values.
                 request = step.request._replace(owner=handles.get(step.request.owner))
@@ -108,20 +108,20 @@ class _Subject:
 
 
 def _differences(
-    mutant: _Subject, reference: _Subject, right: list[_Subject], known: list[tuple[Script, _Behaviour]]
+    mutant: _Subject, reference: _Subject, right: list[_Subject], known: list[tuple[Scenario, _Behaviour]]
 ) -> Iterator[Example]:
-    for script, expected in known:
-        if expected.like(mutant.does(script)):
+    for scenario, expected in known:
+        if expected.like(mutant.does(scenario)):
             continue
-        beginnings = (script[:n] for n in range(1, len(script) + 1))
-        script = next((s for s in beginnings if not reference.does(s).like(mutant.does(s))), script)
-        expected, got = reference.does(script), mutant.does(script)
+        beginnings = (scenario[:n] for n in range(1, len(scenario) + 1))
+        scenario = next((s for s in beginnings if not reference.does(s).like(mutant.does(s))), scenario)
+        expected, got = reference.does(scenario), mutant.does(scenario)
         # Where rounding decides the answer, as for a singular system, two right solutions differ too.
-        nearby = (nudged(script, size) for size in _NUDGES)
+        nearby = (nudged(scenario, size) for size in _NUDGES)
         steady = all(expected.like(reference.does(s)) and not expected.like(mutant.does(s)) for s in nearby)
         # What a known right solution does too is something that the statement leaves open.
-        if steady and not any(got.like(solution.does(script)) for solution in right):
-            yield Example(show(script), str(expected), str(got))
+        if steady and not any(got.like(solution.does(scenario)) for solution in right):
+            yield Example(show(scenario), str(expected), str(got))
 
 
 def _public(value: Any, name: str) -> Any:

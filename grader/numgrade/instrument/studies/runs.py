@@ -29,7 +29,7 @@ from numgrade.instrument.studies.tables import READER, Edit, Tables
 from numgrade.runtime.codec import is_pandas
 from numgrade.runtime.frames import Line, is_library
 from numgrade.runtime.outcome import Failure
-from numgrade.runtime.script import Script, close_figures
+from numgrade.runtime.rerun import Script, close_figures
 from numgrade.runtime.state import own_modules_unloaded
 
 # Where truth and prediction may meet. The weak operators serve so much else that they are a last resort.

@@ -17,7 +17,7 @@ from numgrade.instrument.studies.runs import OutOfTime, Rerunner, Run, has_chang
 from numgrade.instrument.studies.scores import find_scores, guess_target
 from numgrade.instrument.studies.tables import Column, Tables, typed
 from numgrade.runtime.frames import Line
-from numgrade.runtime.script import Script
+from numgrade.runtime.rerun import Script
 from numgrade.source.slicer import needed_for
 
 _MOST_FAILURES = 20

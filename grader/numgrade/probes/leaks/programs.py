@@ -17,7 +17,7 @@ from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.grades import CannotTell
 from numgrade.model.messages import Message, say
 from numgrade.probes.leaks.locating import name_value, show_rows, with_lines
-from numgrade.runtime.script import Values
+from numgrade.runtime.rerun import Values
 from numgrade.source.statements import Located
 
 _MOST_DRAWN = 32

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from numgrade.model.messages import Message, say
+from numgrade.render.pictures.axes import Grid
 from numgrade.render.pictures.canvas import (
     BLUE,
     FAULT,
@@ -16,7 +17,6 @@ from numgrade.render.pictures.canvas import (
     Canvas,
     Style,
 )
-from numgrade.render.pictures.frames import Grid
 
 _MOST_OUTPUTS = 16
 

@@ -3,8 +3,8 @@
 from itertools import zip_longest
 
 from numgrade.model.messages import Message, say
+from numgrade.render.pictures.axes import Grid
 from numgrade.render.pictures.canvas import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Canvas, Style
-from numgrade.render.pictures.frames import Grid
 
 MOST_SHOWN = 8
 MARGINS = (60, 10)

@@ -21,7 +21,7 @@ from numgrade.runtime.session import Session
 
 _BASIC = """
 collections copy dataclasses decimal fractions functools itertools math operator statistics typing
-numpy.ma numpy.polynomial numpy.random numpy.typing scipy.linalg numgrade.runtime.cells
+numpy.ma numpy.polynomial numpy.random numpy.typing scipy.linalg numgrade.runtime.cell_runner
 """
 _SCIPY = "integrate interpolate ndimage optimize signal sparse sparse.linalg spatial special stats"
 _SKLEARN = """
@@ -42,7 +42,7 @@ _SIGNS = {
     "pytest": r"import pytest|from pytest",
     "unittest.mock": "unittest",
     # A confined child cannot read numgrade. These are for a notebook's tests.
-    "numgrade.checks.cells": r"\bprobes\b",
+    "numgrade.checks.notebook_tests": r"\bprobes\b",
     "numgrade.probes": r"\bprobes\b",
     "numgrade.strategies": r"numgrade\b.*\bstrategies",
 }

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from numgrade.runtime.loops import Guarded
+from numgrade.runtime.endless_loops import Guarded
 from numgrade.runtime.outcome import Failure, failure_of
-from numgrade.runtime.paths import replaced
+from numgrade.runtime.redirects import replaced
 from numgrade.runtime.state import own_modules_unloaded, random_state_kept, reseed
 from numgrade.source.newer_syntax import needs_newer_python
 from numgrade.source.statements import Located, Statement, compile_statement, future_flags

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from numgrade.checks.formatting import show_call
 from numgrade.checks.harness import LoggedCall
 from numgrade.checks.plan import Plan
-from numgrade.checks.showing import show_call
 from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
 from numgrade.grading.planning import cases_seed
@@ -31,25 +31,25 @@ class Step:
 
 
 # One call or variable; or the making of an object, and all that is then asked of it.
-Script = tuple[Step, ...]
+Scenario = tuple[Step, ...]
 
 
-def calls_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
+def scenarios_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Scenario]]:
     """The checks' own calls come first, since they are sure to keep the statement's promises."""
     checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=True)
     plan = replace(bare_plan(exercise), checks=tuple(replace(c, cases=c.cases + c.shown) for c in checks))
-    scripts = [
-        script for verdict in dry_run(exercise, plan) for script in _scripts(verdict.entries, exercise)
+    scenarios = [
+        scenario for verdict in dry_run(exercise, plan) for scenario in _scenarios(verdict.entries, exercise)
     ]
     rng, cases = random.Random(seed), []
-    varied: list[Script] = []
+    varied: list[Scenario] = []
     for name in exercise.names:
-        own = [script for script in scripts if script[0].name == name]
+        own = [scenario for scenario in scenarios if scenario[0].name == name]
         chosen = rng.sample(own, min(len(own), _MOST_CASES))
         others = [
-            (*script[:i], _with(step, args), *script[i + 1 :])
-            for script in chosen
-            for i, step in enumerate(script)
+            (*scenario[:i], _with(step, args), *scenario[i + 1 :])
+            for scenario in chosen
+            for i, step in enumerate(scenario)
             for args in variations(step.request.args)
         ]
         cases += chosen
@@ -57,44 +57,46 @@ def calls_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Script]]:
     return plan, sorted(cases, key=_size) + sorted(varied, key=_size)
 
 
-def show(script: Script) -> str:
-    shown = [step for step in script if step.calls or step is script[-1]]
+def show(scenario: Scenario) -> str:
+    shown = [step for step in scenario if step.calls or step is scenario[-1]]
     return "; ".join(
         show_call(s.name, s.request.args, s.request.kwargs) if s.calls else s.name for s in shown
     )
 
 
-def nudged(script: Script, size: float) -> Script:
+def nudged(scenario: Scenario, size: float) -> Scenario:
     """The same problem with other rounding errors: zeros, repeated values and ratios stay as they are."""
     return tuple(
-        _with(s, tuple(v * (1 + size) if _is_data(v) else v for v in s.request.args)) for s in script
+        _with(s, tuple(v * (1 + size) if _is_data(v) else v for v in s.request.args)) for s in scenario
     )
 
 
-def _scripts(entries: Sequence[LoggedCall], exercise: Exercise) -> list[Script]:
-    scripts: list[list[Step]] = []
-    script_of: dict[Handle, list[Step]] = {}
+def _scenarios(entries: Sequence[LoggedCall], exercise: Exercise) -> list[Scenario]:
+    scenarios: list[list[Step]] = []
+    scenario_of: dict[Handle, list[Step]] = {}
     for entry in entries:
         request, value = entry.request, entry.outcome.value
         if not request.owner:
-            scripts.append([])
-        script = script_of.get(request.owner) if request.owner else scripts[-1]
-        if script is None or any(isinstance(arg, Proxy) for arg in (*request.args, *request.kwargs.values())):
+            scenarios.append([])
+        scenario = scenario_of.get(request.owner) if request.owner else scenarios[-1]
+        if scenario is None or any(
+            isinstance(arg, Proxy) for arg in (*request.args, *request.kwargs.values())
+        ):
             continue
         calls = not request.name if request.owner else request.name not in exercise.variables
         made = value._handle if isinstance(value, Proxy) else None
-        script.append(Step(entry.name, request._replace(watch=None), calls, made))
+        scenario.append(Step(entry.name, request._replace(watch=None), calls, made))
         if made:
-            script_of[made] = script
-    return [tuple(script[:_MOST_STEPS]) for script in scripts if script]
+            scenario_of[made] = scenario
+    return [tuple(scenario[:_MOST_STEPS]) for scenario in scenarios if scenario]
 
 
 def _with(step: Step, args: tuple) -> Step:
     return replace(step, request=step.request._replace(args=args))
 
 
-def _size(script: Script) -> int:
-    return sum(getattr(value, "size", 1) for step in script for value in step.request.args)
+def _size(scenario: Scenario) -> int:
+    return sum(getattr(value, "size", 1) for step in scenario for value in step.request.args)
 
 
 def variations(args: tuple) -> Iterator[tuple]:

@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from numgrade.checks.harness import LoggedCall
 
 # A name, with the arguments of a call. Where they are None, its value is only read.
-Step = tuple[str, tuple | None, Mapping[str, Any]]
+Access = tuple[str, tuple | None, Mapping[str, Any]]
 # One step for a function or a variable. For a class: making an object, and then steps on that object.
-Question = tuple[Step, ...]
+Query = tuple[Access, ...]
 
 
-def questions_in(calls: Iterable["LoggedCall"], name: str, interface: Interface) -> Iterator[Question]:
+def queries_in(calls: Iterable["LoggedCall"], name: str, interface: Interface) -> Iterator[Query]:
     """Those about `name` whose answers were compared. A stability sweep's differ by rounding alone."""
-    before: Question = ()
+    before: Query = ()
     for call in calls:
         root, _, attribute = call.name.partition(".")
         request, result = call.request, call.outcome.value
@@ -29,19 +29,19 @@ def questions_in(calls: Iterable["LoggedCall"], name: str, interface: Interface)
             continue
         is_call = not request.name if request.owner else name not in interface.variables
         step = attribute or name, request.args if is_call else None, dict(request.kwargs)
-        question = (*before, step) if request.owner else (step,)
+        query = (*before, step) if request.owner else (step,)
         if not (isinstance(result, Proxy) or result is NoneType):
             if call.role == "value":
-                yield question
+                yield query
         elif is_call or not request.owner:
-            before = question
+            before = query
 
 
-def ask(session: Session, question: Question) -> Outcome:
+def ask(session: Session, query: Query) -> Outcome:
     """The outcome of its last step, in a freshly loaded program."""
     session.reset(forget=True)
     owner, outcome = None, Outcome()
-    for name, args, kwargs in question:
+    for name, args, kwargs in query:
         request = Request(name, owner, args or (), kwargs, seed=0)
         outcome = session.get(request) if args is None else session.call(request)
         owner = owner or outcome.value

@@ -16,7 +16,7 @@ from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Cell, NotebookTest, Work
-from numgrade.runtime.cells import TEST_FILE, CellResult, Namespace, RunTest
+from numgrade.runtime.cell_runner import TEST_FILE, CellResult, Namespace, RunTest
 from numgrade.runtime.outcome import Failure
 from numgrade.runtime.session import Session
 from numgrade.source.statements import Located

@@ -15,11 +15,11 @@ from numgrade.model.messages import Catalog, Message, say
 from numgrade.model.work import Cell, Work
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.codec import plain
-from numgrade.runtime.paths import replaced
-from numgrade.runtime.script import close_figures
+from numgrade.runtime.redirects import replaced
+from numgrade.runtime.rerun import close_figures
 from numgrade.runtime.state import reseed
-from numgrade.selfcheck.session import LocalSession
-from numgrade.source.cells import graded_cells
+from numgrade.selfcheck.local_session import LocalSession
+from numgrade.source.graded_code import graded_cells
 from numgrade.source.magics import cell_to_python
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import split_statements

@@ -16,9 +16,9 @@ from pathlib import Path
 
 import psutil
 
-from numgrade.sandbox import child, conveniences
+from numgrade.sandbox import child, compatibility
 from numgrade.sandbox.confinement import Confinement
-from numgrade.sandbox.libraries import Extras, load_extras, preload
+from numgrade.sandbox.preloading import Extras, load_extras, preload
 from numgrade.sandbox.scratch import Scratch
 from numgrade.sandbox.wire import Channel
 
@@ -32,7 +32,7 @@ def main() -> None:
         try:
             confinement = leaving.enter_context(closing(Confinement(scratch, hidden)))
             preload()
-            conveniences.provide()
+            compatibility.provide()
             _serve(control, scratch, confinement, extras)
         except EOFError:
             pass
