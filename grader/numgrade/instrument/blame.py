@@ -39,13 +39,11 @@ class Blame:
 
     def __init__(self, total: int) -> None:
         self._total = total
-        self._changed: dict[
-            int, tuple[Any, Change]
-        ] = {}  # By id. The value is held, so that it keeps its id.
+        # By id. The value is held, so that it keeps its id.
+        self._changed: dict[int, tuple[Any, Change]] = {}
         self._indices: dict[Expression, list[np.ndarray]] = defaultdict(list)
-        self._selections: dict[
-            Expression, tuple[int, bool]
-        ] = {}  # The latest length, and whether it changed.
+        # The latest length, and whether it changed.
+        self._selections: dict[Expression, tuple[int, bool]] = {}
 
     def note(self, expression: Expression, value: Any, change: Change | None) -> None:
         if not (length := _length(value)):
@@ -150,12 +148,12 @@ def _is_index(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "biu"
 
 
-def _rows_of(index: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(index) if index.dtype == bool else np.unique(index)
+def _rows_of(index: np.ndarray) -> set[int]:
+    return set((index.nonzero()[0] if index.dtype == bool else index).tolist())
 
 
 def _avoids(index: np.ndarray, changed: np.ndarray) -> bool:
     """Whether it picks none of the `changed` rows. Class labels repeat, and are no index."""
     rows = _rows_of(index)
     is_valid = index.dtype == bool or len(rows) == len(index)
-    return is_valid and bool(changed.any()) and not np.isin(np.flatnonzero(changed), rows).any()
+    return is_valid and bool(changed.any()) and rows.isdisjoint(_rows_of(changed))

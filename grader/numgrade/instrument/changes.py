@@ -30,8 +30,8 @@ class Change:
 
     def _is_copied_from(self, operands: Sequence["Change"]) -> bool:
         # By their bits, since NaN equals nothing.
-        given = np.concatenate([operand.after for operand in operands])
-        return bool(np.isin(self.after.view(np.int64), given.view(np.int64)).all())
+        given = set().union(*(operand.after.view(np.int64).tolist() for operand in operands))
+        return given.issuperset(self.after.view(np.int64).tolist())
 
 
 def change_between(plain: np.ndarray, now: np.ndarray, changed_rows: int) -> Change | None:
@@ -41,14 +41,14 @@ def change_between(plain: np.ndarray, now: np.ndarray, changed_rows: int) -> Cha
         return Change(now.ravel(), None, no_rows)
     if plain.tobytes() == now.tobytes():
         return None
-    differs = np.asarray(~np.isclose(plain, now, rtol=_ROUNDING, atol=0, equal_nan=True))
-    if not differs.any():
+    with np.errstate(all="ignore"):  # numpy's isclose would take most of the search's time.
+        same = (abs((plain - now) / now) <= _ROUNDING) | (plain == now) | (np.isnan(plain) & np.isnan(now))
+    if not len(after := now[differs := np.asarray(~same)]):
         return None
-    axes = set(range(differs.ndim))
-    masks = (np.asarray(differs.any(axis=tuple(axes - {axis}))) for axis in sorted(axes))
-    confined = (
-        mask
-        for mask in masks
-        if mask.sum() <= changed_rows and (not mask.all() or len(mask) == changed_rows > 1)
-    )
-    return Change(now[differs], now.shape, next(confined, no_rows))
+    for length, along in zip(differs.shape, differs.nonzero() if differs.ndim else ()):
+        mask = np.bincount(along, minlength=length).astype(bool)
+        if (count := np.count_nonzero(mask)) <= changed_rows and (
+            count < length or length == changed_rows > 1
+        ):
+            return Change(after, now.shape, mask)
+    return Change(after, now.shape, no_rows)

@@ -8,6 +8,7 @@ import copy
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
 from types import CodeType
 from typing import Any, Literal
 
@@ -74,7 +75,7 @@ class Expression:
         targets = getattr(self.statement, "targets", [None])
         return self._text(targets[0]) if isinstance(targets[0], ast.Name | ast.Attribute) else ""
 
-    @property
+    @cached_property
     def name(self) -> str:
         """What the student would call it: its variable, or else its text."""
         if isinstance(self.target, ast.Name | ast.Attribute):
