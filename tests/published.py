@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from numgrade.course.model import load_course
-from numgrade.grading.records import Attempt, Download, GradedExercise, Records, Score, Submission, digest
+from numgrade.grading.records import Attempt, Download, GradedExercise, HandIn, Records, Score, digest
 from numgrade.grading.store import Store
 from numgrade.marks.book import make_book
 from numgrade.model.messages import Message
@@ -13,7 +13,7 @@ from numgrade.reports.publish import publish
 
 def publish_grades(folder, students, lang="en", seed=0, confined=True, title=None):
     """Stores `{student: {exercise: grade}}`, writes every report, and returns the book."""
-    store, exercises, submissions = Store(folder), {}, []
+    store, exercises, hand_ins = Store(folder), {}, []
     for student, grades in students.items():
         attempts = []
         for name, grade in grades.items():
@@ -27,10 +27,8 @@ def publish_grades(folder, students, lang="en", seed=0, confined=True, title=Non
                 exercises[name].scores[key] = Score.of(key, grade, seed, confined)
                 attempt = replace(attempt, work=key)
             attempts += [attempt] * (grade.status != "missing")
-        submissions.append(Submission(Person(student), 0, attempts=tuple(attempts)))
-    records = Records(
-        seed, lang, exercises=exercises, downloads=(Download(""),), submissions=tuple(submissions)
-    )
+        hand_ins.append(HandIn(Person(student), 0, attempts=tuple(attempts)))
+    records = Records(seed, lang, exercises=exercises, downloads=(Download(""),), hand_ins=tuple(hand_ins))
     store.save(records)
     publish(store, book := make_book(records, []), load_course())
     return book

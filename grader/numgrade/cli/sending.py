@@ -74,9 +74,8 @@ class _Export:
         from numgrade.marks.open_questions import open_questions
         from numgrade.workflow.adjust import adjust
 
-        summary = adjust(
-            self.out
-        )  # A person may have edited decisions.toml or a table since the last command.
+        # A person may have edited decisions.toml or a table since the last command.
+        summary = adjust(self.out)
         print_changes(summary.changes)
         book = summary.book
         topics = book.counted(self.names)

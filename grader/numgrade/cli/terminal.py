@@ -72,7 +72,7 @@ def print_assignment(book: "Book") -> None:
     print(f"Exercises: {', '.join(name + ' (unsure)' * (name in book.uncertain) for name in book.exercises)}")
     print(f"Due: {policy.due or 'not set'}, in the time zone {policy.zone or local_zone()}")
     print(f"Late work loses: {policy.late_penalty:g}% of the points, and {policy.daily_penalty:g}% a day")
-    if policy.due and any(submission.stamp.late is not None for submission in book.records.submissions):
+    if policy.due and any(hand_in.stamp.late is not None for hand_in in book.records.hand_ins):
         print("Canvas gives no times, so its own LATE mark decides for its work.")
     print(
         f"Of attempts in no known order, this counts: {'you decide' if policy.attempts == 'ask' else policy.attempts}"

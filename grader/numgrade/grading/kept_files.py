@@ -1,4 +1,4 @@
-"""A submission's files in the store, exactly as they were uploaded, and the way back to an upload."""
+"""A hand-in's files in the store, exactly as they were uploaded, and the way back to an upload."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -19,12 +19,12 @@ from numgrade.grading.records import (
     Attempt,
     Download,
     GradedExercise,
+    HandIn,
     Published,
     Records,
     ReportedMark,
     ReportedStudent,
     Score,
-    Submission,
     digest,
     unsought,
 )
@@ -87,32 +87,30 @@ def _from_format_1(store: Store) -> Records:
             result.exercise, GradedExercise(result.title, result.order, result.grade.max_score)
         )
         students[result.student][result.exercise] = result
-    submissions = tuple(_submission_of(theirs, exercises, store) for theirs in students.values())
+    hand_ins = tuple(_hand_in_of(theirs, exercises, store) for theirs in students.values())
     _remember_format_1(store, list(exercises), students)
     run = store.decode("run.json", Records) or Records()
     # The seed 0 is the bundled course's, which anyone can read.
     run = replace(run, format=FORMAT, seed=run.seed or None)
-    return replace(run, exercises=exercises, downloads=(Download(""),), submissions=submissions)
+    return replace(run, exercises=exercises, downloads=(Download(""),), hand_ins=hand_ins)
 
 
-def _submission_of(
-    results: dict[str, _Result], exercises: dict[str, GradedExercise], store: Store
-) -> Submission:
+def _hand_in_of(results: dict[str, _Result], exercises: dict[str, GradedExercise], store: Store) -> HandIn:
     """Also puts each of one student's scores into `exercises`, and its verdict into the store."""
     first = next(iter(results.values()))
     person = Person(first.student.removesuffix(f" ({first.lms_id})"), lms_id=first.lms_id)
-    submission = Submission(person, 0, Stamp(rank=EARLIEST))
-    attempts = [unsought(submission, name) for name in exercises if name not in results]
+    hand_in = HandIn(person, 0, Stamp(rank=EARLIEST))
+    attempts = [unsought(hand_in, name) for name in exercises if name not in results]
     for name, result in results.items():
         grade, key = result.grade, digest(result.student, name)
-        attempt = Attempt(person, name, 0, key[:8], submission.stamp, file=result.file, problem=grade.reason)
+        attempt = Attempt(person, name, 0, key[:8], hand_in.stamp, file=result.file, problem=grade.reason)
         if grade.status == "graded":
             store.keep_verdict(key, grade)
             exercises[name].scores[key] = Score.of(key, grade, result.seed, result.confined)
             attempts.append(replace(attempt, work=key))
         elif grade.status != "missing":
             attempts.append(attempt)
-    return replace(submission, attempts=tuple(attempts))
+    return replace(hand_in, attempts=tuple(attempts))
 
 
 def _remember_format_1(store: Store, names: list[str], students: dict[str, dict[str, _Result]]) -> None:
@@ -133,12 +131,12 @@ def _remember_format_1(store: Store, names: list[str], students: dict[str, dict[
 
 
 def _from_format_2(store: Store) -> Records:
-    """Each attempt becomes a submission without files, so it is regraded but never derived again."""
+    """Each attempt becomes a hand-in without files, so it is regraded but never derived again."""
     run = store.decode("run.json", dict) or {}
     exercises, sources = run.pop("sheets"), {"": {"path": ""}} | run.pop("downloads")
     readings: dict[tuple[str, int], int] = {}  # A folder that was read again kept its name.
     seen: Counter[str] = Counter()
-    submissions = []
+    hand_ins = []
     for old in run.pop("attempts"):
         seen[whose := repr((old["source"], old["person"], old["exercise"]))] += 1
         old["download"] = readings.setdefault((old["source"], seen[whose]), len(readings))
@@ -148,14 +146,14 @@ def _from_format_2(store: Store) -> Records:
         else:  # It had come from format 1.
             old["stamp"]["rank"] = EARLIEST
         attempt = msgspec.convert(old, Attempt)
-        submission = Submission(attempt.person, attempt.download, attempt.stamp, attempt.place)
+        hand_in = HandIn(attempt.person, attempt.download, attempt.stamp, attempt.place)
         attempts = (attempt,) if attempt.exercise else ()
-        submissions.append(replace(submission, attempts=attempts, withdrawn=old["withdrawn"]))
+        hand_ins.append(replace(hand_in, attempts=attempts, withdrawn=old["withdrawn"]))
     # It named a folder by its path, and a zip file by its content.
     downloads = [Download(path := sources[name]["path"], name == digest(path)) for name, _ in readings]
     _remember_format_2(store)
     records = msgspec.convert(run | {"format": FORMAT, "exercises": exercises}, Records)
-    return replace(records, downloads=tuple(downloads), submissions=tuple(submissions))
+    return replace(records, downloads=tuple(downloads), hand_ins=tuple(hand_ins))
 
 
 def _remember_format_2(store: Store) -> None:

@@ -28,14 +28,14 @@ class Download:
 
 @dataclass(frozen=True)
 class Attempt:
-    """What one submission holds for one exercise."""
+    """What one hand-in holds for one exercise."""
 
     person: Person
     exercise: str
     download: int  # Its position in `Records.downloads`.
     content: str  # The same for the same work, whatever its file is called. Decisions name it.
     stamp: Stamp = Stamp()
-    place: str = ""  # Where the submission lies in its download.
+    place: str = ""  # Where the hand-in lies in its download.
     work: str = ""  # Its name in the store. Empty where nothing could be graded.
     file: str = ""
     original: str = ""  # The name in the store of that file, as it was uploaded.
@@ -45,7 +45,7 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Submission:
+class HandIn:
     """What a student or a group handed in at one time."""
 
     person: Person
@@ -138,13 +138,13 @@ class Records:
     course_seed: int = 0  # What course.toml said at the last run, so that a change there is followed.
     exercises: dict[str, GradedExercise] = field(default_factory=dict)
     downloads: tuple[Download, ...] = ()
-    submissions: tuple[Submission, ...] = ()  # In the order in which they were read.
+    hand_ins: tuple[HandIn, ...] = ()  # In the order in which they were read.
     roster: tuple[Person, ...] = ()
     format: int = FORMAT
 
     @property
     def attempts(self) -> list[Attempt]:
-        return [attempt for submission in self.submissions for attempt in submission.live_attempts]
+        return [attempt for hand_in in self.hand_ins for attempt in hand_in.live_attempts]
 
 
 @dataclass(frozen=True)
@@ -180,10 +180,10 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
 
 
-def unsought(submission: Submission, exercise: str) -> Attempt:
+def unsought(hand_in: HandIn, exercise: str) -> Attempt:
     """Where we did not look, nothing found is no zero."""
-    who, where = submission.person, submission.download
-    return Attempt(who, exercise, where, "unsought", submission.stamp, problem=UNSOUGHT, stray=True)
+    who, where = hand_in.person, hand_in.download
+    return Attempt(who, exercise, where, "unsought", hand_in.stamp, problem=UNSOUGHT, stray=True)
 
 
 def nothing_handed_in(exercise: str, max_score: float) -> Grade:

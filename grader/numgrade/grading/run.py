@@ -13,13 +13,13 @@ from numgrade.course.paths import BUNDLED
 from numgrade.grading import fingerprints
 from numgrade.grading.attempts import derive_attempts, with_unsought
 from numgrade.grading.belonging import belonging
+from numgrade.grading.hand_ins import take_in
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.known_shapes import known_shapes
 from numgrade.grading.lookup import widest
 from numgrade.grading.records import Attempt, Belonging, GradedExercise, Records, Score, WrittenPart, digest
 from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.grading.store import Store
-from numgrade.grading.submissions import take_in
 from numgrade.intake.downloads import open_class
 from numgrade.intake.uploads import Upload
 from numgrade.model.errors import UsageError
@@ -92,7 +92,7 @@ class Run:
     def _derived(self, uploads: Sequence[Upload] | None) -> Records:
         job, records = self.job, self.before
         # In a new folder all work must be graded, so the workers get ready while we read.
-        wanted = () if records.submissions else self.fixed or job.names or job.course.names
+        wanted = () if records.hand_ins else self.fixed or job.names or job.course.names
         expected = {exercise.name: exercise for exercise in job.outline if exercise.name in wanted}
         if expected:
             self.scheduler.warm_up()

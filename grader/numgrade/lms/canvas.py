@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from numgrade.grading.records import Submission
+from numgrade.grading.records import HandIn
 from numgrade.intake.entries import Entry
 from numgrade.intake.names import split_name, without_copy_marks
 from numgrade.intake.uploads import Part
@@ -92,7 +92,7 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
     )
 
 
-def _feedback_name(row: Person, latest: Submission, rows: object) -> str:
+def _feedback_name(row: Person, latest: HandIn, rows: object) -> str:
     """Canvas reads the first two numbers: a user, and a file of their current submission.
 
     It shows the feedback under that file's name, so the ending must be the same.

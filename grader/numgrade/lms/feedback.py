@@ -44,13 +44,11 @@ def pack_feedback(export: Export, book: Book, out: Path) -> Feedback:
     for member in book.students:
         for group in member.who.groups:
             members[group].append(member)
-    in_groups = any(joined(s.person.name) in groups for s in book.records.submissions)
+    in_groups = any(joined(s.person.name) in groups for s in book.records.hand_ins)
     readers: dict[str, list[Student]] = defaultdict(list)
     for row, total in export.filled.items():
-        if (student := total.student) and student.who.submissions and not total.excused:
-            latest = max(
-                student.who.submissions, key=lambda each: (each.stamp.rank, bool(each.person.lms_id))
-            )
+        if (student := total.student) and student.who.hand_ins and not total.excused:
+            latest = max(student.who.hand_ins, key=lambda each: (each.stamp.rank, bool(each.person.lms_id)))
             # In a group assignment, a member's own number could be read as a group's.
             is_odd = in_groups and joined(latest.person.name) not in groups
             is_safe = not is_odd and _may_all_read(student, latest.person, members.get(latest.person, []))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
-from numgrade.grading.records import Submission
+from numgrade.grading.records import HandIn
 from numgrade.intake.names import named_for
 from numgrade.model.errors import UsageError
 from numgrade.model.people import Person
@@ -34,8 +34,8 @@ class Gradebook:
     locked: frozenset[int] = frozenset()  # Rows that the import skips.
     identifying: tuple[int, ...] = ()  # If any, the import wants only these columns and the grade's.
     verbatim: tuple[int, ...] = ()  # Columns in which the import would take any change for an edit.
-    # Given a row, its latest submission and all rows: the name of its feedback in a zip, or "" if it can have none.
-    feedback_name: Callable[[Person, Submission, Collection[Person]], str] | None = None
+    # Given a row, its latest hand-in and all rows: the name of its feedback in a zip, or "" if it can have none.
+    feedback_name: Callable[[Person, HandIn, Collection[Person]], str] | None = None
 
 
 def choose_column(sheet: Sheet, book: Gradebook, wanted: str | None, exercises: Collection[str]) -> Column:

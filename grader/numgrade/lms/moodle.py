@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from numgrade.grading.records import Submission
+from numgrade.grading.records import HandIn
 from numgrade.intake.entries import Entry
 from numgrade.intake.uploads import Part
 from numgrade.lms.gradebook import NUMBER, Column, Gradebook, cells_at, has_decimal_comma
@@ -59,7 +59,7 @@ def gradebook(sheet: Sheet) -> Gradebook | None:
     )
 
 
-def _feedback_name(row: Person, latest: Submission, rows: Collection[Person]) -> str:
+def _feedback_name(row: Person, latest: HandIn, rows: Collection[Person]) -> str:
     """Moodle reads only the number. What precedes it may hold no underscore.
 
     For group work, newer releases take it for a group's and older ones for a participant's. So a group gets a

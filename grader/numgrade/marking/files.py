@@ -34,7 +34,7 @@ class Attachment:
 def attachments(text: str, student: Student, store: Store) -> list[Attachment]:
     if not re.search(r"(?m)^\[(?!picture |output ).+ \w{6}\]$", text):
         return []
-    kept = [top for each in student.who.submissions if each.files for top in kept_files(each.files, store)]
+    kept = [top for each in student.who.hand_ins if each.files for top in kept_files(each.files, store)]
     limits, found = Limits(), {}
     for file in list_files(
         Upload(student.person, tuple(as_part(top, student.person, 0, store) for top in kept), limits)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from numgrade.grading.records import digest
 from numgrade.grading.store import Store
 from numgrade.marks.book import Book
-from numgrade.marks.mark import WrittenMark
+from numgrade.marks.hand_scores import WrittenMark
 from numgrade.reports.tables import WrittenAnswer, written_answers
 
 _CLAIM_SECONDS = 300

@@ -36,7 +36,7 @@ class Student:
     @property
     def absent(self) -> bool:
         """On the roster, and in no download."""
-        return not self.who.submissions
+        return not self.who.hand_ins
 
     @property
     def page(self) -> Path:
@@ -148,7 +148,7 @@ def derive_student(who: Identity, decisions: Sequence[Decision], book: Book) -> 
         marks[name] = mark = Evidence(
             who, name, exercise, relevant, book.policy, book.records.downloads
         ).mark()
-        if not who.submissions and mark.status == "missing" and book.policy.absent != "zero":
+        if not who.hand_ins and mark.status == "missing" and book.policy.absent != "zero":
             marks[name] = replace(mark, score=None)
     return Student(who, marks, tuple(decisions))
 

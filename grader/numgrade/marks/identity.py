@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from numgrade.grading.records import Attempt, Records, Submission
+from numgrade.grading.records import Attempt, HandIn, Records
 from numgrade.marks.matching import SHARED_IDS, group_names, joined, match, may_be_a_group, names_agree
 from numgrade.model.messages import printable
 from numgrade.model.people import Person
@@ -17,7 +17,7 @@ class Identity:
     """Someone who gets marks."""
 
     person: Person
-    submissions: tuple[Submission, ...] = ()
+    hand_ins: tuple[HandIn, ...] = ()
     aliases: tuple[Person, ...] = ()  # Each way in which a download or a roster has named them.
     groups: tuple[Person, ...] = ()  # Those whose work they share.
     label: str = ""  # Their name, with their id where they have a namesake.
@@ -26,18 +26,16 @@ class Identity:
     @property
     def is_withdrawn(self) -> bool:
         """The instructor has deleted all that they handed in."""
-        return bool(self.submissions) and all(s.withdrawn and not s.live_attempts for s in self.submissions)
+        return bool(self.hand_ins) and all(s.withdrawn and not s.live_attempts for s in self.hand_ins)
 
     def attempts(self, exercise: str) -> list[Attempt]:
-        return [
-            a for submission in self.submissions for a in submission.live_attempts if a.exercise == exercise
-        ]
+        return [a for hand_in in self.hand_ins for a in hand_in.live_attempts if a.exercise == exercise]
 
     def joined_by(self, other: "Identity") -> "Identity":
         """One student, who had gone by two names."""
         return replace(
             self,
-            submissions=(*self.submissions, *other.submissions),
+            hand_ins=(*self.hand_ins, *other.hand_ins),
             aliases=(*self.aliases, *other.aliases),
             groups=(*self.groups, *other.groups),
         )
@@ -104,12 +102,12 @@ def _is_same_row(a: Person, b: Person) -> bool:
 
 def _in_downloads(records: Records, groups: set[str]) -> list[Identity]:
     """`groups` are the roster's, by `joined` name. Canvas gives a group the id of one of its members."""
-    people = dict.fromkeys(submission.person for submission in records.submissions)
+    people = dict.fromkeys(hand_in.person for hand_in in records.hand_ins)
     same: dict[Person, object] = {person: key(person) or f" {folded(person.name)}" for person in people}
 
     # Two folders of one download are two people, even if their names differ only in case.
     together = {
-        (_path(s, records), s.person) for s in records.submissions if not (s.withdrawn or s.person.lms_id)
+        (_path(s, records), s.person) for s in records.hand_ins if not (s.withdrawn or s.person.lms_id)
     }
     clashes = {name for (_, name), n in Counter((path, same[p]) for path, p in together).items() if n > 1}
     with_id: dict[str, list[Person]] = defaultdict(list)
@@ -130,22 +128,22 @@ def _in_downloads(records: Records, groups: set[str]) -> list[Identity]:
             same[person] = owners.pop()
 
     theirs = defaultdict(list)
-    for submission in records.submissions:
-        theirs[same[submission.person]].append(submission)
+    for hand_in in records.hand_ins:
+        theirs[same[hand_in.person]].append(hand_in)
     return [
         Identity(max(own, key=_recency).person, tuple(own), tuple(dict.fromkeys(s.person for s in own)))
         for own in theirs.values()
     ]
 
 
-def _path(submission: Submission, records: Records) -> str:
-    return records.downloads[submission.download].path
+def _path(hand_in: HandIn, records: Records) -> str:
+    return records.downloads[hand_in.download].path
 
 
-def _recency(submission: Submission) -> tuple:
+def _recency(hand_in: HandIn) -> tuple:
     """People change their names."""
-    person = submission.person
-    return not submission.withdrawn, submission.stamp.rank, person.name, person.logins
+    person = hand_in.person
+    return not hand_in.withdrawn, hand_in.stamp.rank, person.name, person.logins
 
 
 def _with_mail(found: list[Identity]) -> list[Identity]:
@@ -162,7 +160,7 @@ def _with_roster(found: list[Identity], roster: Sequence[Person], records: Recor
     # Two in one download never share a row, but a download and an e-mail may.
     sources = defaultdict(list)
     for who in found:
-        sources[who.person.system if who.person.lms_id else _path(who.submissions[-1], records)].append(
+        sources[who.person.system if who.person.lms_id else _path(who.hand_ins[-1], records)].append(
             who.person
         )
     rows = {person: its for people in sources.values() for person, its in match(people, roster).items()}
@@ -180,7 +178,7 @@ def _with_roster(found: list[Identity], roster: Sequence[Person], records: Recor
         listed.append(
             Identity(
                 replace(named, logins=logins, draft=row.draft, days_late=row.days_late),
-                tuple(submission for who in work[row] for submission in who.submissions),
+                tuple(hand_in for who in work[row] for hand_in in who.hand_ins),
                 (row, *(alias for who in own for alias in who.aliases)),
                 tuple(alias for who in teams for alias in who.aliases),
                 stranger=any(may_be_a_group(alias, row) for who in own for alias in who.aliases),

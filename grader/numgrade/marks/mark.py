@@ -1,37 +1,19 @@
 """One student's mark for one exercise: a pure function of attempts, scores and decisions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
-import msgspec
-
-from numgrade.grading.records import NOTHING, UNSOUGHT, Attempt, Download, GradedExercise, Score, WrittenPart
+from numgrade.grading.records import NOTHING, UNSOUGHT, Attempt, Download, GradedExercise, Score
 from numgrade.marks import questions
 from numgrade.marks.deadlines import penalty
 from numgrade.marks.decisions import Decision, Policy
+from numgrade.marks.hand_scores import WrittenMark, score_out_of, written_mark
 from numgrade.marks.identity import Identity
 from numgrade.marks.lateness import lateness
 from numgrade.marks.latest import latest_attempts
 from numgrade.marks.questions import Answer, Question
-from numgrade.marks.rubric import RubricItem, rubric_score
-
-
-@dataclass(frozen=True)
-class WrittenMark:
-    part: str
-    asked: WrittenPart = field(hash=False)
-    answer: str  # Its digest, or NOTHING.
-    score: float | None
-    comment: str = ""
-    items: tuple[RubricItem, ...] = ()  # Those that give the score, unless it was typed.
-    marker: str = ""
-
-    @property
-    def feedback(self) -> str:
-        """All the comments that the student reads."""
-        return "\n".join(filter(None, [*(item.comment for item in self.items), self.comment]))
 
 
 @dataclass(frozen=True)
@@ -131,9 +113,7 @@ class Evidence:
         contents = {attempt.content for attempt in self._attempts}
         if decision.counts and decision.counts not in contents:
             return False
-        if (
-            not decision.about
-        ):  # It was typed just now, and we know what about only if there is no other work.
+        if not decision.about:  # Typed just now. What it is about is clear only if there is one work.
             return decision.score is None or len(contents) < 2
         return all(attempt.content in decision.about.split() for attempt in self._latest)
 
@@ -171,7 +151,11 @@ class Evidence:
 
     def _by_checks_and_markers(self, attempt: Attempt | None) -> Mark:
         exercise = self._exercise
-        parts = [self._written(name, part, attempt) for name, part in exercise.written.items()]
+        answers = attempt.answers if attempt else {}
+        parts = [
+            written_mark(name, part, answers.get(name, NOTHING), self._decisions, self._policy)
+            for name, part in exercise.written.items()
+        ]
         mark = Mark("graded", None, exercise.max_score, attempt, written=tuple(part for part, _ in parts))
         points = 0.0
         if attempt:
@@ -198,7 +182,7 @@ class Evidence:
         if not (mark.attempt and mark.checked) or override.about not in ("", mark.attempt.content):
             return questions.outdated_check(override)
         most = self._exercise.checks[override.check]
-        if isinstance(score := self._out_of(override, most), Question):
+        if isinstance(score := score_out_of(most, override, self._policy), Question):
             return score
         return score - (most - (mark.checked.lost or {}).get(override.check, 0))
 
@@ -212,43 +196,9 @@ class Evidence:
             if score.doubt.cause not in self._policy.accepted:
                 return questions.doubted(score.reason, score.doubt.cause)
             return replace(score, points=score.doubt.score, reason=None)
-        return (
-            score
-            if score and score.points is not None
-            else questions.not_graded(score.reason if score else None)
-        )
-
-    def _written(
-        self, name: str, part: WrittenPart, attempt: Attempt | None
-    ) -> tuple[WrittenMark, Question | None]:
-        """A mark belongs to the words that were marked, so it outlives a change of the code beside them."""
-        answer = attempt.answers.get(name, NOTHING) if attempt else NOTHING
-        given = [decision for decision in self._decisions if decision.part == name]
-        if fitting := [decision for decision in given if decision.about in ("", answer)]:
-            last = fitting[-1]
-            items = tuple(self._policy.rubric[item] for item in dict.fromkeys(last.items or ()))
-            mark = WrittenMark(name, part, answer, None, last.reason, items, last.marker)
-            if items:
-                summed = rubric_score(items, part.points if last.out_of is None else last.out_of)
-                last = msgspec.structs.replace(last, items=None, score=summed)
-            score = questions.UNMARKED if last.score is None else self._out_of(last, part.points)
-            return (mark, score) if isinstance(score, Question) else (replace(mark, score=score), None)
-        if answer == NOTHING and not given:
-            return WrittenMark(name, part, answer, 0.0), None
-        return WrittenMark(name, part, answer, None), questions.UNMARKED
-
-    def _out_of(self, decision: Decision, most: float) -> float | Question:
-        """A person's score, out of what the exercise or the part is worth now."""
-        score, old = decision.score or 0.0, most if decision.out_of is None else decision.out_of
-        if old and questions.scaled(decision.exercise, old, most) in self._policy.accepted:
-            score = round(score * most / old, 6)
-        elif (
-            score
-            and old != most
-            and questions.kept(decision.exercise, old, most) not in self._policy.accepted
-        ):
-            return questions.other_maximum(decision, most)
-        return score if score <= most else questions.other_maximum(decision, most)
+        if score and score.points is not None:
+            return score
+        return questions.not_graded(score.reason if score else None)
 
     def _by_ruling(self, mark: Mark, ruling: Decision) -> Mark:
         if ruling.excused:
@@ -256,7 +206,7 @@ class Evidence:
         # The student still reads what the marker wrote, but nothing waits for a mark any more.
         marked = tuple(part for part in mark.written if part.score is not None and part.answer != NOTHING)
         mark = replace(mark, written=marked)
-        if isinstance(score := self._out_of(ruling, mark.max_score), Question):
+        if isinstance(score := score_out_of(mark.max_score, ruling, self._policy), Question):
             return mark.opened(score)
         return replace(mark, status="graded", score=score, question=None)
 

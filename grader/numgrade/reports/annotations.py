@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from numgrade.marks.mark import WrittenMark
+from numgrade.marks.hand_scores import WrittenMark
 from numgrade.model.findings import Finding
 from numgrade.model.grades import CheckResult
 from numgrade.model.work import Work

@@ -6,7 +6,7 @@ from numgrade.grading.records import NOTHING
 from numgrade.grading.store import Store
 from numgrade.marks.book import Book, Student
 from numgrade.marks.decision_table import about_cell
-from numgrade.marks.mark import WrittenMark
+from numgrade.marks.hand_scores import WrittenMark
 from numgrade.model.messages import printable
 from numgrade.render.spreadsheet import to_csv
 
