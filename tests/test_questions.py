@@ -137,7 +137,7 @@ def test_uploads_are_kept_so_that_a_module_or_a_new_exercise_needs_no_download()
     assert scores() == {"ada": 10, "bo": 10}
     shutil.move("later", "course/exercises/halve")
     Path("a.zip").unlink()
-    answer(regrade("-e halve"), "It does:")
+    answer(regrade("-e halve"), "Count all")
     assert scores("halve") == {"ada": 10, "bo": 0}
 
 
@@ -210,8 +210,7 @@ def test_a_decision_on_a_renamed_exercise_is_asked_about():
     numgrade("adjust out ada --score 9 --reason Appeal")
     Path("course/exercises/double").rename("course/exercises/twice")
     Path("course/reference/double.py").rename("course/reference/twice.py")
-    regrade("-e twice")
-    assert numgrade("assignment out -e twice").exit_code == 1
+    assert answer(regrade("-e twice"), "Count all").exit_code == 1 and not scores()
     assert scores("twice") == {"ada": None, "bo": 10}
 
 
@@ -269,10 +268,14 @@ def test_moodles_worksheet_says_what_is_late_and_what_is_a_draft():
     assert (run.exit_code, cells) == (1, ["10.00", "10.00", ""])
     assert {row[-1] for row in load("filled.csv")[1:]} == {"- Good"}
     assert numgrade("assignment out --daily-penalty 10").exit_code == 1 and set(scores().values()) == {None}
-    run = answer(run, "Take that in")
+    run = answer(run, "Store the worksheet")
     assert scores() == {"Ada": 10, "Bo": 8, "Cy": None}
     answer(answer(run, "all drafts"), "as on time")
     assert export(sheet)[1] == ["10.00", "8.00", "10.00"]
+    numgrade("adjust out --undo", numgrade("adjust out --list").stdout.splitlines()[-1].split()[0])
+    grade("b.zip", moodle(Ada=HALF))
+    numgrade("assignment out --attempts last")
+    assert scores()["Ada"] is None  # The stored worksheet is older than her work.
 
 
 def test_a_penalty_goes_to_canvas_only_once_canvas_is_known_to_deduct_none():
@@ -379,5 +382,27 @@ def test_a_groups_answer_is_marked_although_a_member_is_excused():
     numgrade("adjust out Ada --excuse --reason Ill")
     head, row = load("out/answers.csv")
     numgrade("adjust out --from", save("t.csv", [head, [*row[:5], 2, *row[6:]]]))
-    numgrade("adjust out teama --score 11 --reason Talked")
+    numgrade("adjust out 'Team A' --score 11 --reason Talked")
     assert [(r["status"], r["score"]) for r in results()] == [("excused", None), ("graded", 11)]
+
+
+def test_mail_in_a_name_that_two_students_have_goes_to_neither():
+    grade("a.zip", {"liwei_1_9001_double.py": HALF, "bo_3_9002_double.py": RIGHT})
+    grade("mail", {"Li Wei/double.py": HALF, "Bo/double.py": RIGHT})
+    run, cells = export(canvas("Li, Wei", "Li, Wei", "Bo"))
+    assert cells == ["", "", "10.00"]
+    run = answer(run, "Store the roster")
+    assert answer(run, "the work of Li, Wei").exit_code == 0
+    assert export("canvas.csv")[1] == ["6.00", "6.00", "10.00"]
+
+
+def test_an_untouched_stub_in_a_later_attempt_takes_nothing_away():
+    grade("a.zip", ADA_AND_BO)
+    grade(
+        "b.zip",
+        {
+            "ada_1_9101_double.py": "def double(x):\n    raise NotImplementedError\n",
+            "bo_2_9102_double.py": WRONG,
+        },
+    )
+    assert scores() == {"ada": 6, "bo": 0}

@@ -72,8 +72,10 @@ def print_assignment(book: "Book") -> None:
     print(f"Exercises: {', '.join(name + ' (unsure)' * (name in book.uncertain) for name in book.exercises)}")
     print(f"Due: {policy.due or 'not set'}, in the time zone {policy.zone or local_zone()}")
     print(f"Late work loses: {policy.late_penalty:g}% of the points, and {policy.daily_penalty:g}% a day")
-    if policy.due and any(hand_in.stamp.late is not None for hand_in in book.records.hand_ins):
-        print("Canvas gives no times, so its own LATE mark decides for its work.")
+    if policy.due and {"canvas", "moodle"} & {hand_in.person.system for hand_in in book.records.hand_ins}:
+        print(
+            "That date is not used for work from Canvas or Moodle, which say what is late by their own dates."
+        )
     print(
         f"Of attempts in no known order, this counts: {'you decide' if policy.attempts == 'ask' else policy.attempts}"
     )

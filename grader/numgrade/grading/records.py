@@ -15,7 +15,8 @@ NOTHING = "nothing"  # In place of a digest, where there is no work or no answer
 UNSOUGHT = say("Their download was not graded on this exercise. Grade it again.")
 
 # Why an exercise is in the assignment. A doubtful one may be a stray file, or next week's homework.
-Belonging = Literal["named", "common", "doubtful"]
+# A removed one is no longer in the course.
+Belonging = Literal["named", "common", "doubtful", "removed"]
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class GradedExercise:
 
     @property
     def certain(self) -> bool:
-        return self.belongs != "doubtful"
+        return self.belongs in ("named", "common")
 
     @property
     def max_score(self) -> float:
@@ -140,6 +141,7 @@ class Records:
     downloads: tuple[Download, ...] = ()
     hand_ins: tuple[HandIn, ...] = ()  # In the order in which they were read.
     roster: tuple[Person, ...] = ()
+    roster_follows: int = 0  # How many downloads there were when it was stored. It cannot date later work.
     format: int = FORMAT
 
     @property

@@ -69,6 +69,7 @@ class Run:
                 graded[name] = self._grade(exercise, works, old)
         self.scheduler.finish(progress)
 
+        listed |= {name: "removed" for name in graded if name not in course.names}
         is_bundled = course.root == BUNDLED
         return replace(
             records,

@@ -11,7 +11,7 @@ from numgrade.lms import recognise
 from numgrade.lms.gradebook import Column, Gradebook, choose_column, maximum_of
 from numgrade.marks.book import Book, Student
 from numgrade.marks.decisions import Policy
-from numgrade.marks.matching import match, may_be_a_group
+from numgrade.marks.matching import match, may_be_a_group, namesakes
 from numgrade.marks.questions import NO_CANVAS_PENALTY, NO_GROUPS
 from numgrade.model.errors import UsageError
 from numgrade.model.files import write_whole
@@ -47,8 +47,8 @@ class Remark(Enum):
         "Then say whose work it is: numgrade adjust {out} NAME --same-as STUDENT"
     )
     CONTESTED = (
-        "Not filled in, since work with different totals fits their row\n"
-        "Bring it together: numgrade assignment {out} --roster {file}"
+        "Not filled in, since work that may be another student's fits their row\n"
+        "Store the roster, which tells them apart: numgrade assignment {out} --roster {file}"
     )
     GROUPS = (
         "Named otherwise in the download, so this may be the work of groups\n"
@@ -56,8 +56,8 @@ class Remark(Enum):
         f"If there are none: numgrade adjust {{out}} --accept '{NO_GROUPS}'"
     )
     STATUS = (
-        "Not filled in, since the worksheet says that their work is a draft, or how late it was\n"
-        "Take that in: numgrade assignment {out} --roster {file}"
+        "Not filled in, since the worksheet says that their work is a draft, or late\n"
+        "Store the worksheet, so that the marks allow for it: numgrade assignment {out} --roster {file}"
     )
     PAID_TWICE = (
         "Not filled in, since a late policy in Canvas would deduct its penalty on top of ours\n"
@@ -180,13 +180,16 @@ def _placed(
     renamed = [] if NO_GROUPS in policy.accepted else renamed
     # Two members of a group have each uploaded for it, and only one's work is the latest.
     shared = {name for name, count in Counter(total.person.name for total in renamed).items() if count > 1}
+    aliases = [(alias, total) for total in totals if total.student for alias in total.student.who.guessed]
+    ambiguous = namesakes([alias for alias, _ in aliases], list(book.people.values()))
+    mixed = {total.label for alias, total in aliases if alias in ambiguous}
     placed = {}
     for at, row in book.people.items():
         present = [total for total in claims[row] if not total.absent]
         theirs = present or [total for total in claims[row] if total.excused or total.score is not None]
         if not theirs:
             remarks[Remark.NO_WORK].append(row.name)
-        elif len({(total.score, total.maximum) for total in theirs}) > 1:
+        elif len({(total.score, total.maximum) for total in theirs}) > 1 or theirs[0].label in mixed:
             remarks[Remark.CONTESTED].append(row.name)
         elif theirs[0].person.name not in shared:
             placed[at] = theirs[0]

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -109,24 +109,24 @@ def make_book(records: Records, decisions: Sequence[Decision]) -> Book:
         exercises = {
             n: replace(each, belongs="named") for n, each in exercises.items() if n in policy.exercises
         }
-    everyone = _with_same_as(identities(records), decisions)
+    everyone, joins = _with_same_as(identities(records), decisions)
     book = Book(records, policy, exercises, [], decisions, Directory(everyone))
 
     theirs: dict[str, list[Decision]] = defaultdict(list)
-    misfits: dict[str, Question] = {}
+    asked = {(label, ""): question for label, question in _doubts_of_identity(everyone, policy)}
     unplaced = []
-    for decision, meant in weightiest_last(decisions, book.directory):
-        if meant and _fits(decision, meant, book):
+    for decision, meant in weightiest_last([d for d in decisions if d not in joins], book.directory):
+        if meant and _fits(decision, book):
             for label in meant.labels:
                 theirs[label].append(decision)
         elif concerned := meant.labels if meant else book.directory.concerned_by(decision):
-            misfits |= dict.fromkeys(concerned, questions.unplaced(decision))
+            exercise = decision.exercise if decision.exercise in exercises else ""
+            asked |= {(label, exercise): questions.unplaced(decision) for label in concerned}
         else:
             unplaced.append(decision)
 
-    absence = _doubt_of_absence(everyone, policy)
     students = [
-        _with_questions(derive_student(who, theirs[who.label], book), misfits.get(who.label), absence)
+        _with_questions(derive_student(who, theirs[who.label], book), asked)
         for who in everyone
         if theirs[who.label] or not who.is_withdrawn
     ]
@@ -145,11 +145,10 @@ def derive_student(who: Identity, decisions: Sequence[Decision], book: Book) -> 
     marks = {}
     for name, exercise in book.exercises.items():
         relevant = [decision for decision in decisions if decision.exercise in ("", name)]
-        marks[name] = mark = Evidence(
-            who, name, exercise, relevant, book.policy, book.records.downloads
-        ).mark()
+        mark = Evidence(who, name, exercise, relevant, book.policy, book.records).mark()
         if not who.hand_ins and mark.status == "missing" and book.policy.absent != "zero":
-            marks[name] = replace(mark, score=None)
+            mark = replace(mark, score=None)
+        marks[name] = mark
     return Student(who, marks, tuple(decisions))
 
 
@@ -161,20 +160,26 @@ def slug(label: str) -> str:
     return f"{readable}-{hashlib.sha256(label.encode()).hexdigest()[:8]}"
 
 
-def _with_same_as(everyone: list[Identity], decisions: Sequence[Decision]) -> list[Identity]:
+def _with_same_as(
+    everyone: list[Identity], decisions: Sequence[Decision]
+) -> tuple[list[Identity], list[Decision]]:
+    """Everyone, once the work that a person has given to another student is theirs, and those decisions."""
+    joins = []
     for decision in (decision for decision in decisions if decision.same_as):
         directory, people = Directory(everyone), {who.label: who for who in everyone}
         one, others = directory.meant_by(decision), directory.named(decision.same_as)
-        if one and len(others) == 1 and one != others[0] and not (one.is_group or others[0].is_group):
-            label = others[0].labels[0]
-            people[label] = people[label].joined_by(people.pop(one.labels[0]))
-            everyone = list(people.values())
-    return everyone
+        if one and len(others) == 1 and not (one.is_group or others[0].is_group):
+            joins.append(decision)
+            if one != others[0]:
+                label = others[0].labels[0]
+                people[label] = people[label].joined_by(people.pop(one.labels[0]))
+                everyone = list(people.values())
+    return everyone, joins
 
 
-def _fits(decision: Decision, meant: Addressee, book: Book) -> bool:
+def _fits(decision: Decision, book: Book) -> bool:
     if decision.same_as:
-        return book.directory.named(decision.same_as) == [meant]
+        return False
     exercise = book.exercises.get(decision.exercise)
     if not exercise:
         return not decision.exercise
@@ -186,20 +191,24 @@ def _fits(decision: Decision, meant: Addressee, book: Book) -> bool:
     )
 
 
-def _doubt_of_absence(everyone: Sequence[Identity], policy: Policy) -> Question | None:
-    """Work that fits nobody on the roster may be that of someone who seems to be absent."""
-    strangers = [who.label for who in everyone if who.stranger and not who.is_withdrawn]
-    cause = f"absent {digest(strangers)[:6]}"
+def _doubts_of_identity(everyone: Sequence[Identity], policy: Policy) -> Iterator[tuple[str, Question]]:
+    """Work that fits no one row of the roster may be an absent student's, or that of any of its namesakes."""
+    strangers = [who for who in everyone if who.stranger and not who.is_withdrawn]
+    names = [who.label for who in strangers]
+    cause = f"absent {digest(names)[:6]}"
     if policy.absent == "zero" and strangers and cause not in policy.accepted:
-        return questions.maybe_not_absent(strangers, cause)
-    return None
+        question = questions.maybe_not_absent(names, cause)
+        yield from ((who.label, question) for who in everyone if not who.hand_ins)
+    for stranger in (who for who in strangers if who.namesakes):
+        labels = [who.label for who in everyone if set(who.aliases) & set(stranger.namesakes)]
+        yield from ((label, questions.whose(stranger.label, labels)) for label in (stranger.label, *labels))
 
 
-def _with_questions(student: Student, misfit: Question | None, absence: Question | None) -> Student:
-    """With the questions that come from outside the student's own attempts."""
-    marks = student.marks
-    if misfit:
-        marks = {name: mark.opened(misfit) for name, mark in marks.items()}
-    elif absence and student.absent:
-        marks = {name: m.opened(absence) if m.status == "missing" else m for name, m in marks.items()}
-    return student if marks is student.marks else replace(student, marks=marks)
+def _with_questions(student: Student, asked: Mapping[tuple[str, str], Question]) -> Student:
+    """With the questions that come from outside their own attempts, by label and exercise, or "" for all."""
+    marks = {
+        name: mark.opened(question)
+        for name, mark in student.marks.items()
+        if (question := asked.get((student.label, name)) or asked.get((student.label, "")))
+    }
+    return replace(student, marks=student.marks | marks) if marks else student

@@ -40,11 +40,14 @@ def changes(reported: Sequence[ReportedStudent], book: Book, store: Store) -> li
     by_label = {student.label: student for student in book.students}
     by_alias = {alias: student for student in book.students for alias in student.who.aliases}
     by_group = {group: student for student in book.students for group in student.who.groups}
+    labels = {old.label for old in reported}
     found: list[MarkChange] = []
     for old in reported:
         fitting = (known[alias] for known in (by_alias, by_group) for alias in old.aliases if alias in known)
         student = next(fitting, None) or by_label.get(old.label)
         for name, was in old.marks.items():
+            if was.status == "missing" and student and student.label in labels - {old.label}:
+                continue  # This name has joined another student, who has a mark of their own.
             if student and name in student.marks:
                 found += _changes_of(student.label, name, was, student.marks[name], store)
             elif was.status != "missing":
@@ -68,7 +71,7 @@ def _changes_of(label: str, name: str, old: ReportedMark, new: Mark, store: Stor
     if (old.score, old.max_score, old.status) != (new.score, new.max_score, new.status) and worded(
         old
     ) != worded(new):
-        why = "; ".join(_causes(old, new, store)) or "another decision or rule applies"
+        why = "; ".join(_causes(old, new, store)) or "a setting or a decision has changed"
         yield MarkChange(label, name, worded(old), worded(new), why, old.status == "needs-attention")
         return
     for part in new.written:  # While another part waits, the exercise has no score that could show it.
@@ -84,10 +87,10 @@ def _causes(old: ReportedMark, mark: Mark, store: Store) -> Iterator[str]:
     if mark.question:
         yield str(mark.question.text).rstrip(".")
     elif old.content not in (None, new.content):
-        yield f"{mark.file} counts now" if mark.file else "no work counts now"
+        yield f"{mark.file} counts now" if mark.file else "their work was removed"
     elif old.decisions not in (None, new.decisions) or old.written != new.written:
         yield "a decision is gone" if set(old.decisions or ()) > set(new.decisions or ()) else "a decision"
-    elif not mark.attempt and (old.score is None) != (new.score is None):
+    elif old.status == new.status == "missing" and (old.score is None) != (new.score is None):
         yield f"those in no download get {'no score' if new.score is None else 'a zero'}"
     if old.checked and new.checked and old.checked != new.checked:
         yield from _checks(store, old.checked.verdict, new.checked.verdict)

@@ -1,6 +1,5 @@
 """A CSV file of decisions, such as a filled-in answers.csv. It is understood whole, or refused."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from numgrade.grading.records import digest
@@ -34,10 +33,10 @@ def decide_table(file: Path, book: Book, marker: str = "") -> list[Decision]:
     for at, row in sheet.body.items():
         try:
             cells = _cells(row, sheet)
-            if (asked := _adjustment(cells, file)) and _is_news(asked, cells, book):
+            if (asked := _adjustment(cells, file, marker)) and _is_news(asked, cells, book):
                 meant, timing = book.find(asked.student), (bool(asked.extension), asked.days_late is None)
                 if (subject := (meant, asked.exercise, asked.part, timing)) not in taken:
-                    decisions += decide(replace(asked, marker=marker), book)
+                    decisions += decide(asked, book)
                 if taken.setdefault(subject, asked) != asked:
                     raise UsageError("An earlier row decides this otherwise. Keep one of the two.")
         except UsageError as error:
@@ -63,7 +62,7 @@ def _cells(row: list[str], sheet: Sheet) -> dict[str, str]:
     return cells
 
 
-def _adjustment(cells: dict[str, str], file: Path) -> Adjustment | None:
+def _adjustment(cells: dict[str, str], file: Path, marker: str) -> Adjustment | None:
     if cells["excused"].casefold() not in (*_YES, *_NO):
         raise UsageError(f'Write yes or no under excused, not "{cells["excused"]}".')
     is_ex = cells["score"].upper() == "EX"
@@ -75,6 +74,8 @@ def _adjustment(cells: dict[str, str], file: Path) -> Adjustment | None:
         if reason and not cells["about"].endswith(_state(None, reason)):
             raise UsageError("It has a comment but no score.")
         return None
+    if not cells["student"]:
+        raise UsageError("It names no student.")
     if (days := number(cells["days late"]) if cells["days late"] else None) and not days.is_integer():
         raise UsageError("Give the days late as a whole number.")
     return Adjustment(
@@ -89,6 +90,7 @@ def _adjustment(cells: dict[str, str], file: Path) -> Adjustment | None:
         reason=reason,
         about=cells["about"].removeprefix("#").partition(":")[0],
         table=str(file.resolve()),
+        marker=marker,
     )
 
 
@@ -107,9 +109,13 @@ def _is_news(asked: Adjustment, cells: dict[str, str], book: Book) -> bool:
         given = [d for d in member.decisions if (d.exercise, d.part, d.about) == subject]
         marks = member.marks[asked.exercise].written if given else ()
         now = next((mark for mark in marks if (mark.part, mark.answer) == subject[1:]), None)
-        if now and given[-1].table != asked.table and _state(now.score, now.comment) not in (had, typed):
+        if (
+            now
+            and (given[-1].table, given[-1].marker) != (asked.table, asked.marker)
+            and _state(now.score, now.comment) not in (had, typed)
+        ):
             raise UsageError(
                 f"{asked.student} has been given {points(now.score or 0)} since this copy was made. "
-                "Delete the row to keep that, or its about cell to overrule it."
+                "To keep that, delete this row. To overrule it, empty the row's cell under about."
             )
     return True

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from numgrade.marks.decisions import Decision
 from numgrade.marks.identity import Identity, folded, key
+from numgrade.marks.matching import joined
 from numgrade.model.people import Person
 
 
@@ -38,7 +39,11 @@ class Directory:
         for name, pairs in members.items():
             labels, ids = dict.fromkeys(label for _, label in pairs), (key(group) for group, _ in pairs)
             team = Addressee(pairs[0][0], tuple(labels), frozenset(ids), is_group=True)
-            for spelling in (name, *(folded(f"{group.name} ({group.lms_id})") for group, _ in pairs)):
+            for spelling in (
+                name,
+                joined(name),
+                *(folded(f"{group.name} ({group.lms_id})") for group, _ in pairs),
+            ):
                 self._names[spelling][team] = None
 
     def named(self, name: str) -> list[Addressee]:
@@ -59,4 +64,6 @@ class Directory:
 
     def _going_by(self, name: str) -> list[Addressee]:
         name = folded(name.strip())
-        return list(self._names.get(name) or self._logins.get(name, {}))
+        # Canvas writes the group "Team A" as teama.
+        groups = [each for each in self._names.get(joined(name), {}) if each.is_group]
+        return list(self._names.get(name) or self._logins.get(name) or groups)

@@ -7,7 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from numgrade.grading.records import Attempt, HandIn, Records
-from numgrade.marks.matching import SHARED_IDS, group_names, joined, match, may_be_a_group, names_agree
+from numgrade.marks.matching import (
+    SHARED_IDS,
+    group_names,
+    joined,
+    match,
+    may_be_a_group,
+    names_agree,
+    namesakes,
+)
 from numgrade.model.messages import printable
 from numgrade.model.people import Person
 
@@ -22,6 +30,8 @@ class Identity:
     groups: tuple[Person, ...] = ()  # Those whose work they share.
     label: str = ""  # Their name, with their id where they have a namesake.
     stranger: bool = False  # There is a roster, and nobody on it has this name. It may be a group's.
+    guessed: tuple[Person, ...] = ()  # Bare names that were taken for theirs, with no roster to check them.
+    namesakes: tuple[Person, ...] = ()  # The rows that a stranger's bare name fits, if there are several.
 
     @property
     def is_withdrawn(self) -> bool:
@@ -56,12 +66,12 @@ def identities(records: Records) -> list[Identity]:
     found = _in_downloads(records, group_names(roster))
     found = _with_roster(found, roster, records) if roster else _with_mail(found)
     found.sort(key=lambda who: (_natural(who.person.name), who.person.name, _natural(key(who.person))))
-    namesakes = Counter(who.person.name for who in found if not who.is_withdrawn)
+    bearers = Counter(who.person.name for who in found if not who.is_withdrawn)
     labels: dict[int, str] = {}
     taken: set[str] = set()
     for position, who in sorted(enumerate(found), key=lambda pair: pair[1].is_withdrawn):
         name, number = who.person.name, who.person.lms_id
-        label = printable(f"{name} ({number})" if number and namesakes[name] > 1 else name or number) or "_"
+        label = printable(f"{name} ({number})" if number and bearers[name] > 1 else name or number) or "_"
         while label in taken:
             label += "_"
         taken.add(label)
@@ -151,7 +161,7 @@ def _with_mail(found: list[Identity]) -> list[Identity]:
     named = {who.person: who for who in found if not who.person.lms_id}
     known = {who.person: who for who in found if who.person.lms_id}
     for person, (name, *_) in match(known, list(named)).items():
-        known[person] = known[person].joined_by(named.pop(name))
+        known[person] = replace(known[person].joined_by(named.pop(name)), guessed=(name,))
     return [*known.values(), *named.values()]
 
 
@@ -169,7 +179,9 @@ def _with_roster(found: list[Identity], roster: Sequence[Person], records: Recor
         for row in rows.get(who.person, ()):
             work[row].append(who)
 
-    listed = [replace(who, stranger=True) for who in found if who.person not in rows]
+    strangers = [who for who in found if who.person not in rows]
+    fitting = namesakes([who.person for who in strangers], roster)
+    listed = [replace(who, stranger=True, namesakes=fitting.get(who.person, ())) for who in strangers]
     for row in roster:
         teams = [who for who in work[row] if joined(who.person.name) in map(joined, row.groups)]
         own = sorted((who for who in work[row] if who not in teams), key=lambda who: not who.person.lms_id)

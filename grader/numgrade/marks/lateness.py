@@ -8,13 +8,12 @@ from numgrade.marks import questions
 from numgrade.marks.deadlines import days_late, deadline_in, instant, local_zone, zone_named
 from numgrade.marks.decisions import Decision, Policy
 from numgrade.marks.questions import Question
-from numgrade.model.people import Person
 
 
 def lateness(
-    attempt: Attempt, person: Person, decisions: Sequence[Decision], policy: Policy
+    attempt: Attempt, on_roster: int | None, decisions: Sequence[Decision], policy: Policy
 ) -> int | Question:
-    """The days, or the question to ask if they are unknown and would cost points. `decisions` are the person's."""
+    """The days, or the question to ask if they are unknown and would cost points. `decisions` are its author's."""
     # An extension overtakes what was said of the days before it.
     for decision in takewhile(lambda decision: not decision.extension, reversed(decisions)):
         if decision.days_late is not None and attempt.content in decision.about.split():
@@ -31,13 +30,7 @@ def lateness(
         # An extension never shortens anyone's time.
         return min(days_late(time, deadline_in(deadline, zone)) for deadline in (policy.due, *extensions))
 
-    days = (
-        person.days_late
-        if attempt.person.system == "moodle"
-        else None
-        if stamp.late is None
-        else int(stamp.late)
-    )
+    days = on_roster if stamp.late is None else int(stamp.late)
     if days is None:
         return unknown(questions.NO_TIME, questions.ON_TIME, 0)
     if days and extensions:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
-from numgrade.grading.records import NOTHING, UNSOUGHT, Attempt, Download, GradedExercise, Score
+from numgrade.grading.records import NOTHING, UNSOUGHT, Attempt, GradedExercise, Records, Score
 from numgrade.marks import questions
 from numgrade.marks.deadlines import penalty
 from numgrade.marks.decisions import Decision, Policy
@@ -72,13 +72,15 @@ class Evidence:
         exercise: GradedExercise,
         decisions: Sequence[Decision],
         policy: Policy,
-        downloads: Sequence[Download],
+        records: Records,
     ) -> None:
-        self._who, self._exercise, self._decisions, self._downloads = who, exercise, decisions, downloads
+        self._who, self._exercise, self._decisions, self._records = who, exercise, decisions, records
         accepted = {decision.accept for decision in decisions if decision.accept}
         self._policy = replace(policy, accepted=policy.accepted | accepted) if accepted else policy
         self._attempts = who.attempts(name)
-        self._latest = latest_attempts(self._attempts, downloads, who.groups)
+        # Like a file that is left out, the untouched stub takes nothing away.
+        begun = [attempt for attempt in self._attempts if not self._is_untouched(attempt)]
+        self._latest = latest_attempts(begun or self._attempts, records.downloads, who.groups)
         self._choice: Decision | None = None
         self._ruling: Decision | None = None  # A score or an excusal, made since that choice.
         for decision in decisions:
@@ -108,6 +110,13 @@ class Evidence:
         decisions = *filter(None, (choice, ruling)), *overrides, *timing, *extra
         return replace(mark, latest=self._latest, decisions=decisions)
 
+    def _is_untouched(self, attempt: Attempt) -> bool:
+        score = self._exercise.scores.get(attempt.work)
+        if attempt.problem or not (score and score.shape and score.points == 0):
+            return False
+        is_stub = any(score.shape.digest == handout.digest for handout in self._exercise.known_shapes[:1])
+        return is_stub and set(attempt.answers.values()) <= {NOTHING}
+
     def _holds(self, decision: Decision) -> bool:
         """Whether whoever made it knew the latest work."""
         contents = {attempt.content for attempt in self._attempts}
@@ -134,7 +143,7 @@ class Evidence:
         answers = {}
         for attempt in self._attempts:
             if (score := self._exercise.scores.get(attempt.work)) and score.points is not None:
-                place = attempt.stamp.time or PurePath(self._downloads[attempt.download].path).name
+                place = attempt.stamp.time or PurePath(self._records.downloads[attempt.download].path).name
                 answers[attempt.content] = questions.choose(
                     attempt.content, attempt.file, place, score.points
                 )
@@ -210,10 +219,15 @@ class Evidence:
             return mark.opened(score)
         return replace(mark, status="graded", score=score, question=None)
 
+    def _on_roster(self, attempt: Attempt) -> int | None:
+        """The days late that Moodle's worksheet gives, if it can be speaking of this attempt."""
+        is_known = attempt.person.system == "moodle" and attempt.download < self._records.roster_follows
+        return self._who.person.days_late if is_known else None
+
     def _with_penalty(self, mark: Mark, attempt: Attempt) -> Mark:
         # Handing the same work in again does not make it late.
         same = (each for each in self._attempts if each.content == attempt.content)
-        found = [lateness(each, self._who.person, self._decisions, self._policy) for each in same]
+        found = [lateness(each, self._on_roster(each), self._decisions, self._policy) for each in same]
         if 0 in found:
             return mark
         if unknown := [each for each in found if isinstance(each, Question)]:

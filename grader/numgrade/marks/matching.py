@@ -44,6 +44,13 @@ def names_agree(name: str, other: str) -> bool:
     )
 
 
+def namesakes(people: Sequence[Person], roster: Sequence[Person]) -> dict[Person, tuple[Person, ...]]:
+    """For each who has only a name, and one that several rows have: those rows."""
+    bare = [person for person in people if not person.lms_id]
+    index = _Index(roster if bare else ())
+    return {person: tuple(rows) for person in bare if len(rows := index.with_name(person)) > 1}
+
+
 def group_names(roster: Sequence[Person]) -> set[str]:
     """Each as `joined` gives it, but none that is also a student's name."""
     groups = {joined(group) for row in roster for group in row.groups}

@@ -34,8 +34,7 @@ def open_questions(book: Book, out: Path, exercises: Sequence[str] = ()) -> list
         *map(questions.unplaced, book.unplaced),
     ]
     if book.uncertain and not exercises:
-        certain = [name for name in book.exercises if name not in book.uncertain]
-        general.append(questions.which_exercises(book.uncertain, certain))
+        general.append(questions.which_exercises(book.exercises))
     by_cause: dict[tuple, OpenQuestion] = {}
     for student in book.students:
         for name in exercises or book.exercises:

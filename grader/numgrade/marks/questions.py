@@ -1,10 +1,11 @@
 """Each thing that can keep a mark open, with the commands that answer it."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from numgrade.grading.records import GradedExercise
 from numgrade.marks.decisions import Decision
 from numgrade.model.messages import Message, printable, say
 from numgrade.render.spreadsheet import points
@@ -64,7 +65,8 @@ def choose(code: str, file: str, place: str, score: float) -> Answer:
 
 _SCORE = _for_one(say("Give your own score"), "--score", "N")
 _DAYS_LATE = _for_one(say("Say how many days late it was"), "--days-late", "N")
-_ROSTER = Answer(say("Store the list that says so"), "assignment", ("--roster", "FILE"))
+_GROUPS = Answer(say("Store a roster with the groups"), "assignment", ("--roster", "FILE"))
+_WORKSHEET = Answer(say("For Moodle, store its latest worksheet"), "assignment", ("--roster", "FILE"))
 
 UNMARKED = Question(
     say("A written answer has no mark yet."),
@@ -82,8 +84,8 @@ NO_DUE_DATE = Question(
     (Answer(say("Set one"), "assignment", ("--due", "DATE")),),
 )
 NO_TIME = Question(
-    say("Late work loses points, but the download does not say when this came. Moodle's worksheet does."),
-    (accept(say("Count all such work as on time"), ON_TIME), _ROSTER, _DAYS_LATE),
+    say("Late work loses points, but the download does not say when this came."),
+    (accept(say("Count all such work as on time"), ON_TIME), _WORKSHEET, _DAYS_LATE),
 )
 DAYS_UNKNOWN = Question(
     say("Each late day costs points, but Canvas says only that this was late."),
@@ -158,13 +160,22 @@ def other_maximum(decision: Decision, most: float) -> Question:
 
 
 def unplaced(decision: Decision) -> Question:
+    named = decision.student, decision.same_as, decision.exercise, decision.part, decision.check
     text = say(
-        "The decision %(code)s on %(student)s does not fit exactly one student, exercise and part of this "
-        "assignment. Correct its entry in decisions.toml, or take it back.",
-        code=decision.code,
-        student=decision.student,
+        "A decision in decisions.toml is about %(names)s. One of these names is unknown in this assignment, or "
+        "fits several students, or does not go with the id. Correct the entry, or take it back.",
+        names=", ".join(filter(None, named)),
     )
     return Question(text, (_undo(decision),))
+
+
+def whose(name: str, labels: Sequence[str]) -> Question:
+    text = say("Work came in the name of %(name)s, which several students have.", name=name)
+    answers = (
+        Answer(say("It is the work of %(name)s", name=label), "adjust", (name, "--same-as", label))
+        for label in labels
+    )
+    return Question(text, tuple(answers))
 
 
 def maybe_not_absent(names: Sequence[str], cause: str) -> Question:
@@ -174,16 +185,20 @@ def maybe_not_absent(names: Sequence[str], cause: str) -> Question:
         names=", ".join(names[:10]),
     )
     same = Answer(say("Say whose it is"), "adjust", (printable(names[0]), "--same-as", "STUDENT"))
-    return Question(text, (_ROSTER, same, accept(say("It is not theirs"), cause)))
+    return Question(text, (_GROUPS, same, accept(say("It is not theirs"), cause)))
 
 
-def which_exercises(uncertain: Sequence[str], certain: Sequence[str]) -> Question:
-    def only(text: Message, names: Sequence[str]) -> Answer:
+def which_exercises(exercises: Mapping[str, GradedExercise]) -> Question:
+    """An exercise that the course no longer has is left out of both answers: it may have been renamed."""
+
+    def only(text: Message, *belonging: str) -> Answer:
+        names = [name for name, exercise in exercises.items() if exercise.belongs in belonging] or ["NAME"]
         return Answer(text, "assignment", tuple(word for name in names for word in ("-e", name)))
 
-    text = say("It is not clear whether the assignment includes %(names)s.", names=", ".join(uncertain))
-    answers = only(say("It does"), [*certain, *uncertain]), only(say("It does not"), certain or ["NAME"])
-    return Question(text, answers)
+    uncertain = ", ".join(name for name, exercise in exercises.items() if not exercise.certain)
+    text = say("It is not clear whether the assignment includes %(names)s.", names=uncertain)
+    every = only(say("Count all that the course still has"), "named", "common", "doubtful")
+    return Question(text, (every, only(say("Leave these out"), "named", "common")))
 
 
 def edited_table(file: Path) -> Question:
@@ -192,4 +207,7 @@ def edited_table(file: Path) -> Question:
         "entered, and nothing is exported until that file is entered or deleted.",
         file=file.name,
     )
-    return Question(text, (Answer(say("Enter it"), "adjust", ("--from", str(file))),))
+    if file.name.startswith("answers"):
+        return Question(text, (Answer(say("Enter it"), "adjust", ("--from", str(file))),))
+    options = "STUDENT", "-e", "NAME", "--score", "N", "--reason", "TEXT"
+    return Question(text, (Answer(say("Enter each score, and then delete the file"), "adjust", options),))

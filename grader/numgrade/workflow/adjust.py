@@ -37,7 +37,9 @@ def adjust(
         add_decisions(out, decided)
         records = book.records
         if roster is not None:
-            store.save(records := replace(records, roster=tuple(roster)))
+            store.save(
+                records := replace(records, roster=tuple(roster), roster_follows=len(records.downloads))
+            )
         if entered and any(map(entered.samefile, out.glob(EDITED_TABLES))):
             set_aside(entered, "entered")
             entered = None
