@@ -1,6 +1,7 @@
 """What the manual promises of the project as a whole."""
 
 import ast
+import json
 import re
 import shlex
 from pathlib import Path
@@ -14,15 +15,17 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_readmes_commands_run(tmp_path, run_numgrade):
+    assert run_numgrade("demo", cwd=tmp_path).returncode == 0
     lines = re.findall(r"^numgrade .*", (ROOT / "README.md").read_text(encoding="utf-8"), re.M)
-    runs = {
-        line.split()[1]: run_numgrade(*shlex.split(line, comments=True)[1:], cwd=tmp_path) for line in lines
-    }
-    # The demo's class has an upload that was cut off, which needs a person.
-    statuses = {"list": 0, "handout": 0, "demo": 0, "grade": 1, "nbgrader": 0}
-    assert {name: run.returncode for name, run in runs.items()} == statuses
+    imported, graded, leaks, handout, again = (
+        run_numgrade(*shlex.split(line, comments=True)[1:], cwd=tmp_path) for line in lines
+    )
+    # Both classes have written answers, which wait for a person.
+    assert [run.returncode for run in (imported, graded, leaks, handout, again)] == [0, 1, 1, 0, 1]
+    results = json.loads((tmp_path / "hw3-results/results.json").read_bytes())["results"]
+    assert [result["checked_score"] for result in results] == [2, 0]
+    assert "> X = StandardScaler().fit_transform(X)" in leaks.stdout
     assert (tmp_path / "results/grades.csv").read_bytes() == (tmp_path / "demo/grades.csv").read_bytes()
-    assert runs["list"].stdout.split("\n")[1].startswith("overfitting")
 
 
 @pytest.mark.parametrize("page", ["README.md", *sorted(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))])

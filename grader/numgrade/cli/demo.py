@@ -10,8 +10,10 @@ from pathlib import Path
 from numgrade.course.handout import write_handout
 from numgrade.course.model import Course, Exercise
 from numgrade.course.notebook.structure import Role
+from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution, known_solutions
 from numgrade.course.stubs import notebook_text, render_module
+from numgrade.course.templates import environment, render
 from numgrade.grading.folder import claim
 from numgrade.model.errors import CourseError, UsageError
 from numgrade.model.files import write_whole
@@ -36,12 +38,25 @@ def prepare_demo(course: Course, folder: Path, lang: str) -> Path:
     ending, untouched = ("ipynb", notebook_text) if exercises[0].notebook else ("py", render_module)
     files[f"barely_begun/{exercises[0].name}.{ending}"] = untouched(exercises[0], lang)
     files[f"cut_off_upload/{exercises[0].name}.ipynb"] = '{"cells": [{"cell_type": "code", "sou'
+    files = {f"submissions/{name}": text for name, text in files.items()} | _samples()
     with claim(folder):
         write_handout(exercises, folder / "handout", lang, "py")
         for name, source in files.items():
-            if not (path := folder / "submissions" / name).exists():  # Someone may be trying out a change.
+            if not (path := folder / name).exists():  # Someone may be trying out a change.
                 write_whole(path, source.encode())
     return folder / "submissions"
+
+
+def _samples() -> dict[str, str]:
+    """Files to try `import` and `leaks` on: an nbgrader notebook with two students' copies, and a leaky study."""
+    env = environment(BUNDLED, {})
+    source = render(env, "new/notebook/source.ipynb.j2", title="Homework 3")
+    return {
+        "samples/hw3.ipynb": source,
+        "samples/class/right/hw3.ipynb": source,
+        "samples/class/swapped/hw3.ipynb": source.replace("[np.ones(len(x)), x]", "[x, np.ones(len(x))]"),
+        "samples/study.py": render(env, "demo/study.py.j2"),
+    }
 
 
 def _handed_in(
