@@ -12,8 +12,8 @@ import pytest
 from sklearn.impute import SimpleImputer
 
 from numgrade import probes
-from numgrade.checks.functions import as_function
 from numgrade.checks.nonfinite import first_nonfinite
+from numgrade.checks.plain_functions import as_function
 from numgrade.checks.plan import Check, Plan
 from numgrade.grading.unit import grade_work
 from numgrade.instrument.origins import NonFinite

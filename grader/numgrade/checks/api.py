@@ -8,9 +8,10 @@ from typing import NoReturn, TypeVar
 import numpy as np
 
 from numgrade.checks.formatting import show_value
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
 from numgrade.checks.harness import root_of
 from numgrade.checks.nonfinite import first_nonfinite
+from numgrade.checks.plain_functions import as_function
 from numgrade.instrument.numbers import flat_numbers
 from numgrade.model.findings import CODES, CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, printable, say
@@ -65,13 +66,13 @@ def passes(probe: Callable[..., object], function: Function, *args: object) -> b
 def following(function: Function | Callable, cases: Iterable[T], first: int = 1) -> Iterator[T]:
     """The `first` cases, and then more for as long as they have left a branch of `function` untaken.
 
-    Right work passes them all, so stopping early harms nobody. Code whose branches are not marked,
+    Right work passes them all, so stopping early harms nobody. Code whose branches are not recorded,
     such as the reference's, is given every case.
     """
     if not isinstance(function, Function):
         yield from cases
         return
-    log, untaken = function.harness.log, function.program.marks_of(root_of(function.name))
+    log, untaken = function.harness.log, function.program.branches_of(root_of(function.name))
     read = len(log)
     for number, case in enumerate(cases):
         if untaken is not None:
@@ -91,6 +92,7 @@ def wrong_result(
     picture: Picture | None = None,
     parts: Sequence[str] = (),
 ) -> CheckFailed:
+    """The failure to raise for a call that returned `got`. It finds the line of an unwanted NaN or infinity."""
     wanted = "" if expected is ... else show_value(expected, parts)
     example = Example(function.show(case), wanted, show_value(got, parts))
     finding = Finding("wrong-result", message, function.name, example=example, picture=picture)

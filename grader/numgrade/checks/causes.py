@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from numgrade.checks.failures import NO_VALUE
 from numgrade.checks.harness import root_of
-from numgrade.checks.running import Verdict
+from numgrade.checks.running import CheckRun
 from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.messages import Message, say
 
@@ -18,9 +18,9 @@ _HINTS = {
 }
 
 
-def causes(verdicts: Sequence[Verdict], hints: Mapping[str, str]) -> tuple[list[Finding], dict[str, int]]:
+def causes(runs: Sequence[CheckRun], hints: Mapping[str, str]) -> tuple[list[Finding], dict[str, int]]:
     """The causes, and for each failed check the position of its own."""
-    failed = {verdict.check.name: verdict.finding for verdict in verdicts if verdict.finding}
+    failed = {run.check.name: run.finding for run in runs if run.finding}
     known = {(finding.code, finding.function) for finding in failed.values()}
     keys = {name: cause_of(finding, known) for name, finding in failed.items()}
     groups: dict[tuple, list[Finding]] = {}

@@ -1,4 +1,4 @@
-"""What more is known of a wrong value: a familiar mistake, what the failing cases share, a name set again."""
+"""Diagnosing a wrong value: is it a familiar mistake, do the failing cases share a trait, was a name set again?"""
 
 import ast
 import builtins
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.checks.queries import Query, ask, queries_in
 from numgrade.checks.reference import KnownAnswers
-from numgrade.checks.running import Verdict
+from numgrade.checks.running import CheckRun
 from numgrade.model.findings import Finding
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Interface
@@ -29,27 +29,32 @@ _SAMPLE = 8  # Calls that every wrong function is asked again.
 _CONFIRMING = 3  # More, to bear a shared trait out.
 
 
-def diagnosed(verdicts: list[Verdict], plan: Plan, student: Harness) -> list[Verdict]:
-    compared: dict[str, dict[str, Any]] = {}
+class _Diagnosis(NamedTuple):
+    near_miss: Message | None = None  # Names the known mistake that gives the same answers.
+    details: tuple[Message, ...] = ()
 
-    def explained(finding: Finding, verdict: Verdict) -> Finding:
-        name = root_of(finding.function)
-        extra: dict[str, Any] = {}
+
+def diagnosed(runs: list[CheckRun], plan: Plan, student: Harness) -> list[CheckRun]:
+    """`runs` with a near miss and further details in their findings, where there are any."""
+    by_name: dict[str, _Diagnosis] = {}
+
+    def explained(finding: Finding, run: CheckRun) -> Finding:
+        name, found = root_of(finding.function), _Diagnosis()
         is_variable = name in plan.interface.variables
         if is_variable and finding.code == "wrong-result":
-            extra = {"near_miss": _mistake_behind(name, plan, student)}
+            found = _Diagnosis(_mistake_behind(name, plan, student))
         elif is_wrong_value(finding) and name in plan.known:
-            if name not in compared:
-                asked = [*queries_in(verdict.entries, name, plan.interface)]
-                compared[name] = _compared(plan.known[name], asked[-1] if asked else (), student)
-            extra = compared[name]
-        details = [*finding.details, *extra.get("details", ())]
+            if name not in by_name:
+                asked = [*queries_in(run.entries, name)]
+                by_name[name] = _diagnosis(plan.known[name], asked[-1] if asked else (), student)
+            found = by_name[name]
+        details = [*finding.details, *found.details]
         # A running notebook has only its history, where a cell that was run again stands twice.
         if student.program.work and (is_variable or finding.example):
             details += (_overwritten if is_variable else _rebound)(name, student.program)
-        return replace(finding, near_miss=extra.get("near_miss"), details=tuple(details))
+        return replace(finding, near_miss=found.near_miss, details=tuple(details))
 
-    return [replace(v, finding=explained(v.finding, v)) if v.finding else v for v in verdicts]
+    return [replace(run, finding=explained(run.finding, run)) if run.finding else run for run in runs]
 
 
 def _mistake_behind(variable: str, plan: Plan, student: Harness) -> Message | None:
@@ -70,8 +75,8 @@ def _mistake_behind(variable: str, plan: Plan, student: Harness) -> Message | No
     return Message(suspects[0]) if len(suspects) == 1 else None
 
 
-def _compared(known: KnownAnswers, failing: Query, student: Harness) -> dict[str, Any]:
-    """The fields of a finding that come from asking the function or class again."""
+def _diagnosis(known: KnownAnswers, failing: Query, student: Harness) -> _Diagnosis:
+    """Ask the student's function or class the `known` queries, and compare its answers with the known ones."""
     queries, session = known.queries, student.program.session
 
     @cache
@@ -100,9 +105,9 @@ def _compared(known: KnownAnswers, failing: Query, student: Harness) -> dict[str
         and any(not _same(known.answer("", i), got(i)) and not got(i).failure for i in sample)
         and all(_same(known.answer(suspects[0], i), got(i)) for i in _other_kinds(traits, sample))
     ):
-        return {"near_miss": Message(suspects[0])}
+        return _Diagnosis(Message(suspects[0]))
     if not first or not is_wrong(first[0]):
-        return {}
+        return _Diagnosis()
     shared = []
     for trait in traits[first[0]]:
         having = [i for i in range(len(queries)) if trait in traits[i]]
@@ -111,10 +116,9 @@ def _compared(known: KnownAnswers, failing: Query, student: Harness) -> dict[str
         if min(len(having), len(lacking)) > 1 and all(is_wrong(i) == (i in having) for i in tried):
             shared.append(trait)
     if len(shared) != 1:
-        return {}
-    return {
-        "details": [say("Of the cases that were compared, it is wrong only when %(trait)s.", trait=shared[0])]
-    }
+        return _Diagnosis()
+    detail = say("Of the cases that were compared, it is wrong only when %(trait)s.", trait=shared[0])
+    return _Diagnosis(details=(detail,))
 
 
 def _other_kinds(traits: list[list[Message]], sample: list[int]) -> Iterator[int]:

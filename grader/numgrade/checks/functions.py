@@ -1,12 +1,7 @@
 """The `submission` and `reference` fixtures, and the functions and objects that they offer."""
 
-import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from numgrade.checks.failures import explain, no_value
@@ -14,40 +9,34 @@ from numgrade.checks.formatting import show_call
 from numgrade.checks.harness import Harness, LoggedCall, root_of
 from numgrade.checks.program import Program
 from numgrade.model.findings import CheckFailed, Finding
-from numgrade.model.limits import Limits
 from numgrade.model.messages import say
-from numgrade.model.work import MORE, Interface
-from numgrade.runtime.arguments import copied, mapped
+from numgrade.model.work import MORE
+from numgrade.runtime.arguments import mapped
 from numgrade.runtime.codec import Handle, plain
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Failure, Outcome
-from numgrade.runtime.session import Proxy, TrustedSession, Wrap
+from numgrade.runtime.session import Proxy, Wrap
 from numgrade.runtime.watch import Watch
 
 # One call's arguments, by the names that the stub gives its parameters.
 Case = Mapping[str, Any]
 
-RUNNING: ContextVar[Harness | None] = ContextVar("running", default=None)  # Of the check that is running.
-_notebooks: list[Program] = []  # The one whose test cell is running in this process.
-_MOST_STEPS = 6  # Shown before a call on an object.
+_MOST_SHOWN_CALLS = 6  # Shown before a call on an object.
 
 
 class Function:
     """A function, class or method under test. Calling it gives its result, or fails the check."""
 
     def __init__(
-        self,
-        name: str,
-        parameters: tuple[str, ...] | None,
-        harness: Harness,
-        owner: "Instance | None" = None,
+        self, name: str, parameters: tuple[str, ...] | None, harness: Harness, owner: "Instance | None" = None
     ) -> None:
         """Where the stub does not name the `parameters`, a case is passed in its own order."""
         self.name, self.parameters, self.harness, self._owner = name, parameters, harness, owner
+        self._callee = repr(owner) if owner else name
 
     @property
     def last_asked(self) -> str:
-        """What gave its latest result. A check's own function may end in "Ridge.coef_" or "Ridge.predict"."""
+        """The name behind its latest result. A check's own function may end in "Ridge.coef_" or "Ridge.predict"."""
         return self.name
 
     @property
@@ -57,19 +46,19 @@ class Function:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         request = self._request(args, kwargs)
-        if not self._owner:  # A method draws on from where its object's making left off.
+        if not self._owner:  # A method goes on with the random state that its constructor left.
             request = request._replace(seed=self.harness.next_seed(request))
         outcome = self._send(request)
         return self._returned(request, outcome, _as_raised(outcome.failure)).value
 
     def value(self, case: Case, seed: int = 0) -> Any:
-        """The result that a check compares. It may meet what the check's earlier calls left behind."""
+        """The result for `case`, to be compared. The check's earlier calls may have left state behind."""
         __tracebackhide__ = True
         request = self._request_for(case, seed=seed)
         return self._returned(request, self._send(request)).value
 
     def run(self, case: Case, watch: Watch | None = None) -> Outcome:
-        """An experiment, which fails the check unless the call returns."""
+        """Like `attempt`, but it fails the check unless the call returns."""
         __tracebackhide__ = True
         outcome = self.attempt(case, watch)
         if outcome.failure:
@@ -77,23 +66,21 @@ class Function:
         return outcome
 
     def attempt(self, case: Case, watch: Watch | None = None, judged: bool = False) -> Outcome:
-        """An experiment, on the freshly loaded program. Its result is plain data, with no labels or objects.
+        """The outcome of a call on the freshly loaded program. Its value is plain data, with no labels or objects.
 
         If it is `judged`, passing the check shows that the function works.
         """
         with self.harness.experiment(watch, judged):
             began = len(self.harness.log)
             outcome = self._experiment(case)
-            if not self.harness.objects:
-                return outcome
-            value = mapped(outcome.value, lambda part: _substance(part, case))
+            value = as_data(outcome.value, case) if self.harness.objects else outcome.value
             seen = [sighting for entry in self.harness.log[began:] for sighting in entry.outcome.sightings]
         return outcome._replace(value=value, sightings=tuple(seen))
 
     @property
     def entries(self) -> list[LoggedCall]:
         """Its calls so far, in any check."""
-        return [entry for entry in self.harness.log if entry.name == self.name and not entry.meddled]
+        return [entry for entry in self.harness.log if entry.name == self.name and not entry.request.meddles]
 
     def explain(self, failure: Failure, case: Case) -> Finding:
         return explain(self.name, failure, self.show(case), self.harness)
@@ -110,7 +97,7 @@ class Function:
         return self._request((), case, **options)
 
     def _request(self, args: tuple, kwargs: Case, **options: Any) -> Request:
-        """By position as far as that goes, since students may rename parameters."""
+        """Arguments go by position as far as they can, since students may rename parameters."""
         kwargs = dict(kwargs)
         for name in (self.parameters or ())[len(args) :]:
             if name not in kwargs:
@@ -125,7 +112,7 @@ class Function:
 
     def _send(self, request: Request) -> Outcome:
         wrap = _wrapper(self.harness, root_of(self.name), None)
-        return self.harness.call(self.name, request, wrap, self._text(request), self.parameters or ())
+        return self.harness.call(self.name, request, wrap, self._callee, self.parameters or ())
 
     def _returned(
         self, request: Request, outcome: Outcome, error: type[CheckFailed] = CheckFailed
@@ -135,17 +122,11 @@ class Function:
             raise error(explain(self.name, failure, self._script(request, -1), self.harness))
         return outcome
 
-    def _text(self, request: Request) -> Callable[[], str]:
-        """It holds no `self`, or the log would be a cycle, which only the slow collector frees."""
-        return partial(
-            show_call, repr(self._owner) if self._owner else self.name, request.args, request.kwargs
-        )
-
     def _script(self, request: Request, until: int | None = None) -> str:
         """The call as Python, after the calls that made and fitted the objects that the check holds."""
         steps = self.harness.of_this_check[:until] if self._owner else []
-        lines = _steps([step for step in steps if not step.request.watch and step.request.labels])
-        text = self._text(request)()
+        lines = show_calls([step for step in steps if not step.request.watch and step.request.labels])
+        text = show_call(self._callee, request.args, request.kwargs)
         return "\n".join([*lines[: -1 if lines[-1:] == [text] else None], text])
 
 
@@ -162,60 +143,6 @@ def _as_raised(failure: Failure | None) -> type[CheckFailed]:
     kind = next(k for k in found if isinstance(k, type) and issubclass(k, Exception))
     bases = (CheckFailed,) if issubclass(CheckFailed, kind) else (CheckFailed, kind)
     return type(kind.__name__, bases, {"__str__": lambda _: failure.text})
-
-
-class _Composite(Function):
-    """A check's own function that calls the submission: a `fit` and then a `predict`, say."""
-
-    def __init__(self, function: Callable, harness: Harness) -> None:
-        super().__init__(getattr(function, "__name__", "function"), None, harness)
-        self._plain = function
-        self._entries: list[LoggedCall] = []  # Of its latest run.
-        self._finding: Finding | None = None
-
-    def __call__(self, /, **case: Any) -> Any:
-        return self.value(case)
-
-    def value(self, case: Case, seed: int = 0) -> Any:
-        began = len(self.harness.log)
-        try:
-            with self.harness.seeded(seed):
-                return self._plain(**copied(dict(case)))
-        finally:
-            self._entries = self.harness.log[began:]
-            self.name = root_of(self._entries[0].name) if self._entries else self.name
-
-    def attempt(self, case: Case, watch: Watch | None = None, judged: bool = False) -> Outcome:
-        outcome = super().attempt(case, watch, judged)
-        if watch and not self._entries:  # It never called the submission, so it is itself what is watched.
-            return _trusted(self._plain).attempt(case, watch)
-        return outcome
-
-    @property
-    def entries(self) -> list[LoggedCall]:
-        return [entry for entry in self._entries if not entry.meddled]
-
-    @property
-    def last_asked(self) -> str:
-        return self._entries[-1].name if self._entries else self.name
-
-    def explain(self, failure: Failure, case: Case) -> Finding:
-        return self._finding or super().explain(failure, case)
-
-    def show(self, case: Case) -> str:
-        with self.harness.aside():
-            self.attempt(case)
-        return "\n".join(_steps(self._entries))
-
-    def _experiment(self, case: Case) -> Outcome:
-        try:
-            value = self.value(case)
-        except CheckFailed as failed:
-            self._finding = failed.finding
-            return Outcome(failure=self._entries[-1].outcome.failure or Failure("raised"))
-        seen = [sighting for entry in self._entries for sighting in entry.outcome.sightings]
-        value = mapped(value, lambda part: _substance(part, case))
-        return Outcome(plain(value), sightings=tuple(seen))
 
 
 class NoAttribute(CheckFailed, AttributeError):
@@ -262,15 +189,11 @@ class Instance(Proxy):
 
     def _get(self, attribute: str) -> Any:
         __tracebackhide__ = True
-        harness, name, text = self._harness, f"{self._name}.{attribute}", f"{self._text}.{attribute}"
-        wrap = _wrapper(harness, name, text)
-        outcome = harness.get(name, Request(attribute, self._handle), wrap, lambda: "")
-        if failure := outcome.failure:
-            if failure.kind != "absent":
-                raise CheckFailed(explain(name, failure, text, harness))
+        name, text = f"{self._name}.{attribute}", f"{self._text}.{attribute}"
+        if (value := _read(self._harness, Request(attribute, self._handle), name, text)) is ...:
             message = say("%(name)s has no attribute %(attribute)s.", name=self._name, attribute=attribute)
             raise NoAttribute(Finding("wrong-result", message, self._name))
-        return outcome.value
+        return value
 
     def _as_function(self) -> Function:
         root, _, method = self._name.partition(".")
@@ -288,10 +211,21 @@ def attributes_of(instance: Instance) -> dict[str, Any]:
     return plain({name: value for name, value in public.items() if not isinstance(value, Instance)})
 
 
-def _substance(value: Any, case: Case) -> Any:
-    """An object as data. A fitted model is what it predicts, since it may hold mere diagnostics too."""
-    if not isinstance(value, Instance):
-        return value
+def _read(harness: Harness, request: Request, name: str, text: str) -> Any:
+    """The value of a variable or an attribute, or `...` if there is none. Any other failure fails the check."""
+    __tracebackhide__ = True
+    outcome = harness.get(name, request, _wrapper(harness, name, text))
+    if outcome.failure and outcome.failure.kind != "absent":
+        raise CheckFailed(explain(name, outcome.failure, text, harness))
+    return ... if outcome.failure else outcome.value
+
+
+def as_data(result: Any, case: Case) -> Any:
+    """`result` with each model in it replaced by its prediction for `case`, and other objects by their attributes."""
+    return mapped(result, lambda part: _object_as_data(part, case) if isinstance(part, Instance) else part)
+
+
+def _object_as_data(value: Instance, case: Case) -> Any:
     for method in ("predict", "transform"):
         try:
             return plain(value._get(method)(next(iter(case.values()), None)))
@@ -301,7 +235,7 @@ def _substance(value: Any, case: Case) -> Any:
 
 
 def _wrapper(harness: Harness, name: str, text: str | None) -> Wrap:
-    """One Instance for each object, so that `model.fit(X, y) is model` can be asked."""
+    """Gives a handle its Instance. Each object has only one, so that `model.fit(X, y) is model` holds."""
 
     def wrap(handle: Handle) -> Instance:
         objects = harness.objects
@@ -313,7 +247,8 @@ def _wrapper(harness: Harness, name: str, text: str | None) -> Wrap:
     return wrap
 
 
-def _steps(entries: list[LoggedCall]) -> list[str]:
+def show_calls(entries: list[LoggedCall]) -> list[str]:
+    """The first call and the last few as lines of Python, with each new object assigned to its name."""
     lines, named = [], set()
     for entry in entries:
         made = entry.outcome.value
@@ -321,7 +256,7 @@ def _steps(entries: list[LoggedCall]) -> list[str]:
             is_new = isinstance(made, Instance) and made._text.isidentifier() and made._text not in named
             lines.append(f"{made} = {text}" if is_new else text)
             named.add(repr(made))
-    return lines[:1] + lines[1:][-_MOST_STEPS:]
+    return lines[:1] + lines[1:][-_MOST_SHOWN_CALLS:]
 
 
 class Submission:
@@ -338,44 +273,6 @@ class Submission:
         harness = self._harness
         if name not in harness.interface.variables:
             raise AttributeError(f"the stub has no {name}; it defines {', '.join(harness.interface.names)}")
-        outcome = harness.get(name, Request(name), _wrapper(harness, name, name), lambda: "")
-        if failure := outcome.failure:
-            if failure.kind != "absent":
-                raise CheckFailed(explain(name, failure, name, harness))
+        if (value := _read(harness, Request(name), name, name)) is ...:
             raise CheckFailed(no_value(name, name))
-        return outcome.value
-
-
-def as_function(function: Function | Callable, case: Case) -> Function:
-    """Lets a probe take a method, a check's own function around the submission, or any trusted function."""
-    if isinstance(function, Function):
-        return function
-    if isinstance(function, Instance):
-        return function._as_function()
-    inspect.signature(function).bind(**case)
-    harness = RUNNING.get()
-    return _Composite(function, harness) if harness else _trusted(function)
-
-
-def _trusted(function: Callable) -> Function:
-    """It runs in this process, and is given the case by keyword."""
-    name = getattr(function, "__name__", "function")
-    session = TrustedSession({name: function})
-    program = replace(_notebooks[-1], session=session) if _notebooks else Program(session)
-    return Function(name, (MORE,), Harness(program, Interface({name: ()}), Limits()))
-
-
-@contextmanager
-def offering_probes(program: Program, limits: Limits, namespace: dict[str, Any]) -> Iterator[None]:
-    """For a test cell, beside the student's code: probes know the notebook's lines, and `submission` is its globals."""
-    theirs = {name: namespace[name] for name in namespace.keys() & {"submission"}}
-    variables = tuple(name for name, value in namespace.items() if not inspect.isfunction(value))
-    functions: dict[str, tuple[str, ...]] = dict.fromkeys(namespace.keys() - variables, (MORE,))
-    namespace["submission"] = Submission(Harness(program, Interface(functions, {}, variables), limits))
-    _notebooks.append(program)
-    try:
-        yield
-    finally:
-        _notebooks.pop()
-        namespace.pop("submission", None)
-        namespace.update(theirs)
+        return value

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
+from numgrade.checks.formatting import show_call
 from numgrade.checks.program import Program
 from numgrade.checks.reference import key_of
 from numgrade.model.limits import Limits
@@ -25,36 +26,39 @@ def root_of(name: str) -> str:
 
 
 class LoggedCall(NamedTuple):
-    name: str
+    """One request to the program, with its outcome: a call, or the reading of a variable or an attribute."""
+
+    name: str  # Such as "Ridge.fit".
     request: Request
     role: Role
     outcome: Outcome  # Its value is only a type, or the object that was made.
-    text: Callable[[], str]  # The request as Python.
-    named: tuple[str, ...] = ()  # The stub's parameters.
+    callee: str = ""  # What was called, as Python: "model.fit". Empty where a value was only read.
+    stub_parameters: tuple[str, ...] = ()
+
+    def text(self) -> str:
+        """The call as Python."""
+        return self.callee and show_call(self.callee, self.request.args, self.request.kwargs)
 
     @property
     def parameters(self) -> tuple[str, ...]:
         """A name for each argument."""
-        named = [name for name in self.named if name != MORE]
+        named = [name for name in self.stub_parameters if name != MORE]
         by_position = (named[i] if i < len(named) else str(i + 1) for i in range(len(self.request.args)))
         return (*by_position, *self.request.kwargs)
 
     @property
-    def meddled(self) -> bool:
-        return bool(self.request.watch and self.request.watch.meddles)
-
-    @property
     def reached(self) -> tuple[int, ...]:
-        return () if self.meddled else self.outcome.reached
+        """The numbers of the branches that the unaltered code took."""
+        return () if self.request.meddles else self.outcome.reached
 
 
 class Harness:
     def __init__(self, program: Program, interface: Interface, limits: Limits, explains: bool = True) -> None:
         self.program, self.interface, self.limits = program, interface, limits
-        self.explains = explains  # Without it, nobody reads the findings.
+        self.explains = explains  # False where only the score is wanted.
         self.log: list[LoggedCall] = []
         self.objects: dict[Handle, Any] = {}  # Those that the running check holds.
-        # For each name of the stub, the functions that the reference answers when it calls them.
+        # For each name of the stub: the functions it calls that are replaced by the reference's.
         self.stand_ins: dict[str, dict[str, Callable]] = {}
         self._check_began = 0
         self._repeats: Counter[Hashable] = Counter()
@@ -75,7 +79,7 @@ class Harness:
 
     @contextmanager
     def experiment(self, watch: Watch | None = None, judged: bool = False) -> Iterator[None]:
-        """The calls inside meet nothing that earlier ones left behind, and leave nothing themselves."""
+        """The calls inside run under `watch` on the freshly loaded program, and their effects are undone."""
         if self._in_experiment:
             yield
             return
@@ -93,6 +97,7 @@ class Harness:
 
     @contextmanager
     def aside(self) -> Iterator[None]:
+        """The calls inside count neither for nor against the running check."""
         role, self._role = self._role, "aside"
         try:
             yield
@@ -116,27 +121,27 @@ class Harness:
         self._repeats[key] += 1
         return self._repeats[key] - 1
 
-    def get(self, name: str, request: Request, wrap: Wrap, text: Callable[[], str]) -> Outcome:
-        return self._logged(name, request, self.program.session.get(request, wrap), text, ())
+    def get(self, name: str, request: Request, wrap: Wrap) -> Outcome:
+        return self._logged(name, request, self.program.session.get(request, wrap))
 
     def call(
-        self, name: str, request: Request, wrap: Wrap, text: Callable[[], str], parameters: tuple[str, ...]
+        self, name: str, request: Request, wrap: Wrap, callee: str, parameters: tuple[str, ...]
     ) -> Outcome:
         if self._watch or self.stand_ins:
             request = request._replace(watch=self._watch, stand_ins=self.stand_ins.get(root_of(name), {}))
-        return self._logged(name, request, self.program.session.call(request, wrap), text, parameters)
+        return self._logged(name, request, self.program.session.call(request, wrap), callee, parameters)
 
     def _logged(
         self,
         name: str,
         request: Request,
         outcome: Outcome,
-        text: Callable[[], str],
-        parameters: tuple[str, ...],
+        callee: str = "",
+        parameters: tuple[str, ...] = (),
     ) -> Outcome:
         is_object = isinstance(outcome.value, Proxy)
         # Making an object or raising shows no value yet, and keeping every value would take memory without limit.
         role = "experiment" if (is_object or outcome.failure) and self._role == "value" else self._role
         kept = outcome if is_object else outcome._replace(value=type(outcome.value))
-        self.log.append(LoggedCall(name, request, role, kept, text, parameters))
+        self.log.append(LoggedCall(name, request, role, kept, callee, parameters))
         return outcome

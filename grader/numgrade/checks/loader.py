@@ -52,7 +52,7 @@ class Loader(Program):
     def _run_cell(self, cell: list[Located]) -> None:
         as_jupyter = self._plan.has_tests
         for file, statement in () if as_jupyter else cell:
-            self.branches |= {mark: (file, line) for mark, line in statement.marks.items()}
+            self.branches |= {number: (file, line) for number, line in statement.branches.items()}
         codes = [compiled(file, statement, self._flags) for file, statement in cell]
         stop = next(((e.frames[0], e) for _, e in codes if as_jupyter and e and not e.cause), None)
         for located, (code, failure) in zip(cell, codes):

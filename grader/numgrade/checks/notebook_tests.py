@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from numgrade.checks.failures import finding_of, no_value, what_happened
-from numgrade.checks.functions import offering_probes
 from numgrade.checks.loader import Loader
+from numgrade.checks.plain_functions import offering_probes
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import PassedOver, Program
-from numgrade.checks.running import Verdict, first_cause
+from numgrade.checks.running import CheckRun, first_cause
 from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say
@@ -52,31 +52,29 @@ class _FailedTest:
         return max(0, self.result.score or 0)
 
 
-def run_tests(plan: Plan, program: Program) -> list[Verdict]:
+def run_tests(plan: Plan, program: Program) -> list[CheckRun]:
     """Run each check's tests where they stand in the notebook.
 
     Code that has met a hidden line could repeat it later, in whatever it prints, returns or raises. So the scores
     come from one run, and what the student is told from a second, in which hidden lines are blank.
     """
     conceals = not plan.reveals and any(test.hidden for check in plan.checks for test in check.tests)
-    verdicts: list[Verdict] = []
+    runs: list[CheckRun] = []
     failed_tests: dict[str, _FailedTest] = {}
     to_explain: set[str] = set()
     for check in _in_turn(plan, program):
         failed = _first_failed(check, program, plan)
-        verdicts.append(_verdict(check, failed, program, plan, conceals) if failed else Verdict(check, None))
-        if failed and verdicts[-1].finding:
+        runs.append(_failed_run(check, failed, program, plan, conceals) if failed else CheckRun(check, None))
+        if failed and runs[-1].finding:
             failed_tests[check.name] = failed
             if conceals and _has_more_to_tell(failed, program):
                 to_explain.add(check.name)
     if to_explain and plan.explains and isinstance(program, Loader):
         told = _visible_findings(to_explain, failed_tests, program, plan)
-        return [
-            replace(verdict, finding=told.get(verdict.check.name) or verdict.finding) for verdict in verdicts
-        ]
+        return [replace(run, finding=told.get(run.check.name) or run.finding) for run in runs]
     if conceals:
         program.passed_over.clear()  # They would become notes.
-    return verdicts
+    return runs
 
 
 def _visible_findings(
@@ -136,14 +134,14 @@ def _probe_finding(failure: Failure | None, plan: Plan) -> Finding | None:
     return failure.finding if has_probes and all(file == TEST_FILE for file, _ in failure.frames) else None
 
 
-def _verdict(check: Check, failed: _FailedTest, program: Program, plan: Plan, conceals: bool) -> Verdict:
+def _failed_run(check: Check, failed: _FailedTest, program: Program, plan: Plan, conceals: bool) -> CheckRun:
     cause = first_cause(
         [failed.failure, *(statement.failure for statement in _failed_behind(failed.test, program))]
     )
     if failed.probe_finding and failed.failure and failed.failure.cause:
-        return Verdict(check, None, cause=cause, unjudged=failed.probe_finding.message)
+        return CheckRun(check, None, cause=cause, unjudged=failed.probe_finding.message)
     finding = (_concealed if conceals else _shown)(check, failed, program, plan)
-    return Verdict(check, finding, cause=cause, partial=round(failed.partial, 6))
+    return CheckRun(check, finding, cause=cause, partial=round(failed.partial, 6))
 
 
 def _has_more_to_tell(failed: _FailedTest, program: Program) -> bool:

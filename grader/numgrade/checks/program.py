@@ -43,22 +43,22 @@ class PassedOver:
 
 @dataclass
 class Program:
-    """Code that is loaded in a session. The lists hold what has been met so far."""
+    """Code that is loaded in a session, with its statements so far and those of them that failed."""
 
     session: Session
     work: Work | None = None  # None for code that we did not load, as in a running notebook.
     statements: list[Located] = field(default_factory=list)
     passed_over: list[PassedOver] = field(default_factory=list)
-    branches: dict[int, Line] = field(default_factory=dict)  # By their mark.
+    branches: dict[int, Line] = field(default_factory=dict)  # By their number.
     label: Callable[[str], str] = os.path.basename  # What to call a file that is not part of `work`.
     seconds: float = Limits.answer_seconds  # What running it took, or may have taken.
     _behind: dict[tuple, list[Located]] = field(default_factory=dict)
 
     def advance(self, position: int | None = None) -> None:
-        """Run the first `position` cells, by default all, as far as they have not run yet."""
+        """Run what has not run yet of the first `position` cells, by default all. Only a `Loader` has any."""
 
     def reach(self, checks: Sequence[Check]) -> Iterator[list[Check]]:
-        """The checks that stand at one position, for each position, once the program has run up to it."""
+        """Run the program to each position in turn, and yield the checks that stand there."""
         positions, end = (self.work.positions, len(self.work.cells)) if self.work else ({}, 0)
 
         def position_of(check: Check) -> int:
@@ -99,17 +99,19 @@ class Program:
         return self._behind[key]
 
     def failed_behind(self, *names: str) -> list[PassedOver]:
+        """The failed statements among those that these names need."""
         behind = set(self.behind(*names)) if self.passed_over else ()
         return [failed for failed in self.passed_over if failed.located in behind]
 
-    def marks_of(self, name: str) -> set[int] | None:
-        """The branches of `name` and of its helpers; None where some are not marked."""
+    def branches_of(self, name: str) -> set[int] | None:
+        """The numbers of the branches in `name` and its helpers. None where some branches are not recorded."""
         if self.work is None or self.work.modules:
             return None
         behind = self.behind(name) if self.branches else []
-        return {mark for _, statement in behind for mark in statement.marks}
+        return {branch for _, statement in behind for branch in statement.branches}
 
     def place(self, at: Line) -> Place | None:
+        """The line with an excerpt, under the student's name for its file. None if it is not their code."""
         filename, line = at
         file, number, text = self.source(filename)
         lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
-from numgrade.model.work import Interface
 from numgrade.runtime.codec import Handle
 from numgrade.runtime.interpreter import Request
 from numgrade.runtime.outcome import Outcome
@@ -13,32 +12,31 @@ from numgrade.runtime.session import Proxy, Session
 if TYPE_CHECKING:
     from numgrade.checks.harness import LoggedCall
 
-# A name, with the arguments of a call. Where they are None, its value is only read.
+# One step: a name, with the arguments of a call. Where they are None, its value is only read.
 Access = tuple[str, tuple | None, Mapping[str, Any]]
 # One step for a function or a variable. For a class: making an object, and then steps on that object.
 Query = tuple[Access, ...]
 
 
-def queries_in(calls: Iterable["LoggedCall"], name: str, interface: Interface) -> Iterator[Query]:
-    """Those about `name` whose answers were compared. A stability sweep's differ by rounding alone."""
+def queries_in(calls: Iterable["LoggedCall"], name: str) -> Iterator[Query]:
+    """The queries about `name` whose answers a check compared. Those of experiments are left out."""
     before: Query = ()
     for call in calls:
         root, _, attribute = call.name.partition(".")
         request, result = call.request, call.outcome.value
         if root != name or not request.labels or (request.owner and not (before and attribute)):
             continue
-        is_call = not request.name if request.owner else name not in interface.variables
-        step = attribute or name, request.args if is_call else None, dict(request.kwargs)
+        step = attribute or name, request.args if call.callee else None, dict(request.kwargs)
         query = (*before, step) if request.owner else (step,)
         if not (isinstance(result, Proxy) or result is NoneType):
             if call.role == "value":
                 yield query
-        elif is_call or not request.owner:
+        elif call.callee or not request.owner:
             before = query
 
 
 def ask(session: Session, query: Query) -> Outcome:
-    """The outcome of its last step, in a freshly loaded program."""
+    """Put `query` to the freshly loaded program, and give the outcome of its last step."""
     session.reset(forget=True)
     owner, outcome = None, Outcome()
     for name, args, kwargs in query:

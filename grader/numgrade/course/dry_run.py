@@ -6,12 +6,11 @@ from dataclasses import replace
 from importlib.util import decode_source
 
 from numgrade.checks.importing import beside, import_file, importing_from
-from numgrade.checks.judge import examine
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
 from numgrade.checks.queries import queries_in
 from numgrade.checks.reference import KnownAnswers, key_of
-from numgrade.checks.running import Verdict
+from numgrade.checks.running import CheckRun, CheckRunner
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.model.errors import CourseError
@@ -53,30 +52,30 @@ def bare_plan(exercise: Exercise) -> Plan:
     return replace(plan, reference=reference, source=decode_source(exercise.reference.read_bytes()))
 
 
-def dry_run(exercise: Exercise, plan: Plan) -> list[Verdict]:
-    """The reference's verdicts, from which the plan learns its queries. Raises CourseError if a check fails."""
+def dry_run(exercise: Exercise, plan: Plan) -> list[CheckRun]:
+    """The reference's runs, from which the plan learns its queries. Raises CourseError if a check fails."""
     session = Session({"__name__": "__main__", **plan.reference}, plan.limits.output_mib * MIB)
     statements = [
         ("<reference>", each) for each in split_statements(plan.source)
     ]  # A probe may run them again.
-    _, run = examine(plan, Program(session, statements=statements))
+    runner = CheckRunner(plan, Program(session, statements=statements))
     with beside(plan.files):
-        verdicts = [run(check) for check in plan.checks]
-    for verdict in verdicts:
-        if verdict.unjudged:
-            raise verdict.check.mistake(f"cannot judge the reference: {verdict.unjudged}")
-        if finding := verdict.finding:
+        runs = [runner.run(check) for check in plan.checks]
+    for run in runs:
+        if run.unjudged:
+            raise run.check.mistake(f"cannot judge the reference: {run.unjudged}")
+        if finding := run.finding:
             place = f"{exercise.reference}:{finding.place.line if finding.place else 1}"
             cure = f"{finding.picture.caption} " if finding.picture else ""
             cure += "Correct one of the two."
             if finding.code == "error":
                 cure += " Where the call should raise, use probes.assert_rejects."
-            raise verdict.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")
+            raise run.check.mistake(f"fails the reference ({place}): {finding.message} {cure}")
     solutions = known_solutions(exercise) if plan.interface.names and plan.explains else []
     sources = {"": plan.source} | {s.near_miss: s.source for s in solutions if s.near_miss}
     # Running a whole program again for its classes or variables is worth it only to name a mistake.
     for name in plan.interface.names if len(sources) > 1 else plan.interface.functions:
-        asked = (q for verdict in verdicts for q in queries_in(verdict.entries, name, plan.interface))
+        asked = (q for run in runs for q in queries_in(run.entries, name))
         if distinct := {key_of(Request(name, args=query)): query for query in asked}:
             plan.known[name] = KnownAnswers(tuple(distinct.values()), sources)
-    return verdicts
+    return runs

@@ -9,7 +9,7 @@ import cloudpickle
 from numgrade.checks.course_errors import mistake_in
 from numgrade.checks.judge import standings
 from numgrade.checks.plan import Check, Plan
-from numgrade.checks.running import Verdict
+from numgrade.checks.running import CheckRun
 from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
 from numgrade.grading.notebook_plan import try_solution
@@ -61,12 +61,10 @@ def _require_portable(plan: Plan) -> None:
             raise mistake_in(function, f"cannot be sent to a worker ({error}). {cure}") from None
 
 
-def _require_earnable(verdicts: list[Verdict]) -> None:
-    for verdict, standing in zip(verdicts, standings(verdicts)):
-        if not verdict.called:
-            raise verdict.check.mistake("calls no function of the submission. Call one, or remove the check.")
+def _require_earnable(runs: list[CheckRun]) -> None:
+    for run, standing in zip(runs, standings(runs)):
+        if not run.called:
+            raise run.check.mistake("calls no function of the submission. Call one, or remove the check.")
         if standing != "passed":
             cure = "Add a check of the values that it returns."
-            raise verdict.check.mistake(
-                f"can never earn points: no check shows that the function works. {cure}"
-            )
+            raise run.check.mistake(f"can never earn points: no check shows that the function works. {cure}")

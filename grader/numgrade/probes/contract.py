@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from numgrade.checks.api import fail
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.findings import CheckFailed, Example, Finding
 from numgrade.model.messages import say
 from numgrade.runtime.arguments import ReadOnly

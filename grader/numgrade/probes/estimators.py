@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from numgrade.checks.comparing import Tolerance, agrees
-from numgrade.checks.functions import Case, Function, Instance, as_function, attributes_of
+from numgrade.checks.functions import Case, Function, Instance, attributes_of
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.findings import CheckFailed, Finding
 from numgrade.model.messages import Message, say
 from numgrade.runtime.codec import plain

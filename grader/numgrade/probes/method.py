@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.comparing import is_sequence, numbers
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.instrument.gram import Gram, grams_of
 from numgrade.instrument.numbers import flat_numbers
 from numgrade.instrument.perturb import MIRROR

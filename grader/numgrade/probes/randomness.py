@@ -8,7 +8,8 @@ import numpy as np
 
 from numgrade.checks.api import fail, wrong_result
 from numgrade.checks.comparing import numbers, result_of, wrong_shape
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.messages import say
 from numgrade.probes.values import answer_of
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, is_sequence, numbers, result_of, wrong_type
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.findings import CheckFailed, Example, Finding, Picture
 from numgrade.model.messages import Message, say
 from numgrade.probes.leaks.locating import located_split, show_rows

@@ -9,7 +9,8 @@ import numpy as np
 
 from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, difference, numbers, result_of, wrong_shape
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
 from numgrade.runtime.outcome import Outcome

@@ -7,7 +7,8 @@ import numpy as np
 
 from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, difference, is_sequence, numbers, result_of, wrong_shape
-from numgrade.checks.functions import RUNNING, Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import RUNNING, as_function
 from numgrade.instrument.numbers import flat_numbers
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say

@@ -55,6 +55,11 @@ class Request(NamedTuple):
     labels: bool = True  # Whether a pandas result keeps them.
     stand_ins: Mapping[str, Any] = {}  # They replace these globals during the call.
 
+    @property
+    def meddles(self) -> bool:
+        """Whether its watch changes what the code does."""
+        return bool(self.watch and self.watch.meddles)
+
 
 class Interpreter:
     """Values come back encoded. With `output_bytes`, what the code prints is kept from the terminal."""

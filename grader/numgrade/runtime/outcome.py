@@ -44,7 +44,7 @@ class Outcome(NamedTuple):
     failure: Failure | None = None
     changed: tuple[int, ...] = ()  # The arguments that the call altered: by position, then the keywords.
     sightings: tuple[Sighting, ...] = ()
-    reached: tuple[int, ...] = ()  # The marks of the branches that it took.
+    reached: tuple[int, ...] = ()  # The numbers of the branches that it took.
     printed: str = ""  # The end of it.
 
 

@@ -93,7 +93,7 @@ class RemoteSession(Session):
 
         A task has a limit of its own, and what a watch meddles with is our doing.
         """
-        if isinstance(sent, Request) and not (sent.watch and sent.watch.meddles):
+        if isinstance(sent, Request) and not sent.meddles:
             self._calling += seconds
         elif isinstance(sent, bytes):
             self._loading += seconds

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from numgrade.checks.functions import offering_probes
 from numgrade.checks.judge import judge
+from numgrade.checks.plain_functions import offering_probes
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.instrument.lapack import expose_lapack

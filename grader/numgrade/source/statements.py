@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType
 
-from numgrade.source.branches import mark_branches
+from numgrade.source.branches import instrument_branches
 
 # A line at the margin that can only continue the statement above it.
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
@@ -25,7 +25,7 @@ _SHOWS = {"print", "display", "len", "type"}
 
 @dataclass(frozen=True)
 class Statement:
-    """`node`'s line numbers are those of the whole source. One that does not parse has an `error` instead."""
+    """A top-level statement. `node` has the whole source's line numbers; text that does not parse has an `error`."""
 
     line: int
     text: str
@@ -79,10 +79,10 @@ class Statement:
         return {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
     @cached_property
-    def marks(self) -> dict[int, int]:
-        """The line of each branch in a definition, by its mark. Asking for them puts them into `node`."""
+    def branches(self) -> dict[int, int]:
+        """The line of each branch in a definition, by its number. Asking for them instruments `node`."""
         has_branches = self.is_definition and re.search("if|except|match", self.text)
-        return mark_branches(self.nodes) if has_branches else {}
+        return instrument_branches(self.nodes) if has_branches else {}
 
     @property
     def is_definition(self) -> bool:
@@ -159,8 +159,7 @@ def _statements(module: ast.Module, lines: list[str]) -> list[Statement]:
 
 def _parse(lines: list[str]) -> ast.Module | SyntaxError:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             return ast.parse("\n".join(lines))
     except SyntaxError as error:
         return error
@@ -169,6 +168,7 @@ def _parse(lines: list[str]) -> ast.Module | SyntaxError:
 
 
 def bound_by(node: ast.AST) -> Iterator[str]:
+    """The names that `node` assigns, defines or imports, outside any function or class."""
     pending = [node]
     while pending:
         node = pending.pop()
@@ -200,12 +200,11 @@ def is_placeholder(node: ast.AST | None) -> bool:
 
 
 def future_flags(statements: list[Statement]) -> int:
-    """`from __future__ import annotations` has to reach statements that are compiled apart from it."""
+    """The compiler's flags that carry `from __future__ import annotations` to statements compiled one by one."""
     lazy = any(isinstance(s.node, ast.ImportFrom) and s.node.module == "__future__" for s in statements)
     return __future__.annotations.compiler_flag if lazy else 0
 
 
 def compile_statement(node: ast.stmt, filename: str, flags: int) -> CodeType:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with warnings.catch_warnings(action="ignore"):
         return compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True, optimize=0)

@@ -1,6 +1,5 @@
 """What verify looks for in the grades of known work. Each problem is one line: the file, the line and the cure."""
 
-import random
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,9 +9,9 @@ import numpy as np
 
 from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.importing import beside
-from numgrade.checks.judge import examine
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
+from numgrade.checks.running import CheckRunner
 from numgrade.course.dry_run import checks_of
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
@@ -26,7 +25,7 @@ from numgrade.model.limits import MIB
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.session import Session
-from numgrade.runtime.state import reseed
+from numgrade.runtime.state import random_state_kept, reseed
 
 # Results that show no work at all: as Python, and as a variable would hold them.
 _CONSTANTS: dict[str, object] = {
@@ -170,22 +169,21 @@ class _OwnRandomState(Session):
     """As in the sandbox, seeding the submission's random numbers leaves the check's alone."""
 
     def _ask(self, *request: Any, **options: Any) -> Outcome:
-        numpys, pythons = np.random.get_state(), random.getstate()
-        try:
+        with random_state_kept():
             return super()._ask(*request, **options)
-        finally:
-            np.random.set_state(numpys)
-            random.setstate(pythons)
 
 
 def unrepeatable(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
     """Every student must meet the same cases. Randomness that the seed does not govern shows in a second replay."""
 
     def calls(check: Check, state: int) -> list[tuple]:
-        _, run = examine(plan, Program(_OwnRandomState(dict(plan.reference), MIB * plan.limits.output_mib)))
+        runner = CheckRunner(
+            plan, Program(_OwnRandomState(dict(plan.reference), MIB * plan.limits.output_mib))
+        )
         reseed(state)
         with beside(plan.files):
-            return [(entry.name, entry.request.args, entry.request.kwargs) for entry in run(check).entries]
+            entries = runner.run(check).entries
+        return [(entry.name, entry.request.args, entry.request.kwargs) for entry in entries]
 
     for check, twin in zip(plan.checks, checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed))):
         if not alike(calls(check, 1), calls(twin, 2)):

@@ -38,9 +38,7 @@ def scenarios_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Scenario]]:
     """The checks' own calls come first, since they are sure to keep the statement's promises."""
     checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=True)
     plan = replace(bare_plan(exercise), checks=tuple(replace(c, cases=c.cases + c.shown) for c in checks))
-    scenarios = [
-        scenario for verdict in dry_run(exercise, plan) for scenario in _scenarios(verdict.entries, exercise)
-    ]
+    scenarios = [scenario for run in dry_run(exercise, plan) for scenario in _scenarios(run.entries)]
     rng, cases = random.Random(seed), []
     varied: list[Scenario] = []
     for name in exercise.names:
@@ -71,7 +69,7 @@ def nudged(scenario: Scenario, size: float) -> Scenario:
     )
 
 
-def _scenarios(entries: Sequence[LoggedCall], exercise: Exercise) -> list[Scenario]:
+def _scenarios(entries: Sequence[LoggedCall]) -> list[Scenario]:
     scenarios: list[list[Step]] = []
     scenario_of: dict[Handle, list[Step]] = {}
     for entry in entries:
@@ -83,9 +81,8 @@ def _scenarios(entries: Sequence[LoggedCall], exercise: Exercise) -> list[Scenar
             isinstance(arg, Proxy) for arg in (*request.args, *request.kwargs.values())
         ):
             continue
-        calls = not request.name if request.owner else request.name not in exercise.variables
         made = value._handle if isinstance(value, Proxy) else None
-        scenario.append(Step(entry.name, request._replace(watch=None), calls, made))
+        scenario.append(Step(entry.name, request._replace(watch=None), bool(entry.callee), made))
         if made:
             scenario_of[made] = scenario
     return [tuple(scenario[:_MOST_STEPS]) for scenario in scenarios if scenario]

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.findings import CheckFailed, Example, Finding
 from numgrade.model.messages import Message, say
 from numgrade.probes.leaks.cv_error import part_of

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from numgrade.checks.api import wrong_result
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.model.findings import CheckFailed
 from numgrade.model.messages import say
 from numgrade.probes.leaks.dependence import input_picture, leak_found, what_moved

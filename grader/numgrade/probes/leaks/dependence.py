@@ -8,7 +8,8 @@ import numpy as np
 
 from numgrade.checks.api import wrong_result
 from numgrade.checks.comparing import Tolerance, agrees, numbers, result_of, wrong_length
-from numgrade.checks.functions import Case, Function, as_function
+from numgrade.checks.functions import Case, Function
+from numgrade.checks.plain_functions import as_function
 from numgrade.instrument.numbers import differ, entries_moved, numbers_in
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
