@@ -95,6 +95,7 @@ CHANGES = {
     "questions swapped": (lambda cells: [*cells[:2], *cells[4:7], *cells[2:4], *cells[7:]], 5),
     "a question deleted": (lambda cells: without(cells, 2, 3), 3),
     "only their answers": (lambda cells: [code(TOTAL), code(LARGEST)], None),
+    "data edited, without metadata": (lambda cells: pasted(edited(cells, load="prices = [1]")), None),
     "a test copied below later work": (lambda cells: [*cells, cells[3] | {"id": "copy"}], 5),
     "the same without metadata": (lambda cells: pasted([*cells, cells[3]]), None),
 }
@@ -127,6 +128,7 @@ def test_two_versions_are_a_question_but_an_untouched_release_is_none(find, righ
     assert find({"hw (2).ipynb": edited(right, total="result = 1")})["hw"].unsure
 
 
+PICTURE = {"attachments": {"sketch.png": {"image/png": "iVBORw0KGgo="}}}
 ANSWERS = {
     "untouched": (lambda cells: cells, None),
     "untouched, without metadata": (pasted, None),
@@ -139,6 +141,7 @@ ANSWERS = {
     "in a cell below": (lambda cells: [*cells[:9], text("Ranks."), *cells[9:]], (10,)),
     "in a cell above": (lambda cells: [*cells[:8], code("# Ranks."), *cells[8:]], (9,)),
     "without metadata": (lambda cells: pasted(edited(cells, why="Ranks.")), (9,)),
+    "a picture in the untouched cell": (lambda cells: [*cells[:8], cells[8] | PICTURE, *cells[9:]], (9,)),
     "at the very end": (lambda cells: [*cells, text("Ranks.")], (11,)),
 }
 

@@ -111,6 +111,24 @@ def test_from_any_other_folder_only_what_the_notebook_names_comes_along(bring_in
     assert set(exercise.supplied) == {"prices.txt", "tools.py", "deeper.py"}
 
 
+def test_exports_ignored_files_and_what_only_hidden_tests_name_are_not_handed_out(bring_in):
+    cells = [text("Hand in hw.pdf and hw.py."), code("open('data/train.csv')"), *HOMEWORK]
+    cells.append(graded("more", 1, "", "open('data/labels.csv')"))
+    beside = ["prices.txt", "hw.pdf", "hw.py", "key.txt", "data/train.csv", "data/labels.csv"]
+    files = {"source/ps/hw.ipynb": cells} | {f"source/ps/{name}": "" for name in beside}
+    _, exercise = bring_in(files | {"nbgrader_config.py": "c.CourseDirectory.ignore = [\n    'key*',\n]\n"})
+    assert set(exercise.supplied) == {"prices.txt", "data/train.csv"}
+
+
+def test_otters_stubs_and_files_keep_nothing_of_a_solution(bring_in):
+    solution = code("from model import d # SOLUTION\nd['a'] = sorted(d['b'], reverse=True) # SOLUTION")
+    master = question("name: q1", "Sort.", solution, code("\n# HIDDEN\nd['a'][0]", "7041307"))
+    _, exercise = bring_in({"hw.ipynb": master, "model.py": "d = {'b': [7041307]}"})
+    [release] = handed_out(exercise).values()
+    assert "d['a'] = ..." in release
+    assert not re.search("sorted|7041307", release)
+
+
 @pytest.mark.parametrize(
     ("source", "path", "expected"),
     [
@@ -119,7 +137,9 @@ def test_from_any_other_folder_only_what_the_notebook_names_comes_along(bring_in
         ("![](figures/a.png)", "figures/a.png", True),
         ("from tools.plots import draw", "tools/plots.py", True),
         ("pd.read_csv('old_rain.csv')", "rain.csv", False),
-        ("Write your solution here.", "solution.py", False),
+        ("Do not import anything in your solution.", "solution.py", False),
+        ("print(table['solution'])", "solution.py", False),
+        ("Begin with `import tools`.", "tools.py", True),
     ],
 )
 def test_how_a_notebook_names_a_file(source, path, expected):

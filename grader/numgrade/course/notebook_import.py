@@ -3,21 +3,24 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 
 from numgrade.course.model import files_in
-from numgrade.course.notebook.files import is_listed, mentions
+from numgrade.course.notebook.files import imports, is_listed, mentions
 from numgrade.course.notebook.reading import NothingToGrade, read_source_notebook, with_markers
 from numgrade.course.notebook.structure import Role, SourceNotebook
 from numgrade.model.errors import CourseError, UsageError
 
 # These may well hold the solutions, and so come along only if the notebook names them.
 _CODE = (".py", ".html", ".zip", ".r", ".rmd", ".qmd", ".tex")
+_EXPORTS = (".py", ".html", ".pdf", ".md", ".qmd", ".tex")  # What a notebook can be saved as.
 _DELIMITER = re.compile(
     r"""(?m)^c\.\w+\.(begin|end)_(solution|test|mark_scheme)_delimeter *= *(["'])(.+)\3"""
 )
+_IGNORE = re.compile(r"(?ms)^c\.CourseDirectory\.ignore\b.*?[\])]\s*$")
 _REGIONS = {"solution": "SOLUTION", "test": "HIDDEN TESTS", "mark_scheme": "MARK SCHEME"}
 _STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError|^YOUR ANSWER HERE$")
 
@@ -101,7 +104,7 @@ def _notebooks_in(source: Path) -> list[Path]:
 
 def _read(file: Path, course: Path) -> Imported:
     saved = file.read_bytes()
-    content = with_markers(saved, dict(_own_markers(file)))
+    content = with_markers(saved, _own_markers(file))
     notes = (
         [] if content == saved else ["The copy has nbgrader's usual markers in place of your course's own."]
     )
@@ -124,12 +127,16 @@ def _read(file: Path, course: Path) -> Imported:
     return Imported(file, _name(file.stem), content, notebook, files, [*notebook.left_out, *notes])
 
 
-def _own_markers(file: Path) -> Iterator[tuple[str, str]]:
+def _nbgrader_config(file: Path) -> str:
+    """The text of the configuration of the nbgrader course that `file` lies in, if any. It is never run."""
+    configs = (folder / "nbgrader_config.py" for folder in file.resolve().parents[:3])
+    return "\n".join(config.read_text("utf-8", "replace") for config in configs if config.is_file())
+
+
+def _own_markers(file: Path) -> dict[str, str]:
     """The markers that its nbgrader course has chosen, each with the usual one."""
-    for folder in file.resolve().parents[:3]:
-        if (config := folder / "nbgrader_config.py").is_file():
-            for edge, region, _, theirs in _DELIMITER.findall(config.read_text("utf-8", "replace")):
-                yield theirs, f"{edge.upper()} {_REGIONS[region]}"
+    chosen = _DELIMITER.findall(_nbgrader_config(file))
+    return {theirs: f"{edge.upper()} {_REGIONS[region]}" for edge, region, _, theirs in chosen}
 
 
 def _files_beside(file: Path, notebook: SourceNotebook, course: Path) -> tuple[dict[str, Path], list[str]]:
@@ -138,6 +145,7 @@ def _files_beside(file: Path, notebook: SourceNotebook, course: Path) -> tuple[d
     nbgrader releases the whole of an assignment's folder. Any other folder may hold anything at all.
     """
     whole = notebook.gives_all_files and file.resolve().parent.parent.name == "source"
+    ignored = re.findall(r"""["']([^"'\s,]+)["']""", "".join(_IGNORE.findall(_nbgrader_config(file))))
     listed = notebook.listed_files + notebook.secret_files
     text = "\n".join(cell.saved.text for cell in notebook.cells)
     text += "\n".join(test.cell.text for check in notebook.checks for test in check.tests)
@@ -154,12 +162,19 @@ def _files_beside(file: Path, notebook: SourceNotebook, course: Path) -> tuple[d
         if name.startswith(("..", "/")):
             beside[Path(name).name] = file.parent / name
     beside = {name: one for name, one in beside.items() if one.is_file() and one.suffix != ".ipynb"}
+
+    def goes_with_it(name: str, text: str) -> bool:
+        if is_listed(listed, name) or imports(text, name):
+            return True
+        # "Hand in hw.pdf" names the student's export. The one that lies here has the solutions.
+        if _is_export(beside[name]):
+            return False
+        is_ignored = any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
+        return mentions(text, name) or (whole and not is_ignored and beside[name].suffix.lower() not in _CODE)
+
     files: dict[str, Path] = {}
     while new := {
-        name: one
-        for name, one in beside.items()
-        if name not in files
-        and (is_listed(listed, name) or mentions(text, name) or (whole and _is_data(one)))
+        name: one for name, one in beside.items() if name not in files and goes_with_it(name, text)
     }:
         files |= new
         text = "\n".join(one.read_text("utf-8", "replace") for one in new.values() if one.suffix == ".py")
@@ -167,10 +182,8 @@ def _files_beside(file: Path, notebook: SourceNotebook, course: Path) -> tuple[d
     return files, [entry.name for entry in entries if entry.name not in used]
 
 
-def _is_data(file: Path) -> bool:
-    """An export of a notebook has the notebook's name."""
-    is_export = file.suffix.lower() in (".pdf", ".md") and file.with_suffix(".ipynb").exists()
-    return not (is_export or file.suffix.lower() in _CODE)
+def _is_export(file: Path) -> bool:
+    return file.suffix.lower() in _EXPORTS and file.with_suffix(".ipynb").exists()
 
 
 def _is_generated(folder: Path, course: Path) -> bool:

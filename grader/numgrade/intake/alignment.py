@@ -178,10 +178,22 @@ class Alignment:
         return tuple(ordered[place] for place in sorted(ordered)), positions
 
     def guessed(self) -> tuple[str, ...]:
-        """The checks that could as well stand elsewhere among the student's code."""
+        """The checks that could as well stand elsewhere. All of them, if a read-only cell could."""
+        unclear = any(map(self._is_unclear_lock, range(len(self._source))))
         return tuple(
-            c.name for i, source in enumerate(self._source) for c in source.checks if self._is_guess(i)
+            check.name
+            for i, source in enumerate(self._source)
+            for check in source.checks
+            if unclear or self._is_guess(i)
         )
+
+    def _is_unclear_lock(self, i: int) -> bool:
+        """Whether a read-only cell stands twice, or was not found and may be among the student's own code."""
+        if self._source[i].role is not Role.LOCKED or not self._source[i].is_code:
+            return False
+        if i in self._places:
+            return sum(self._is_unchanged(i, j) for j in self._copies[i]) > 1
+        return any(self._cells[j].is_code and j not in self._known and self._is_own(j) for j in self._gap(i))
 
     def _is_guess(self, test: int) -> bool:
         if test in self._places:
@@ -203,7 +215,17 @@ class Alignment:
         start = gap.start if self._source[first].role is Role.ANSWER else self._places.get(first, gap.start)
         copies = {j for i in range(first, last + 1) for j in self._copies.get(i, ())}
         added = {j for j in range(start, gap.stop) if j not in self._known}
-        return [self._cells[j] for j in sorted(copies | added) if self._is_own(j)]
+        return [self._cells[j] for j in sorted(copies | added) if self._is_own(j) or self._has_own_picture(j)]
+
+    def _has_own_picture(self, j: int) -> bool:
+        """Code that was given may draw the answer, so that the cell's text is as it was released."""
+        pictures = self._cells[j].pictures
+        if j not in self._known:
+            return bool(pictures)
+        source = self._source[self._known[j]]
+        return (
+            source.role is Role.ANSWER and bool(pictures) and (source.is_code or not source.saved.attachments)
+        )
 
     def loose(self) -> list[NotebookCell]:
         """The cells that the student added or changed outside the answers. What precedes the first is a header."""

@@ -11,7 +11,7 @@ from numgrade.model.work import Cell, NotebookTest
 
 _UNRELEASED = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT")
 # A marked line keeps its indent, and what it assigns to.
-_SOLUTION_LINE = re.compile(r"(\s*)((?:[\w.]+(?:\[.*\])?(?:,\s*)?)++\s*=(?!=))?.*# ?SOLUTION")
+_SOLUTION_LINE = re.compile(r"(\s*)((?:[\w.]+(?:\[[^=]*\])?(?:,\s*)?)++\s*=(?!=))?.*# ?SOLUTION")
 _TEST_CONFIG = re.compile(
     r"(?is)[^\n]*#\s*BEGIN\s*TEST\s*CONFIG[^\n]*\n(.*?)^[^\n]*#\s*END\s*TEST\s*CONFIG[^\n]*", re.M
 )
@@ -72,11 +72,12 @@ def _blanked(line: str) -> str:
 
 
 def read_test(cell: SavedCell, is_doctest: bool) -> OtterTest:
-    config = _TEST_CONFIG.match(cell.text)
+    source = cell.text.strip()
+    config = _TEST_CONFIG.match(source)
     settings = settings_in(config[1], cell) if config else {}
-    is_hidden = settings.get("hidden", bool(re.match(r"(?i)[ \t]*#.*\bhidden\b", cell.text)))
+    is_hidden = settings.get("hidden", bool(re.match(r"(?i)#.*\bhidden\b", source)))
     try:
-        statements = ast.parse(cell.text[config.end() :] if config else cell.text).body
+        statements = ast.parse(source[config.end() :] if config else source).body
     except SyntaxError as error:
         raise CellMistake(cell.number, f"this test is not valid Python ({error.msg}). Correct it.") from None
     if is_doctest:
