@@ -117,9 +117,20 @@ def test_what_would_run_at_home_is_served(grade):
         + "import pandas, pathlib\nanswer = pandas.read_csv(pathlib.Path('/x/table.csv'), header=None)[0].sum()",
         TOTAL + "from multiprocessing.pool import ThreadPool\nanswer = sum(ThreadPool().map(abs, [1, 2]))",
         TOTAL + ANSWER + STUB,
+        TOTAL + "import getpass, os\nanswer = 3 * (os.getlogin() == getpass.getuser())",
         TOTAL + "import matplotlib.pyplot as plt\nfor answer in [2, 3]:\n    plt.figure()\n    plt.show()",
     ]
     assert [(result.score, result.notes) for result in map(grade, sources)] == [(3, ())] * len(sources)
+
+
+def test_a_scripts_main_part_runs_only_if_its_functions_need_it(homework):
+    checks = CHECKS[: CHECKS.index("@points(2)")]
+    grade = homework(STUB.replace("answer = ...", ""), "def total():\n    return 3\n", checks)
+    main = "\nif __name__ == '__main__':\n    import math\n    one = 1\n    input()"
+    needing = grade("def total():\n    return math.floor(2.5) + one" + main)
+    assert (needing.score, len(needing.notes)) == (1, 1)
+    alone = grade("def total():\n    return 3" + main)
+    assert (alone.score, alone.notes) == (1, ())
 
 
 def test_a_loss_that_may_be_ours_is_left_to_a_person(grade):

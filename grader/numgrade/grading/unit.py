@@ -16,7 +16,7 @@ from numgrade.model.work import Work
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.preloading import extras_for
 from numgrade.sandbox.remote import RemoteSession
-from numgrade.source.graded_code import graded_cells
+from numgrade.source.graded_code import graded_cells, runs_as_main
 from numgrade.source.shapes import shape_of
 
 
@@ -59,7 +59,7 @@ def open_program(plan: Plan, work: Work, sandbox: Sandbox) -> Iterator[Program]:
     cells = graded_cells(work, plan.interface.names)
     sources = [statement.text for cell in cells for _, statement in cell] + list(work.modules.values())
     sources += [test.cell.code for check in plan.checks for test in check.tests]
-    module_name = "__main__" if work.runs_as_main(plan.interface) else plan.name
+    module_name = "__main__" if runs_as_main(work, plan.interface) else plan.name
     uploads = work.data | {name: source.encode(errors="replace") for name, source in work.modules.items()}
     server = sandbox.server(extras_for(sources))
     with RemoteSession(server, module_name, plan.limits, uploads, plan.files) as session:

@@ -58,10 +58,6 @@ class Work:
     def from_source(cls, file: str, source: str) -> "Work":
         return cls(file, (Cell(source, source),))
 
-    def runs_as_main(self, interface: "Interface") -> bool:
-        """A script's `if __name__ == "__main__"` part is for us only where it may compute an answer."""
-        return bool(interface.variables) or not interface.names or any(cell.number for cell in self.cells)
-
 
 @dataclass(frozen=True)
 class Interface:

@@ -1,6 +1,7 @@
 """What code counts on at home or in Jupyter, and the sandbox would lack. The server sets it up once."""
 
 import builtins
+import getpass
 import multiprocessing.context
 import os
 import sys
@@ -28,4 +29,5 @@ def provide() -> None:
     sys.modules["otter"] = _Otter("otter")
     # A ThreadPool takes a lock that processes could share, which needs shared memory. A child is one process.
     multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[assignment,method-assign,return-value]
+    os.getlogin = getpass.getuser = lambda: "student"  # A child has no terminal, and cannot read /etc/passwd.
     os.cpu_count = lambda: _CORES

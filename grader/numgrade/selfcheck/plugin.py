@@ -25,6 +25,7 @@ from numgrade.selfcheck.bundle import ARCHIVE, SEED, Bundle, read_bundle
 from numgrade.selfcheck.console import cannot_check, report_parts
 from numgrade.selfcheck.grading_warnings import script_warnings
 from numgrade.selfcheck.local_session import LocalSession
+from numgrade.source.graded_code import runs_as_main
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -84,9 +85,8 @@ class _Exercise(pytest.File):
         plan = bundle.plan(tuple(check for check in self._checks if check.name in selected))
         work = self._read(file)
         self.warnings += script_warnings(plan, work)
-        module = sys.modules[bundle.name] = ModuleType(
-            "__main__" if work.runs_as_main(plan.interface) else bundle.name
-        )
+        module_name = "__main__" if runs_as_main(work, plan.interface) else bundle.name
+        module = sys.modules[bundle.name] = ModuleType(module_name)
         module.__file__ = str(file)
         expose_lapack()
         try:

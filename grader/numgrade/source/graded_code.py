@@ -4,7 +4,8 @@ import ast
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from numgrade.model.work import Work
+from numgrade.model.work import Interface, Work
+from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Located, Statement, is_placeholder, root_name, split_statements
 
 # A whole class hands in the handout's own cells. A long one's syntax tree is too large to keep.
@@ -35,6 +36,20 @@ def graded_cells(work: Work, names: Collection[str]) -> list[list[Located]]:
             if not _imports_numgrade(statement) and not _is_about(statement, ours):
                 kept[index].append((cell_file(work, index), statement))
     return kept
+
+
+def runs_as_main(work: Work, interface: Interface) -> bool:
+    """Whether the `if __name__ == "__main__"` part runs. In a script of functions alone, only if they need it."""
+    if interface.variables or not interface.names or any(cell.number for cell in work.cells):
+        return True
+    statements = [statement for cell in graded_cells(work, interface.names) for _, statement in cell]
+    guarded = [
+        s for s in statements if isinstance(s.node, ast.If) and "__main__" in s.text.partition("\n")[0]
+    ]
+    only_there = {name for s in guarded for name in s.binds}
+    only_there.difference_update(*(s.binds for s in statements if s not in guarded))
+    needed = (statements[i] for i in needed_for(interface.names, statements)) if only_there else ()
+    return any(only_there & s.reads for s in needed if s.is_definition)
 
 
 def split_cell(code: str) -> list[Statement]:
