@@ -213,8 +213,8 @@ def test_a_whole_nbgrader_course_with_markers_of_its_own(bring_in):
         (question("name: [q", "?", code("1")), "cell 1: its settings are not YAML"),
         (question("name: q\npoints: many", "?", code("1"), code("1")), "cell 1: the points of q do not fit"),
         (question("name: q", "?", code("1"), code("1 +")), "cell 7: this test is not valid Python"),
-        (saved(HOMEWORK)[:99], "is no notebook"),
-        (saved(HOMEWORK).replace('"python"', '"R"'), "is in R"),
+        (saved(HOMEWORK)[:99], "is cut off"),
+        (saved(HOMEWORK).replace('"python"', '"R"'), "other than Python"),
     ],
 )
 def test_what_cannot_be_imported_gets_one_line_and_nothing_is_written(bring_in, cells, problem):

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbconvert import PythonExporter
 
-from numgrade.intake.notebooks import read_notebook
 from numgrade.intake.scripts import script_cell
 from numgrade.model.work import Cell
 from numgrade.source.magics import cell_to_python, written_modules
+from numgrade.source.notebooks import read_notebook
 
 BODY = "def f():\n    return 7\n"
 

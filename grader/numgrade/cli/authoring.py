@@ -24,7 +24,7 @@ class Format(StrEnum):
     NOTEBOOK = "notebook"
 
 
-class Kind(StrEnum):
+class ExerciseKind(StrEnum):
     FUNCTION = "function"
     CLASS = "class"
     VARIABLES = "variables"
@@ -79,8 +79,8 @@ def init(
 def new(
     name: str,
     kind: Annotated[
-        Kind, typer.Option(help="What students write. A notebook holds a whole homework.")
-    ] = Kind.FUNCTION,
+        ExerciseKind, typer.Option(help="What students write. A notebook holds a whole homework.")
+    ] = ExerciseKind.FUNCTION,
     course: OwnCourse = None,
 ) -> None:
     """Add a small working exercise to your course, to be edited."""

@@ -55,9 +55,8 @@ def bare_plan(exercise: Exercise) -> Plan:
 def dry_run(exercise: Exercise, plan: Plan) -> list[CheckRun]:
     """The reference's runs, from which the plan learns its queries. Raises CourseError if a check fails."""
     session = Session({"__name__": "__main__", **plan.reference}, plan.limits.output_mib * MIB)
-    statements = [
-        ("<reference>", each) for each in split_statements(plan.source)
-    ]  # A probe may run them again.
+    # A probe may run them again.
+    statements = [("<reference>", each) for each in split_statements(plan.source)]
     runner = CheckRunner(plan, Program(session, statements=statements))
     with beside(plan.files):
         runs = [runner.run(check) for check in plan.checks]

@@ -25,10 +25,8 @@ def pinned(course_files: Iterable[Path], cells: Iterable[str] = ()) -> list[str]
     providers = metadata.packages_distributions()
     imported = {name for module in _imported(course_files, cells) for name in providers.get(module, ())}
     pending = [Requirement(name) for name in (*FOR_GRADING.split(), *imported)]
-    pins: dict[str, str] = {
-        "numgrade": "",
-        "otter-grader": "",
-    }  # One travels in the zip, and stands in for the other.
+    # numgrade travels in the zip, and stands in for otter.
+    pins = {"numgrade": "", "otter-grader": ""}
     while pending:
         requirement = pending.pop()
         if (name := canonicalize_name(requirement.name)) in pins:

@@ -7,17 +7,10 @@ from functools import partial
 import msgspec
 
 from numgrade.grading.store import Store
-from numgrade.intake.entries import (
-    MOST_ENTRIES,
-    MOST_FOLDER_LEVELS,
-    TOO_DEEP,
-    TOO_MANY,
-    Entry,
-    Unreadable,
-    refuse,
-)
+from numgrade.intake.entries import MOST_ENTRIES, MOST_FOLDER_LEVELS, TOO_DEEP, TOO_MANY, Entry, refuse
 from numgrade.intake.names import is_litter
 from numgrade.intake.uploads import Part
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message
 from numgrade.model.people import Person, Stamp

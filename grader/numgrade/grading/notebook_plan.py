@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from numgrade.checks.plan import Check, Plan
 from numgrade.course.model import Exercise
-from numgrade.course.notebook.structure import Role, ScoredTests, SourceNotebook, is_skipped
+from numgrade.course.notebook.structure import Role, ScoredTests, SourceNotebook
 from numgrade.grading.unit import grade_work
 from numgrade.model.findings import Finding
 from numgrade.model.grades import Grade
@@ -56,7 +56,7 @@ def work_of(exercise: Exercise, answers: Mapping[str, str]) -> Work:
     for cell in exercise.notebook.cells:
         if cell.role is Role.TEST:
             positions |= {check.name: len(cells) for check in cell.checks}
-        elif cell.is_code and not is_skipped(cell.saved.metadata):
+        elif cell.is_code and not cell.saved.is_skipped:
             text = answers.get(cell.name, cell.solved) if cell.role is Role.ANSWER else cell.released
             cells.append(Cell(text, cell_to_python(text), cell.saved.number))
     modules = written_modules(cell.text for cell in cells)

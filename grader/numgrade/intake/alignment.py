@@ -10,11 +10,11 @@ from functools import cached_property, lru_cache
 
 from numgrade.course.notebook import nbgrader_source, otter_master
 from numgrade.course.notebook.release import cell_ids, translated
-from numgrade.course.notebook.structure import Role, SourceNotebook, is_skipped
-from numgrade.intake.notebooks import NotebookCell, text_at
+from numgrade.course.notebook.structure import Role, SourceNotebook
 from numgrade.model.messages import Catalog
 from numgrade.model.work import Cell, Work
 from numgrade.source.magics import cell_to_python
+from numgrade.source.notebooks import NotebookCell, text_at
 
 _STUBS = [*nbgrader_source.CODE_STUB.split("\n"), nbgrader_source.TEXT_STUB, otter_master.TEXT_STUB, "..."]
 # What the two tools add to a release.
@@ -95,16 +95,14 @@ class Alignment:
         if i is not None and (self._source[i].is_code == cell.is_code or self._source[i].part):
             self._copies.setdefault(i, []).append(j)
         questions = _OTTER_CHECK.findall(cell.text) if cell.is_code else []
-        for question in filter(None, [*questions, text_at(cell.saved, "metadata", "otter", "tests")]):
+        for question in filter(None, [*questions, text_at(cell.metadata, "otter", "tests")]):
             if (test := by_label.get(otter_master.check_cell_name(question))) is not None:
                 self._calls[test] = j
 
     def _chosen(self, i: int, copies: list[int]) -> int:
         """Students copy a cell to write in the copy, so the original is one that is as it was released."""
         unchanged = [j for j in copies if self._is_unchanged(i, j)] or copies
-        originals = [
-            j for j in unchanged if self._cells[j].saved.get("id") == self._release.ids[i]
-        ] or unchanged
+        originals = [j for j in unchanged if self._cells[j].id == self._release.ids[i]] or unchanged
         return {Role.ANSWER: copies[-1], Role.TEST: originals[-1]}.get(self._source[i].role, originals[0])
 
     def _match_repeated_texts(self) -> None:
@@ -157,10 +155,7 @@ class Alignment:
         ordered = {
             (j, 0, 0): Cell(cell.text, _python(cell.text), cell.number)
             for j, cell in enumerate(self._cells)
-            if cell.is_code
-            and not (
-                self._is_a_test(j) or self._is_superseded_stub(j) or is_skipped(cell.saved.get("metadata"))
-            )
+            if cell.is_code and not (self._is_a_test(j) or self._is_superseded_stub(j) or cell.is_skipped)
         }
         tests = {}
         for i, source in enumerate(self._source):

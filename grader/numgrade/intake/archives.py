@@ -14,7 +14,8 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
-from numgrade.intake.entries import Entry, Unreadable, readable_name
+from numgrade.intake.entries import Entry, readable_name
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message, say
 

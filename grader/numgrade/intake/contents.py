@@ -6,17 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from numgrade.intake.archives import list_archive, too_large
-from numgrade.intake.entries import (
-    MOST_ENTRIES,
-    MOST_FOLDER_LEVELS,
-    TOO_DEEP,
-    TOO_MANY,
-    Entry,
-    Unreadable,
-    refuse,
-)
+from numgrade.intake.entries import MOST_ENTRIES, MOST_FOLDER_LEVELS, TOO_DEEP, TOO_MANY, Entry, refuse
 from numgrade.intake.names import CODE, Kind, is_litter, is_set_aside, kind_of
 from numgrade.intake.uploads import Upload
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import MIB, Limits
 from numgrade.model.messages import printable
 from numgrade.model.people import Stamp

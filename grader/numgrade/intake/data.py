@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from numgrade.intake.candidates import Candidate
 from numgrade.intake.contents import File
-from numgrade.intake.entries import Unreadable
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.names import CODE, Kind, without_copy_marks
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import MIB
 from numgrade.model.messages import say
 

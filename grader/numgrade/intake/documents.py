@@ -7,15 +7,15 @@ from functools import cached_property
 
 from numgrade.course.model import Exercise
 from numgrade.intake.contents import File
-from numgrade.intake.entries import Unreadable
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.names import CODE, Kind, named_for, split_name, without_exercises
-from numgrade.intake.notebooks import JSON_NOTEBOOK, NotebookCell, read_notebook
 from numgrade.intake.scripts import script_cell, script_text
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import MIB, Limits
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Cell
 from numgrade.source.magics import cell_to_python, file_written, written_modules
+from numgrade.source.notebooks import JSON_NOTEBOOK, NotebookCell, read_notebook
 from numgrade.source.statements import Statement, split_statements
 
 MOST_CANDIDATES = 200

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from numgrade.intake.archives import list_zip
-from numgrade.intake.entries import Entry, Unreadable, list_folder
+from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.names import (
     CODE,
     Kind,
@@ -21,7 +21,7 @@ from numgrade.intake.names import (
     without_exercises,
 )
 from numgrade.intake.uploads import Layout, Part, Upload
-from numgrade.model.errors import UsageError
+from numgrade.model.errors import Unreadable, UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import printable
 from numgrade.model.people import Person, Stamp

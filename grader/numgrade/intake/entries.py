@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NoReturn
 
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import MIB
 from numgrade.model.messages import Message, say
 
@@ -20,13 +21,6 @@ MOST_FOLDER_LEVELS = 100
 TOO_MANY = say("the upload holds more than %(limit)s files", limit=MOST_ENTRIES)
 TOO_DEEP = say("it lies too deep in folders or archives")
 NOT_A_FILE = say("it is a link or a device, not a plain file")
-
-
-class Unreadable(Exception):
-    """A file that we cannot read. `cause` completes the sentence "It could not be read: ..."."""
-
-    def __init__(self, cause: Message) -> None:
-        self.cause = cause
 
 
 def refuse(cause: Message = NOT_A_FILE) -> NoReturn:

@@ -11,12 +11,12 @@ from numgrade.intake.contents import File, list_files
 from numgrade.intake.data import data_files, edited_supplies, read_data
 from numgrade.intake.definitions import attempted_in
 from numgrade.intake.documents import NOT_PYTHON, Document, could_not_read, read_documents
-from numgrade.intake.entries import Unreadable
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.modules import Modules
 from numgrade.intake.names import CODE, Kind
 from numgrade.intake.uploads import Upload
 from numgrade.intake.written import is_answer_sheet, written_answer
+from numgrade.model.errors import Unreadable
 from numgrade.model.messages import Message, say
 from numgrade.model.people import Stamp
 from numgrade.model.work import Work

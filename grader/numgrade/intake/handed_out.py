@@ -11,9 +11,9 @@ from numgrade.course.notebook.structure import Role
 from numgrade.course.stubs import notebook_text, readme_text, render_module
 from numgrade.course.texts import own_catalog, rules_text
 from numgrade.intake.alignment import Alignment, Release, aligned
-from numgrade.intake.notebooks import NotebookCell
 from numgrade.model.errors import CourseError
 from numgrade.model.messages import LANGUAGES
+from numgrade.source.notebooks import NotebookCell
 from numgrade.source.statements import Statement, split_statements
 
 _CELL_MARK = re.compile(r"<!--\s*(?:answer:\s*\w+|replace this line)\s*-->")

@@ -3,7 +3,7 @@
 import re
 from importlib.util import decode_source
 
-from numgrade.intake.entries import Unreadable
+from numgrade.model.errors import Unreadable
 from numgrade.model.messages import say
 from numgrade.model.work import Cell
 from numgrade.source.magics import cell_to_python, ipython_call, lines_to_python, wraps_code, written_modules

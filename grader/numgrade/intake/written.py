@@ -13,9 +13,9 @@ from numgrade.intake.documents import Document
 from numgrade.intake.entries import digest
 from numgrade.intake.handed_out import handed_out
 from numgrade.intake.names import Kind
-from numgrade.intake.notebooks import NotebookCell
 from numgrade.model.limits import Limits
 from numgrade.model.work import Cell
+from numgrade.source.notebooks import NotebookCell
 from numgrade.source.statements import Statement
 
 # Five words in a row, or a dozen characters of a script that has no spaces.
@@ -54,9 +54,8 @@ def written_answer(
         if other.unread and is_shown and other.file.kind is not Kind.DATA:
             texts.append(stand_in(other.file))
     if not texts and exercise.notebook and part not in exercise.notebook.answers:
-        texts.append(
-            "[Nothing was added below this task.]"
-        )  # A task may be done anywhere, so a person looks.
+        # A task may be done anywhere, so a person looks.
+        texts.append("[Nothing was added below this task.]")
     cells = {passage.cell for document, passage in found if document is work and passage.cell}
     return "\n\n".join(dict.fromkeys(texts)), tuple(sorted(cells))
 

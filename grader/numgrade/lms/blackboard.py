@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from numgrade.intake.entries import Entry, Unreadable
+from numgrade.intake.entries import Entry
 from numgrade.intake.uploads import Part, by_attempt
 from numgrade.lms.gradebook import Column, Gradebook, cells_at, has_decimal_comma
+from numgrade.model.errors import Unreadable
 from numgrade.model.people import Person, Stamp
 from numgrade.render.spreadsheet import Sheet
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from numgrade.intake.entries import Entry, Unreadable
+from numgrade.intake.entries import Entry
 from numgrade.intake.uploads import Part, by_attempt
-from numgrade.model.errors import UsageError
+from numgrade.model.errors import Unreadable, UsageError
 from numgrade.model.people import Person, Stamp
 
 _METADATA = "submission_metadata.yml"

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from numgrade.grading.kept_files import as_part, kept_files
 from numgrade.grading.store import Store
 from numgrade.intake.contents import list_files
-from numgrade.intake.entries import Unreadable
 from numgrade.intake.uploads import Upload
 from numgrade.intake.written import stand_in
 from numgrade.marks.book import Student
+from numgrade.model.errors import Unreadable
 from numgrade.model.limits import Limits
 from numgrade.reports.safe_html import PICTURE
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from numgrade.model.messages import Message
+
 
 class UsageError(Exception):
     """The command cannot run as it was given. The message names the cause and the cure."""
@@ -13,6 +15,13 @@ class CourseError(UsageError):
     @classmethod
     def at(cls, file: Path | str, line: int | None, problem: str) -> "CourseError":
         return cls(f"{file}:{line or 1}: {problem}")
+
+
+class Unreadable(Exception):
+    """A file that we cannot read. `cause` completes the sentence "It could not be read: ..."."""
+
+    def __init__(self, cause: Message) -> None:
+        self.cause = cause
 
 
 class GradingFault(Exception):

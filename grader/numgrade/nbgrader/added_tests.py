@@ -13,9 +13,9 @@ from numgrade.course.model import Exercise, files_in
 from numgrade.course.notebook.reading import read_source_notebook, with_markers
 from numgrade.grading.notebook_plan import notebook_plan
 from numgrade.intake.alignment import Release, lined_up
-from numgrade.intake.notebooks import JSON_NOTEBOOK, read_notebook
 from numgrade.model.errors import UsageError
 from numgrade.model.work import Work
+from numgrade.source.notebooks import JSON_NOTEBOOK, read_notebook
 
 
 @dataclass(frozen=True)

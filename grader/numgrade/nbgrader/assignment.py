@@ -23,8 +23,7 @@ from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.model.messages import Catalog
 from numgrade.nbgrader.added_tests import AddedTests, read_added_tests
-from numgrade.nbgrader.cells import exercise_of, grade_id, is_test
-from numgrade.nbgrader.repair import grade_id_of
+from numgrade.nbgrader.cells import exercise_of, grade_id, grade_id_of, is_test
 from numgrade.nbgrader.settings import FILE, read_settings, secret_seed
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections

@@ -24,10 +24,10 @@ from numgrade.intake.finding_work import Found
 from numgrade.model.errors import UsageError
 from numgrade.model.grades import Grade
 from numgrade.nbgrader.assignment import Assignment, open_assignment
-from numgrade.nbgrader.cells import exercise_named, exercise_of, is_test, written_id
+from numgrade.nbgrader.cells import exercise_named, exercise_of, grade_id_of, is_test, written_id
 from numgrade.nbgrader.gradebook import assignment_names, collected, correct_timestamp, marked_cells, withhold
 from numgrade.nbgrader.outputs import cell_outputs
-from numgrade.nbgrader.repair import fill_in_answers, grade_id_of, repaired
+from numgrade.nbgrader.repair import fill_in_answers, repaired
 from numgrade.nbgrader.resubmissions import REPLACED, note_graded, outdated_hand_scores, set_aside
 
 # `repaired` does the work of these, and also on notebooks that make them fail.

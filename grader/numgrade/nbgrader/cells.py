@@ -12,13 +12,17 @@ def grade_id(exercise: str) -> str:
     return _PREFIX + exercise
 
 
+def grade_id_of(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
 def written_id(exercise: Exercise, part: str) -> str:
     return part if exercise.notebook else f"numgrade_written-{exercise.name}-{part}"
 
 
 def exercise_of(cell: NotebookNode) -> str | None:
     """The exercise that `cell` grades, if it is a test cell of ours."""
-    return exercise_named(cell.metadata.nbgrader.get("grade_id", "")) if is_test(cell) else None
+    return exercise_named(grade_id_of(cell)) if is_test(cell) else None
 
 
 def exercise_named(grade_id: str) -> str | None:

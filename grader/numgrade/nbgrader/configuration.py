@@ -16,9 +16,8 @@ _OURS = {
     "GenerateAssignment": "numgrade.nbgrader.release.ReleaseExporter",
     "Autograde": "numgrade.nbgrader.autograde.AutogradeExporter",
 }
-_FEEDBACK = {
-    "GenerateFeedback": "numgrade.nbgrader.feedback.FeedbackExporter"
-}  # Unless the course has its own.
+# Unless the course has its own.
+_FEEDBACK = {"GenerateFeedback": "numgrade.nbgrader.feedback.FeedbackExporter"}
 
 
 def read_configuration(course_dir: Path) -> Config:

@@ -12,10 +12,13 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
+from nbformat.v4.rwbase import rejoin_lines
 from nbgrader.utils import compute_checksum, is_grade, is_solution, is_task
 
+from numgrade.model.errors import Unreadable
 from numgrade.model.messages import Catalog, say
-from numgrade.nbgrader.cells import exercise_of
+from numgrade.nbgrader.cells import exercise_of, grade_id_of
+from numgrade.source.notebooks import NotebookCell, read_notebook
 
 _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell}
 _PUT_BACK = say("This cell was not in the notebook that was handed in. The answer may be in another cell.")
@@ -44,7 +47,8 @@ def repaired(file: Path, marked: Sequence[NotebookNode], catalog: Catalog) -> No
             cells.append(original)
     for number, cell in enumerate(cells, 1):
         cell.id = f"cell-{number}"
-    return new_notebook(cells=cells, metadata={"language_info": {"name": "python"}})
+    # A file stores long texts as lists of lines.
+    return rejoin_lines(new_notebook(cells=cells, metadata={"language_info": {"name": "python"}}))
 
 
 def fill_in_answers(notebook: NotebookNode, answers: Mapping[str, str]) -> None:
@@ -57,37 +61,29 @@ def fill_in_answers(notebook: NotebookNode, answers: Mapping[str, str]) -> None:
             cell.source = answer
 
 
-def read_cells(file: Path) -> list[NotebookNode]:
+def read_cells(file: Path) -> Sequence[NotebookCell]:
+    """Empty for a file that cannot be read. Intake names the cause."""
     try:
-        notebook = nbformat.reader.reads(file.read_text(encoding="utf-8-sig"))
-        return [cell for cell in nbformat.convert(notebook, 4).cells if isinstance(cell, NotebookNode)]
-    except Exception:
-        # nbformat fails in many ways on a broken file. Intake reads it by itself, and names the cause.
-        return []
+        return read_notebook(file.read_bytes())
+    except (OSError, Unreadable):
+        return ()
 
 
-def _plain_copy(cell: NotebookNode, keep_outputs: bool) -> NotebookNode:
-    plain = _NEW_CELL.get(str(cell.get("cell_type")), new_raw_cell)(str(cell.get("source", "")))
-    key = "outputs" if plain.cell_type == "code" else "attachments"
-    if key in cell and (keep_outputs or key == "attachments"):
+def _plain_copy(cell: NotebookCell, keep_outputs: bool) -> NotebookNode:
+    """Without metadata, and with its outputs or attachments only if they are valid."""
+    plain = _NEW_CELL.get(cell.kind, new_raw_cell)(cell.text)
+    key, saved = ("outputs", cell.outputs) if cell.kind == "code" else ("attachments", cell.attachments)
+    if saved and (keep_outputs or key == "attachments"):
         with suppress(nbformat.ValidationError):
-            nbformat.v4.nbbase.validate({**plain, key: cell[key]}, f"{plain.cell_type}_cell")
-            plain[key] = cell[key]
+            nbformat.v4.nbbase.validate({**plain, key: saved}, f"{plain.cell_type}_cell")
+            plain[key] = nbformat.from_dict(saved)
     return plain
 
 
-def _stands_for(cell: NotebookNode, original: NotebookNode) -> bool:
-    if cell.get("cell_type") != original.cell_type:
+def _stands_for(cell: NotebookCell, original: NotebookNode) -> bool:
+    if cell.kind != original.cell_type:
         return False
     if exercise_of(original):
         # A test cell that the student wrote in stays theirs, and a fresh one is added.
-        return str(cell.get("source")).split() == original.source.split()
-    return grade_id_of(cell) == original.metadata.nbgrader.grade_id
-
-
-def grade_id_of(cell: NotebookNode) -> str:
-    """Empty where a student's cell has none."""
-    match cell:
-        case {"metadata": {"nbgrader": {"grade_id": str(name)}}}:
-            return name
-    return ""
+        return cell.text.split() == original.source.split()
+    return cell.grade_id == grade_id_of(original)

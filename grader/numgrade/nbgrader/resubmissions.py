@@ -10,7 +10,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from numgrade.course.model import files_in
 from numgrade.nbgrader.gradebook import collected, is_ours
-from numgrade.nbgrader.repair import grade_id_of, read_cells
+from numgrade.nbgrader.repair import read_cells
 
 REPLACED = "numgrade-replaced-scores.csv"
 _GRADED = ".numgrade-graded"  # In a student's autograded folder: the digest of what they had handed in.
@@ -66,13 +66,9 @@ def set_aside(grade: Grade, layout: CourseDirectory) -> None:
     grade.manual_score, grade.auto_score, grade.needs_manual_grade = None, None, True
 
 
-def _answers(file: Path) -> Mapping[str, list]:
-    """What a marker saw of each cell: its text, and its saved pictures and tables."""
-    return {
-        grade_id_of(cell): [cell.get("source"), cell.get("attachments") or None]
-        + [output.get("data") for output in cell.get("outputs") or () if isinstance(output, dict)]
-        for cell in read_cells(file)
-    }
+def _answers(file: Path) -> Mapping[str, tuple]:
+    """What a marker saw of each cell: its text, its pictures and its output."""
+    return {cell.grade_id: (cell.text, cell.pictures, cell.printed) for cell in read_cells(file)}
 
 
 def _folders(layout: CourseDirectory, assignment: str, student: str) -> list[Path]:

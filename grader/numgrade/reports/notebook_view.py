@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from markupsafe import Markup
 
-from numgrade.intake.entries import Unreadable
-from numgrade.intake.notebooks import NotebookCell, output_data, read_notebook, text_at
+from numgrade.model.errors import Unreadable
 from numgrade.model.messages import printable
 from numgrade.model.work import Work
 from numgrade.reports.safe_html import LONGEST, PICTURE, clean_html, markdown_html, shortened
+from numgrade.source.notebooks import NotebookCell, output_data, read_notebook, text_at
 
 _MOST_OUTPUTS = 100  # Of one cell.
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
@@ -66,7 +66,7 @@ def _shown(cell: NotebookCell) -> ShownCell:
         outputs = [_output(output) for output in cell.outputs[:_MOST_OUTPUTS]]
         outputs += [Output("unshown")] * (len(cell.outputs) > _MOST_OUTPUTS)
         return ShownCell(cell.number, cell.text, None, tuple(outputs), cell.labels)
-    if cell.saved.get("cell_type") == "raw":
+    if cell.kind == "raw":
         return ShownCell(cell.number, cell.text, Markup(), (_text(cell.text),))
     attachments = {name: _picture(bundle) for name, bundle in cell.attachments.items()}
     return ShownCell(cell.number, cell.text, markdown_html(cell.text, attachments))

@@ -8,7 +8,6 @@ from itertools import takewhile
 from numgrade.course.notebook.structure import (
     CellMistake,
     Role,
-    SavedCell,
     ScoredTests,
     SourceCell,
     SourceNotebook,
@@ -16,12 +15,13 @@ from numgrade.course.notebook.structure import (
 )
 from numgrade.course.settings import Written
 from numgrade.model.work import Cell, NotebookTest
+from numgrade.source.notebooks import NotebookCell
 
 CODE_STUB, TEXT_STUB = "# YOUR CODE HERE\nraise NotImplementedError()", "YOUR ANSWER HERE"
 _MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 
 
-def read_nbgrader(saved: Sequence[SavedCell]) -> SourceNotebook:
+def read_nbgrader(saved: Sequence[NotebookCell]) -> SourceNotebook:
     cells: list[SourceCell] = []
     written: dict[str, Written] = {}
     for one in saved:
@@ -35,22 +35,17 @@ def read_nbgrader(saved: Sequence[SavedCell]) -> SourceNotebook:
     return SourceNotebook("nbgrader", tuple(cells), written)
 
 
-def _source_cell(saved: SavedCell) -> SourceCell:
+def _source_cell(saved: NotebookCell) -> SourceCell:
     """A region that is secret is cut from any cell, also where nbgrader would object to the cell's type."""
-    marks, lines = _marks(saved), list(_regions(saved))
+    marks, lines = saved.nbgrader, list(_regions(saved))
     regions = {region for region, _ in lines}
     points = _points(saved)
     is_answer = marks.get("solution") or ("SOLUTION" in regions and not marks.get("grade") and not points)
     is_test = saved.kind == "code" and not marks.get("task") and not is_answer
     is_test = is_test and (marks.get("grade") or "HIDDEN TESTS" in regions)
-    name = (
-        str(marks.get("grade_id") or "")
-        if any(marks.get(k) for k in ("grade", "solution", "locked", "task"))
-        else ""
-    )
-    name = name or (
-        f"{'test' if is_test else 'cell'}-{saved.number}" if is_answer or is_test or points else ""
-    )
+    name = saved.grade_id if any(map(marks.get, ("grade", "solution", "locked", "task"))) else ""
+    if not name and (is_answer or is_test or points):
+        name = f"{'test' if is_test else 'cell'}-{saved.number}"
     stub = CODE_STUB if saved.kind == "code" else TEXT_STUB
     released = _released(lines, stub) if "SOLUTION" in regions or not is_answer else stub
     if is_test and re.search(r"(?m)^\s*#.*\bAUTOTEST ", saved.text):
@@ -66,13 +61,8 @@ def _source_cell(saved: SavedCell) -> SourceCell:
     return SourceCell(saved, role, released, solved, name, part=name if points else "")
 
 
-def _marks(saved: SavedCell) -> dict:
-    marks = saved.metadata.get("nbgrader")
-    return marks if isinstance(marks, dict) else {}
-
-
-def _points(saved: SavedCell) -> float:
-    marks = _marks(saved)
+def _points(saved: NotebookCell) -> float:
+    marks = saved.nbgrader
     if not (marks.get("grade") or marks.get("task")):
         return 0
     try:
@@ -84,7 +74,7 @@ def _points(saved: SavedCell) -> float:
     return points
 
 
-def _regions(saved: SavedCell) -> Iterator[tuple[str, str]]:
+def _regions(saved: NotebookCell) -> Iterator[tuple[str, str]]:
     """Each line, after the name of the region that it lies in or marks, if any."""
     opened: list[str] = []
     for line in saved.text.split("\n"):

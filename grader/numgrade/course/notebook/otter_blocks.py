@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from numgrade.course.notebook.otter_markup import settings_in
-from numgrade.course.notebook.structure import CellMistake, SavedCell
+from numgrade.course.notebook.structure import CellMistake
+from numgrade.source.notebooks import NotebookCell
 
 _MARKER = re.compile(r"(?i)\s*#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)\b")
 _FENCED = re.compile(r"(?ms)^[ \t]*```otter[ \t]*\n(.*?)^[ \t]*```[ \t]*$")
@@ -17,33 +18,33 @@ _OLD_SOLUTION = re.compile(r"(?im)^(?:<strong>|\*\*)solution:?(?:</strong>|\*\*)
 
 
 @dataclass
-class Question:
-    start: SavedCell
+class OtterQuestion:
+    start: NotebookCell
     settings: dict[str, Any]
     # Each with its block: QUESTION, PROMPT, SOLUTION or TESTS.
-    cells: list[tuple[str, SavedCell]] = field(default_factory=list)
+    cells: list[tuple[str, NotebookCell]] = field(default_factory=list)
 
 
 @dataclass
 class Master:
-    parts: list[SavedCell | Question] = field(default_factory=list)
+    parts: list[NotebookCell | OtterQuestion] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)
 
 
-def is_master(cells: Sequence[SavedCell]) -> bool:
+def is_master(cells: Sequence[NotebookCell]) -> bool:
     return any(
         re.search(r"(?m)^(?:#\s+| *``` *\n *)BEGIN QUESTION\b", cell.text) and "nbgrader" not in cell.metadata
         for cell in cells
     )
 
 
-def find_questions(cells: Sequence[SavedCell]) -> Master:
+def find_questions(cells: Sequence[NotebookCell]) -> Master:
     cells = [cell for cell in cells if not _IGNORED.match(cell.text)]
     is_old = any(cell.kind == "markdown" and _OLD_BLOCK.search(cell.text) for cell in cells)
     return _by_order(cells) if is_old else _by_markers([piece for cell in cells for piece in _unfenced(cell)])
 
 
-def _unfenced(cell: SavedCell) -> Iterator[SavedCell]:
+def _unfenced(cell: NotebookCell) -> Iterator[NotebookCell]:
     """A fenced `otter` block in Markdown stands for a raw cell."""
     pieces = _FENCED.split(cell.text) if cell.kind == "markdown" else [cell.text]
     if len(pieces) == 1:
@@ -54,9 +55,9 @@ def _unfenced(cell: SavedCell) -> Iterator[SavedCell]:
             yield replace(cell, kind="raw" if i % 2 else "markdown", text=text.strip("\n"), id="")
 
 
-def _by_markers(cells: Sequence[SavedCell]) -> Master:
+def _by_markers(cells: Sequence[NotebookCell]) -> Master:
     master = Master()
-    questions: list[Question] = []
+    questions: list[OtterQuestion] = []
     opened: list[str] = []
     for cell in cells:
         marker = _MARKER.match(cell.text)
@@ -77,7 +78,7 @@ def _by_markers(cells: Sequence[SavedCell]) -> Master:
             opened.pop()
         elif marker[1].upper() == "BEGIN" and len(opened) == (0 if marker[2].upper() == "QUESTION" else 1):
             if not opened:
-                questions.append(Question(cell, settings_in(cell.text, cell)))
+                questions.append(OtterQuestion(cell, settings_in(cell.text, cell)))
                 master.parts.append(questions[-1])
             opened.append(marker[2].upper())
         else:
@@ -94,7 +95,7 @@ def _by_markers(cells: Sequence[SavedCell]) -> Master:
     return master
 
 
-def _by_order(cells: Sequence[SavedCell]) -> Master:
+def _by_order(cells: Sequence[NotebookCell]) -> Master:
     """A question is followed by its prompts if it is manual, by one solution, and by its tests."""
     master, question = Master(), None
     for cell in cells:
@@ -106,7 +107,7 @@ def _by_order(cells: Sequence[SavedCell]) -> Master:
         elif block:
             words = replace(cell, text=cell.text.replace(block[0], "").strip())
             master.parts.append(
-                question := Question(cell, settings_in(block[2], cell), [("QUESTION", words)])
+                question := OtterQuestion(cell, settings_in(block[2], cell), [("QUESTION", words)])
             )
         elif question and cell.kind == "code" and _OLD_TEST.match(cell.text):
             question.cells.append(("TESTS", cell))

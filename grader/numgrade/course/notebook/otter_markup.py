@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from numgrade.course.notebook.structure import CellMistake, SavedCell
+from numgrade.course.notebook.structure import CellMistake
 from numgrade.model.work import Cell, NotebookTest
+from numgrade.source.notebooks import NotebookCell
 
 _UNRELEASED = ("# SOLUTION NO PROMPT", "# BEGIN PROMPT", "# END PROMPT")
 # A marked line keeps its indent, and what it assigns to.
@@ -24,7 +25,7 @@ class OtterTest:
     shown: str  # The code that runs it on a student's machine. Empty if it is hidden.
 
 
-def settings_in(text: str, cell: SavedCell) -> dict[str, Any]:
+def settings_in(text: str, cell: NotebookCell) -> dict[str, Any]:
     import yaml  # Slow to import, and only otter's notebooks need it.
 
     try:
@@ -36,13 +37,13 @@ def settings_in(text: str, cell: SavedCell) -> dict[str, Any]:
     return settings
 
 
-def solved_text(cell: SavedCell) -> str:
+def solved_text(cell: NotebookCell) -> str:
     """Without the lines that set a seed: no student has those, and the assignment's seed takes their place."""
     lines = _without_blocks(cell.text.split("\n"), "IGNORE", cell)
     return "\n".join(line for line in lines if not line.rstrip().endswith(("# IGNORE", "# SEED")))
 
 
-def released_text(cell: SavedCell) -> str:
+def released_text(cell: NotebookCell) -> str:
     text = solved_text(cell)
     if cell.kind != "code" and "# BEGIN SOLUTION" not in text:
         return text
@@ -50,7 +51,7 @@ def released_text(cell: SavedCell) -> str:
     return "\n".join(_blanked(line) for line in lines if not line.rstrip().endswith(_UNRELEASED))
 
 
-def _without_blocks(lines: Sequence[str], word: str, cell: SavedCell, stub: str = "") -> Iterator[str]:
+def _without_blocks(lines: Sequence[str], word: str, cell: NotebookCell, stub: str = "") -> Iterator[str]:
     inside = False
     for line in lines:
         begins = re.match(rf"(\s*)#+\s*BEGIN {word}( NO PROMPT)?", line)
@@ -71,7 +72,7 @@ def _blanked(line: str) -> str:
     return line if not found else f"{found[1]}{found[2]} ..." if found[2] else f"{found[1]}..."
 
 
-def read_test(cell: SavedCell, is_doctest: bool) -> OtterTest:
+def read_test(cell: NotebookCell, is_doctest: bool) -> OtterTest:
     source = cell.text.strip()
     config = _TEST_CONFIG.match(source)
     settings = settings_in(config[1], cell) if config else {}
@@ -81,7 +82,7 @@ def read_test(cell: SavedCell, is_doctest: bool) -> OtterTest:
     except SyntaxError as error:
         raise CellMistake(cell.number, f"this test is not valid Python ({error.msg}). Correct it.") from None
     if is_doctest:
-        text = _doctest(statements, cell.output)
+        text = _doctest(statements, cell.printed)
         quoted = text.replace("\\", "\\\\").replace('"""', r"\"\"\"")
         shown = f'doctest.run_docstring_examples("""\n{quoted}\n""", globals())'
     elif statements and isinstance(function := statements[0], ast.FunctionDef):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from numgrade.course.notebook.otter_blocks import Question, find_questions
+from numgrade.course.notebook.otter_blocks import OtterQuestion, find_questions
 from numgrade.course.notebook.otter_markup import (
     is_points,
     read_test,
@@ -18,13 +18,13 @@ from numgrade.course.notebook.otter_markup import (
 from numgrade.course.notebook.structure import (
     CellMistake,
     Role,
-    SavedCell,
     ScoredTests,
     SourceCell,
     SourceNotebook,
     as_markdown,
 )
 from numgrade.course.settings import Written
+from numgrade.source.notebooks import NotebookCell
 
 TEXT_STUB = "_Type your answer here, replacing this text._"
 _NOT_CARRIED_OVER = {
@@ -38,7 +38,7 @@ _NOT_CARRIED_OVER = {
 }
 
 
-def read_otter(saved: Sequence[SavedCell], files: Path) -> SourceNotebook:
+def read_otter(saved: Sequence[NotebookCell], files: Path) -> SourceNotebook:
     """`files` is the folder of the files that go with it."""
     master = find_questions(saved)
     settings = _with_config_file(master.settings, files, saved[0])
@@ -50,7 +50,7 @@ def read_otter(saved: Sequence[SavedCell], files: Path) -> SourceNotebook:
     ]
     names: list[str] = []
     for part in master.parts:
-        if isinstance(part, SavedCell):
+        if isinstance(part, NotebookCell):
             cells.append(_given(part))
             continue
         if (name := name_of(part.settings.get("name", ""))) in ("", *names):
@@ -69,7 +69,7 @@ def read_otter(saved: Sequence[SavedCell], files: Path) -> SourceNotebook:
         elif part.settings.get("manual"):
             notes.append(f"{name} is manual, but its tests take all its points, so nobody marks it.")
     if instructions := str(_table(settings, "export_cell").get("instructions") or ""):
-        cells.append(SourceCell(SavedCell(len(saved), "markdown", instructions), Role.GIVEN, instructions))
+        cells.append(SourceCell(NotebookCell(len(saved), "markdown", instructions), Role.GIVEN, instructions))
     seed = _table(settings, "seed")
     if variable := seed.get("variable"):
         line, value = re.compile(rf"(?m)^([ \t]*{re.escape(variable)})\s*=(?!=).*"), seed.get("student_value")
@@ -100,7 +100,7 @@ def _paths(settings: dict[str, Any], *keys: str) -> tuple[str, ...]:
     return tuple(str(path) for value in values for path in (value if isinstance(value, list) else [value]))
 
 
-def _with_config_file(settings: dict[str, Any], files: Path, cell: SavedCell) -> dict[str, Any]:
+def _with_config_file(settings: dict[str, Any], files: Path, cell: NotebookCell) -> dict[str, Any]:
     for name in _paths(settings, "config_file"):
         file = next(filter(Path.is_file, (files / name, files / Path(name).name)), None)
         if not file:
@@ -121,7 +121,7 @@ def _seeding(settings: dict[str, Any]) -> str:
     return f"__import__('numpy').random.seed({value})\n__import__('random').seed({value})"
 
 
-def _given(cell: SavedCell) -> SourceCell:
+def _given(cell: NotebookCell) -> SourceCell:
     """otter would release a solution or a hidden test that lies outside its block."""
     if cell.kind == "code" and re.match(r"(?i)#+\s*hidden(?:\s+test)?\W*\n|.*BEGIN TEST CONFIG", cell.text):
         raise CellMistake(cell.number, "this test belongs to no question. Move it among a question's tests.")
@@ -131,7 +131,7 @@ def _given(cell: SavedCell) -> SourceCell:
     return SourceCell(cell, Role.ANSWER, released, solved, f"cell-{cell.number}")
 
 
-def _question(question: Question, name: str, is_written: bool) -> Iterator[SourceCell]:
+def _question(question: OtterQuestion, name: str, is_written: bool) -> Iterator[SourceCell]:
     """Its cells, but for the tests. Its answers are named q1, q1-2 and so on."""
     has_prompt, count = any(block == "PROMPT" for block, _ in question.cells), 0
     for block, cell in question.cells:
@@ -154,12 +154,12 @@ def _question(question: Question, name: str, is_written: bool) -> Iterator[Sourc
         )
 
 
-def _text(question: Question, wanted: str) -> str:
+def _text(question: OtterQuestion, wanted: str) -> str:
     cells = (cell for block, cell in question.cells if block == wanted)
     return "\n\n".join(as_markdown(solved_text(cell), cell.kind) for cell in cells).strip()
 
 
-def _tests(question: Question, name: str, is_doctest: bool) -> list[SourceCell]:
+def _tests(question: OtterQuestion, name: str, is_doctest: bool) -> list[SourceCell]:
     """The one cell in which all of a question's tests stand, if it has any."""
     saved = [
         cell
@@ -190,7 +190,7 @@ def _tests(question: Question, name: str, is_doctest: bool) -> list[SourceCell]:
     return [SourceCell(cell, Role.TEST, released, name=check_cell_name(name), checks=tuple(checks))]
 
 
-def _manual_points(question: Question, tests: Sequence[SourceCell]) -> float:
+def _manual_points(question: OtterQuestion, tests: Sequence[SourceCell]) -> float:
     """What its tests leave of a manual question's points."""
     if not question.settings.get("manual"):
         return 0

@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import Any
 
-from numgrade.course.notebook.structure import Role, SourceCell, SourceNotebook, is_skipped
+from numgrade.course.notebook.structure import Role, SourceCell, SourceNotebook
 from numgrade.model.messages import Catalog
 
 _PARAGRAPH = re.compile(r"(?m)^(?P<text>.*\S.*(?:\n.*\S.*)*)")
@@ -69,7 +69,7 @@ def _shows(cell: SourceCell, attachment: str) -> bool:
 
 
 def _metadata(cell: SourceCell, notebook: SourceNotebook) -> dict[str, Any]:
-    if is_skipped(cell.saved.metadata):
+    if cell.saved.is_skipped:
         return {"tags": ["otter_ignore"]}
     if not cell.name:
         return {}

@@ -1,12 +1,12 @@
-"""An instructor's notebook, as it is saved and as an exercise sees it, whichever tool it was written for."""
+"""An instructor's notebook, as an exercise sees it, whichever tool it was written for."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
 
 from numgrade.course.settings import Written
 from numgrade.model.work import NotebookTest
+from numgrade.source.notebooks import NotebookCell
 
 
 class CellMistake(Exception):
@@ -14,17 +14,6 @@ class CellMistake(Exception):
 
     def __init__(self, number: int, problem: str) -> None:
         super().__init__(f"cell {number}: {problem}")
-
-
-@dataclass(frozen=True)
-class SavedCell:
-    number: int  # Among all the cells, from 1.
-    kind: str  # The file's own word: code, markdown or raw.
-    text: str
-    id: str = ""
-    metadata: dict[str, Any] = field(default_factory=dict)
-    output: str = ""  # What it printed, and its value.
-    attachments: dict[str, Any] = field(default_factory=dict)
 
 
 class Role(Enum):
@@ -46,7 +35,7 @@ class ScoredTests:
 
 @dataclass(frozen=True)
 class SourceCell:
-    saved: SavedCell
+    saved: NotebookCell
     role: Role
     released: str  # What students get.
     solved: str = ""  # An answer with its solution.
@@ -56,7 +45,7 @@ class SourceCell:
 
     @property
     def is_code(self) -> bool:
-        return self.saved.kind == "code"
+        return self.saved.is_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +72,6 @@ class SourceNotebook:
         """Its first heading of the top level, if it has one."""
         prose = "\n".join(cell.released for cell in self.cells[:3] if not cell.is_code)
         return "".join(re.findall(r"(?m)^# +(.*\S)", prose)[:1])
-
-
-def is_skipped(metadata: object) -> bool:
-    """Whether a cell has the tag with which otter leaves it out of grading."""
-    tags = metadata.get("tags") if isinstance(metadata, dict) else None
-    return isinstance(tags, list) and "otter_ignore" in tags
 
 
 def as_markdown(text: str, kind: str) -> str:

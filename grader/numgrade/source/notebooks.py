@@ -5,44 +5,53 @@ nbformat takes over a second to import, and refuses notebooks whose code is perf
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from numgrade.intake.entries import Unreadable
+from numgrade.model.errors import Unreadable
 from numgrade.model.messages import say
 
 JSON_NOTEBOOK = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat|worksheets)')
 _PYTHON_LINE = re.compile(r"^[ \t]*+(?:def|import|from) \w", re.M)
-_OTHER_LANGUAGE = re.compile(r"'(?:language|name)': '(?i:i?r|julia|matlab|octave)\b")
+_OTHER_LANGUAGE = re.compile(r"(?i)'language': '(?!python)\w|'name': '(?:i?r|julia|matlab|octave)\b")
 _PROSE = ("markdown", "raw", "heading", "html", "text", "plaintext")
 
 
 @dataclass(frozen=True, eq=False)
 class NotebookCell:
     number: int  # Among all the cells, from 1.
+    kind: str  # The file's own word, such as code, markdown or raw.
     text: str
-    saved: Mapping[str, Any]  # As the file has it.
+    id: str = ""
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Sequence[Mapping[str, Any]] = ()
+    attachments: Mapping[str, Any] = field(default_factory=dict)  # Pasted pictures, by name.
 
     @property
     def is_code(self) -> bool:
-        return self.saved.get("cell_type") not in _PROSE
+        return self.kind not in _PROSE
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether it has the tag with which otter leaves a cell out of grading."""
+        tags = self.metadata.get("tags")
+        return isinstance(tags, list) and "otter_ignore" in tags
+
+    @property
+    def nbgrader(self) -> Mapping[str, Any]:
+        """nbgrader's metadata: its flags, points and id."""
+        return _object(self.metadata.get("nbgrader"))
+
+    @property
+    def grade_id(self) -> str:
+        return text_at(self.nbgrader, "grade_id")
 
     @property
     def labels(self) -> tuple[str, ...]:
         """Its ids: Colab keeps one in the metadata. A written part is labelled "written-PART", as its id is."""
-        paths = (["id"], ["metadata", "id"], ["metadata", "nbgrader", "grade_id"])
-        part = text_at(self.saved, "metadata", "numgrade", "written")
-        return (*(text_at(self.saved, *path) for path in paths), f"written-{part}")
-
-    @property
-    def outputs(self) -> list[Mapping[str, Any]]:
-        return _objects(self.saved.get("outputs"))
-
-    @property
-    def attachments(self) -> Mapping[str, Any]:
-        """The pictures that were pasted into it, by name."""
-        return _object(self.saved.get("attachments"))
+        part = text_at(self.metadata, "numgrade", "written")
+        return self.id, text_at(self.metadata, "id"), self.grade_id, f"written-{part}"
 
     @property
     def printed(self) -> str:
@@ -70,7 +79,7 @@ def read_notebook(content: bytes) -> tuple[NotebookCell, ...]:
         raise Unreadable(say("it is JSON, but has no notebook cells"))
     sheets = _objects(notebook.get("worksheets")) or [notebook]  # Versions 2 and 3 have worksheets.
     saved = [cell for sheet in sheets for cell in _objects(sheet.get("cells"))]
-    cells = tuple(NotebookCell(number, _source(cell), cell) for number, cell in enumerate(saved, 1))
+    cells = tuple(_cell(number, cell) for number, cell in enumerate(saved, 1))
     code = "\n".join(cell.text for cell in cells if cell.is_code)
     # Metadata is often wrong, so it counts only where the code does not look like Python either.
     if not _PYTHON_LINE.search(code) and (
@@ -92,6 +101,18 @@ def text_at(value: object, *keys: str) -> str:
         value = _object(value).get(key)
     text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
     return text.encode(errors="replace").decode()  # JSON can hold lone surrogates, and no file or pipe can.
+
+
+def _cell(number: int, saved: Mapping[str, Any]) -> NotebookCell:
+    return NotebookCell(
+        number,
+        kind=text_at(saved, "cell_type"),
+        text=_source(saved),
+        id=text_at(saved, "id"),
+        metadata=_object(saved.get("metadata")),
+        outputs=_objects(saved.get("outputs")),
+        attachments=_object(saved.get("attachments")),
+    )
 
 
 def _source(cell: Mapping[str, Any]) -> str:
