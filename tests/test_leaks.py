@@ -7,7 +7,7 @@ import pytest
 
 from numgrade import probes, strategies
 from numgrade.model.findings import CheckFailed
-from numgrade.probes.leaks.trials import trials
+from numgrade.probes.leaks.perturbation import trials
 
 CASES = strategies.fold_cases(np.random.default_rng(0))
 

@@ -46,7 +46,7 @@ def leaks(
     from numgrade.course.paths import BUNDLED
     from numgrade.grading.scheduler import Scheduler
     from numgrade.grading.studies import examine_studies, limits_for
-    from numgrade.instrument.studies.watch import Declared, HeldOut
+    from numgrade.instrument.studies.held_out import Declared, HeldOut
     from numgrade.intake.studies import find_studies
     from numgrade.model.files import write_whole
     from numgrade.reports.leaks import leaks_json, leaks_page, result_text, summary

@@ -3,21 +3,21 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from numgrade.checks.plan import Plan
 from numgrade.grading import worker
 from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.unit import open_program, our_failure
-from numgrade.instrument.studies.watch import HeldOut
+from numgrade.instrument.studies.held_out import Declared, HeldOut
 from numgrade.intake.entries import Unreadable
 from numgrade.intake.studies import Study
 from numgrade.model.findings import Finding, Note, Place
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Work
-from numgrade.probes.leaks.programs import examine, finding_of, reason_of
+from numgrade.probes.leaks.programs import columns_of, examine, finding_of, reason_of
 from numgrade.source.graded_code import graded_cells
 
 
@@ -58,6 +58,7 @@ def _examine(settings: worker.WorkerSettings, name: str, work: Work, watch: Held
     worker.protections(settings)
     sandbox = worker.current(settings).sandbox
     try:
+        watch = _with_times(watch, work)
         with open_program(Plan("study", limits=limits_for(watch.seconds)), work, sandbox) as program:
             verdict = examine(program, watch, [each for cell in graded_cells(work, ()) for each in cell])
     except Exception as error:
@@ -77,3 +78,15 @@ def _examine(settings: worker.WorkerSettings, name: str, work: Work, watch: Held
     )
     examined = tuple(dict.fromkeys(filter(None, map(program.place, reversed(verdict.scored_at)))))
     return StudyResult(name, "none-found", (), remark, examined, notes)
+
+
+def _with_times(watch: HeldOut, work: Work) -> HeldOut:
+    """The program need not load the time column, so its cells come from the file."""
+    for name, content in work.data.items() if watch.time else ():
+        if (
+            watch.time
+            and name.lower().endswith(".csv")
+            and (cells := columns_of(content).get(watch.time.name))
+        ):
+            return replace(watch, time=Declared(watch.time.name, cells))
+    return watch

@@ -30,7 +30,7 @@ class Call:
     line: Line
     expressions: list[Expression]
     changed: np.ndarray | None  # The changed rows of the data that it was handed, if any.
-    has_training_rows: bool  # Whether it was handed the right ones as well.
+    has_its_rows: bool  # Whether it was handed the right ones as well, or no data at all.
     chosen_at: Line | None  # Where it chose a fold's training rows, if changed ones are among them.
 
 
@@ -73,12 +73,12 @@ class Blame:
                     Call(code.co_name, line, expressions, *handed, self._chosen_at(expressions, line))
                 )
             frame = frame.f_back
-        return calls or [Call("", expression.line, [], None, False, None)]
+        return calls or [Call("", expression.line, [], None, True, None)]
 
     def at_fault(self, calls: list[Call]) -> Call:
         """The innermost that was handed the right rows, or that fetched its own. Else the one that cuts them out."""
         for call in calls[:-1]:
-            if call.has_training_rows or call.changed is None:
+            if call.has_its_rows:
                 return call
         masks = [call.changed for call in calls if call.changed is not None]
         changed = max(masks, key=len, default=np.zeros(0, bool))
@@ -101,8 +101,8 @@ class Blame:
     def _handed(self, given: list[Any]) -> tuple[np.ndarray | None, bool]:
         changed = [self._changed[id(value)] for value in given if id(value) in self._changed]
         if not changed:
-            return None, False
-        value, change = min(changed, key=lambda pair: _length(pair[0]))
+            return None, not any(hasattr(value, "shape") and _length(value) for value in given)
+        _, change = min(changed, key=lambda pair: _length(pair[0]))
         others = [other for other in given if id(other) not in self._changed]
         # Features and targets come in a pair. Of two parts alone, the longer trains.
         lengths = Counter(_length(each) for each in given if hasattr(each, "shape") and _length(each))
@@ -110,7 +110,7 @@ class Blame:
         indices = sorted(filter(_is_index, others), key=lambda index: len(_rows_of(index)))[-1:]
         folds = [fold for other in others if type(other) is list for fold in other[:_MOST_INDICES]]
         indices += [fold[0] for fold in folds if type(fold) in (list, tuple) and fold and _is_index(fold[0])]
-        has_part = training != _length(value) and any(_length(other) == training > 0 for other in others)
+        has_part = training > 0 and all(_length(each) != training for each, _ in changed)
         return change.rows, has_part or any(_avoids(index, change.rows) for index in indices)
 
     def _chosen_at(self, expressions: list[Expression], line: Line) -> Line | None:

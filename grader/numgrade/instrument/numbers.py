@@ -44,7 +44,7 @@ def _of_array(array: np.ndarray) -> np.ndarray:
     if array.dtype.kind == "c":
         return np.stack([array.real, array.imag], axis=-1) if array.imag.any() else array.real.astype(float)
     codes = [
-        item.real if isinstance(item, _SCALARS) else zlib.crc32(str(item).encode(errors="replace")) % 2**24
+        item.real if isinstance(item, _SCALARS) else zlib.crc32(str(item).encode(errors="replace")) / 2**32
         for item in array.ravel().tolist()
     ]
     return np.array(codes, float).reshape(array.shape)

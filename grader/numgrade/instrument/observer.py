@@ -27,6 +27,7 @@ class Observer:
     """Sees the values of one attempt."""
 
     def __init__(self) -> None:
+        self.section = 0  # In a whole program, the position of the statement that is running.
         self.own_calls: set[Expression] = set()  # Where the function last called was the student's own.
 
     def see(self, expression: Expression, value: Any) -> Any:

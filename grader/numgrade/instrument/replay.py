@@ -27,7 +27,7 @@ Suspicion = Literal["spread", "choice", "move"]
 
 _NUMBERS_OF_ONE = 50_000  # Once so many are recorded of one expression, its further values are not.
 _NUMBERS_IN_ALL = 30_000_000
-_MOST_SUSPECTS = 1000
+_MOST_SUSPECTS = 200
 _DEEPEST = 4
 # Routines, by the last part of their names.
 _CHOOSING = re.compile(r"(nan)?(arg|idx)?(min|max)|.*sort.*|n(small|larg)est|argpartition|isclose|index")
@@ -46,7 +46,7 @@ class _Recorded(NamedTuple):
     is_model: bool = False  # An object that a library made of its arguments, such as a fitted imputer.
 
 
-Tape = dict[Expression, list[_Recorded]]
+Tape = dict[tuple[int, Expression], list[_Recorded]]  # By the observer's section too.
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Restore:
     suspicion: Suspicion
     until: int = 0
     line: Line | None = None
+    lists: bool = False  # Whether the suspects are to be reported.
 
 
 class Recorder(Observer):
@@ -72,19 +73,19 @@ class Recorder(Observer):
         super().__init__()
         self.tape: Tape = defaultdict(list)
         self._steps = itertools.count(1)
-        self._sizes: Counter[Expression] = Counter()
+        self._sizes: Counter[tuple[int, Expression]] = Counter()
         self._room = _NUMBERS_IN_ALL
 
     def see(self, expression: Expression, value: Any) -> Any:
-        if self._sizes[expression] > _NUMBERS_OF_ONE or self._room < 0:
+        if self._sizes[self.section, expression] > _NUMBERS_OF_ONE or self._room < 0:
             return value
         step, numbers = next(self._steps), numbers_in(value)
         if numbers is None:
             made = isinstance(expression.node, ast.Call) and expression not in self.own_calls
-            self.tape[expression].append(_Recorded(step, is_model=made and _is_model(value)))
+            self.tape[self.section, expression].append(_Recorded(step, is_model=made and _is_model(value)))
         else:
-            self.tape[expression].append(_Recorded(step, _copy(value), numbers))
-            self._sizes[expression] += numbers.size
+            self.tape[self.section, expression].append(_Recorded(step, _copy(value), numbers))
+            self._sizes[self.section, expression] += numbers.size
             self._room -= numbers.size
         return value
 
@@ -95,7 +96,7 @@ class Replayer(Observer):
         self._tape, self._experiment, self._restore = tape, experiment, restore
         self._blame = Blame(experiment.total_rows)
         self._found: list[tuple[Expression, int, list[Call]]] = []
-        self._runs: Counter[Expression] = Counter()
+        self._runs: Counter[tuple[int, Expression]] = Counter()
         self._changes: dict[Expression, Change | None] = {}  # Of each expression's latest value.
 
     def take_suspects(self) -> list[Sighting]:
@@ -105,8 +106,11 @@ class Replayer(Observer):
 
     def see(self, expression: Expression, value: Any) -> Any:
         plain = self._next(expression)
-        self._runs[expression] += 1
+        self._runs[self.section, expression] += 1
         self._changes[expression] = None
+        restore = self._restore
+        if plain.step > restore.until and not (restore.lists or restore.line):
+            return value
         operands = [change for operand in expression.operands if (change := self._changes.get(operand))]
         if plain.numbers is None or (numbers := numbers_in(value)) is None:
             if operands and not plain.is_model:  # `X.mean`, `X.iloc` and `X.rolling(3)` stand for X.
@@ -114,17 +118,18 @@ class Replayer(Observer):
             return value
         change = change_between(plain.numbers, numbers, self._experiment.changed_rows)
         if change and (suspect := self._suspect(expression, change, operands)):
-            if len(self._found) < _MOST_SUSPECTS:
+            if restore.lists and len(self._found) < _MOST_SUSPECTS:
                 self._found.append((suspect, plain.step, self._blame.running_calls(suspect)))
-            if plain.step <= self._restore.until or suspect.line == self._restore.line:
+            if plain.step <= restore.until or suspect.line == restore.line:
                 return self._restored(expression, value, plain.value)
         is_wrapped = isinstance(expression.node, ast.List | ast.Tuple) and len(operands) == 1
         self._changes[expression] = operands[0] if is_wrapped else change
-        self._blame.note(expression, value, change)
+        if restore.lists:
+            self._blame.note(expression, value, change)
         return value
 
     def _next(self, expression: Expression) -> _Recorded:
-        recorded, run = self._tape.get(expression, ()), self._runs[expression]
+        recorded, run = self._tape.get((self.section, expression), ()), self._runs[self.section, expression]
         return recorded[run] if run < len(recorded) else _Recorded(0)
 
     def _restored(self, expression: Expression, value: Any, plain: Any) -> Any:
@@ -160,16 +165,20 @@ class Replayer(Observer):
             seen = replace(
                 seen, made_at=expression.line, helper=calls[0].name if call is not calls[0] else ""
             )
-        is_number = getattr(self._tape[expression][0].numbers, "ndim", None) == 0
-        related = [each for each in self._tape if each.line == expression.line] if is_number else [expression]
-        return replace(seen, is_returned=not self._returning.isdisjoint(related))
+        if not self._returning:
+            return seen
+        is_number = getattr(self._tape[0, expression][0].numbers, "ndim", None) == 0
+        lines = {each.line for each in self._returning} if is_number else ()
+        return replace(seen, is_returned=expression in self._returning or expression.line in lines)
 
     def _mixed_by(self, expression: Expression, call: Call) -> Line | None:
         """For `H @ y`, where H is set: a hat matrix, or the weights of a moving average, say which rows are mixed."""
         is_product = isinstance(getattr(expression.node, "op", None), ast.MatMult)
         matrix = assignment_of(expression.operands[0], call.expressions) if is_product else None
         shapes = (
-            [getattr(each.numbers, "shape", None) for each in self._tape.get(matrix, ())] if matrix else []
+            [getattr(each.numbers, "shape", None) for each in self._tape.get((self.section, matrix), ())]
+            if matrix
+            else []
         )
         return matrix.line if matrix and (self._experiment.total_rows,) * 2 in shapes else None
 
@@ -179,7 +188,7 @@ class Replayer(Observer):
         returned = {number for number in self._experiment.returned if not number.is_integer()}
         return {
             expression
-            for expression, recorded in self._tape.items()
+            for (_, expression), recorded in self._tape.items()
             if returned and expression.kind == "compute"
             for each in recorded
             if each.numbers is not None

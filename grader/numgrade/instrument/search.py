@@ -25,7 +25,7 @@ class Replayed(NamedTuple):
 
 def first_culprit(replay: Callable[[Restore], Replayed], suspicion: Suspicion) -> Sighting | None:
     """`replay` runs the changed code once, with some of the plain values put back."""
-    leaky = replay(Restore(suspicion))
+    leaky = replay(Restore(suspicion, lists=suspicion == "move"))
 
     def matters(restore: Restore) -> bool:
         watched = replay(restore).watched
@@ -35,6 +35,11 @@ def first_culprit(replay: Callable[[Restore], Replayed], suspicion: Suspicion) -
         lines = {suspect.made_at or suspect.line: suspect for suspect in reversed(leaky.suspects)}
         in_order = sorted(lines, key=lambda line: lines[line].step)[:_MOST_LINES]
         return next((lines[line] for line in in_order if matters(Restore(suspicion, line=line))), None)
-    suspects = replay(Restore(suspicion, sys.maxsize)).suspects
-    first = bisect.bisect_left(suspects, True, key=lambda suspect: matters(Restore(suspicion, suspect.step)))
+    suspects = replay(Restore(suspicion, sys.maxsize, lists=True)).suspects
+    # It is mostly the very first.
+    if suspects and matters(Restore(suspicion, suspects[0].step)):
+        return suspects[0]
+    first = bisect.bisect_left(
+        suspects, True, 1, key=lambda suspect: matters(Restore(suspicion, suspect.step))
+    )
     return suspects[first] if first < len(suspects) else None

@@ -19,7 +19,7 @@ from numgrade.model.messages import say
 from numgrade.model.people import Person
 from numgrade.model.work import Work
 
-_FILE_NAME = re.compile(r"""([^"'\n/\\]{1,200}\.\w{1,8})["']""")
+_STRING_END = re.compile(r"""["'/\\]([^"'\n/\\]{1,200})(?=["'])""")  # It may be a file's name.
 _LEVELS = 3  # Of folders that are searched for a single file's data.
 
 
@@ -42,16 +42,24 @@ class Study:
         ]
         modules = Modules(read_documents(scripts, (), limits)).imported_by(main)
         data = {
-            name: file.entry.read(limits.file_mib) for name, file in self._data([main, *modules.values()])
+            name: file.entry.read(limits.file_mib)
+            for name, file in dict(self._data([main, *modules.values()])).items()
         }
         return Work(self.file.name, main.cells, {path: module.code for path, module in modules.items()}, data)
 
     def _data(self, documents: list[Document]) -> Iterator[tuple[str, File]]:
-        """For each name in the code, the nearest file. An LMS may have put the student's name in front."""
-        for name in {name for document in documents for name in _FILE_NAME.findall(document.code)}:
-            ending = re.compile(rf"(^|[/_]){re.escape(name)}$", re.IGNORECASE)
-            if found := [file for file in self.beside if file.kind not in CODE and ending.search(file.path)]:
-                yield name, max(found, key=self._nearness)
+        """The files that the code names, the nearest last. An LMS may have put the student's name in front."""
+        names = {name for document in documents for name in _STRING_END.findall(document.code)}
+        for file in sorted(self.beside, key=self._nearness):
+            endings = {
+                file.name,
+                *(
+                    file.name[at + 1 :]
+                    for at, sign in enumerate(file.name)
+                    if sign == "_" and "." in file.name
+                ),
+            }
+            yield from ((name, file) for name in names & endings if file.kind not in CODE)
 
     def _nearness(self, file: File) -> tuple[int, int]:
         return len(os.path.commonprefix([file.path, self.file.path])), -len(file.path)

@@ -11,26 +11,24 @@ from typing import Literal
 
 import numpy as np
 
+from numgrade.instrument.studies.loads import LoadedColumn
+from numgrade.instrument.studies.meetings import RunLog, Spot
 from numgrade.instrument.studies.rigging import BAD, PERFECT, TERRIBLE, WORSE, rig
-from numgrade.instrument.studies.runs import Change, Rerunner, Run, Spot, has_changed, same_report
-from numgrade.instrument.studies.scores import MOST_CLASSES, Part, Score
-from numgrade.instrument.studies.tables import Column
+from numgrade.instrument.studies.running import Alteration
+from numgrade.instrument.studies.runs import Rerunner, Undecided
+from numgrade.instrument.studies.scores import MOST_CLASSES, ScoredPart, Scoring
 from numgrade.instrument.studies.trials import Trial, Trials, What
 
-Kind = Literal["preprocessing", "selection", "overlap", "future"]
+LeakKind = Literal["preprocessing", "selection", "overlap", "future"]
 
 _OWN_TRIALS = 3
 _CUTS_AT_GAPS = 2
 
 
-class Undecided(Exception):
-    """No experiment can tell. The argument is a word for the reason."""
-
-
 @dataclass(frozen=True)
-class Leak:
-    kind: Kind
-    score: Score  # For a selection, the one that chooses.
+class Leakage:
+    kind: LeakKind
+    score: Scoring  # For a selection, the one that chooses.
     trial: Trial | None = None  # None where the reported score is itself the best of several.
 
 
@@ -39,7 +37,7 @@ class Timeline:
     """Each row's time, and the columns that hold it. Unless it `is_declared`, it can only clear a study."""
 
     times: np.ndarray
-    clock: list[Column]
+    clock: list[LoadedColumn]
     is_declared: bool
 
 
@@ -47,9 +45,9 @@ class Experiments:
     def __init__(
         self,
         rerunner: Rerunner,
-        plain: Run,
-        scores: dict[Spot, Score],
-        target: list[Column],
+        plain: RunLog,
+        scores: dict[Spot, Scoring],
+        target: list[LoadedColumn],
         timeline: Timeline,
     ) -> None:
         self._rerunner, self.plain, self._scores = rerunner, plain, scores
@@ -57,33 +55,35 @@ class Experiments:
         self._trials = Trials(rerunner, plain, target, timeline.clock)
         self.reached_a_fit = False  # Whether held-out rows did, and moved no prediction.
 
-    @property
-    def rows_in_use(self) -> int:
-        """Those that are fitted or scored. Where no fit can be seen, the whole table."""
-        if all(spot.kind not in ("fit", "search") for spot in self._scores):
-            return len(self._times)
-        return len(np.unique(np.concatenate([score.all_rows for score in self._scores.values()])))
+    def is_large(self, part: ScoredPart) -> bool:
+        """Whether it has about half of the rows that are fitted or scored, or more. That is no test part."""
+        in_use = self._rerunner.tables.rows_beside(part.rows)
+        if any(spot.kind in ("fit", "search") for spot in self._scores):
+            in_use = np.intersect1d(
+                in_use, np.concatenate([score.all_rows for score in self._scores.values()])
+            )
+        return len(np.unique(part.rows)) >= 0.48 * len(in_use)
 
-    def feeds_report(self, score: Score, numbers: Collection[int] = ()) -> np.ndarray | None:
+    def feeds_report(self, score: Scoring, numbers: Collection[int] = ()) -> np.ndarray | None:
         """If the report is worked out from these meetings, by default all, what it is with perfect predictions.
 
         A score that only chooses has no part in it: with all candidates alike, the choice is the same both times.
         One that a model learns from moves later predictions.
         """
 
-        def run(share: float) -> Run:
+        def run(share: float) -> RunLog:
             rigged = rig([score], lambda _, number: share if not numbers or number in numbers else None)
-            return self._rerunner.run(Change(rig=rigged))
+            return self._rerunner.run(Alteration(rig=rigged))
 
         perfect, worse = run(PERFECT), run(WORSE)
         spots = [spot for spot in perfect.meetings if spot.kind != "weak" and _is_a_column(perfect, spot)]
-        if any(has_changed(perfect, worse, spot) for spot in [score.spot, *spots]):
+        if any(perfect.has_changed(worse, spot) for spot in [score.spot, *spots]):
             return None
         if not self._rerunner.report:
             return np.zeros(0)
-        return None if worse.report is None or same_report(perfect, worse) else perfect.report
+        return None if worse.report is None or perfect.has_report_of(worse) else perfect.report
 
-    def is_best_of_several(self, score: Score) -> bool:
+    def is_best_of_several(self, score: Scoring) -> bool:
         """Whether the report follows whichever candidate is made perfect, however bad the others are."""
         if score.spot.kind == "search":
             return True
@@ -91,14 +91,16 @@ class Experiments:
         places = {number: place for number, (place, _) in score.rank.items()}
         places = places if any(places.values()) else {number: number for number in places}
 
-        def run(winner: int, others: float) -> Run:
+        def run(winner: int, others: float) -> RunLog:
             rigged = rig([score], lambda _, number: PERFECT if places.get(number) == winner else others)
-            return self._rerunner.run(Change(rig=rigged))
+            return self._rerunner.run(Alteration(rig=rigged))
 
         winners = 0, max(places.values())
-        return any(winners) and all(same_report(run(each, WORSE), run(each, TERRIBLE)) for each in winners)
+        return any(winners) and all(run(each, WORSE).has_report_of(run(each, TERRIBLE)) for each in winners)
 
-    def leak_in(self, part: Part, reported: Sequence[Score], is_one_fold: bool = False) -> Leak | None:
+    def leak_in(
+        self, part: ScoredPart, reported: Sequence[Scoring], is_one_fold: bool = False
+    ) -> Leakage | None:
         """Raises Undecided where the part cannot be experimented on."""
         if self._is_series:
             return self._choice(part, reported) or self._later_rows(part)
@@ -106,10 +108,19 @@ class Experiments:
         if screen and not screen.moved.any():
             return self._choice(part, reported) or self._at_a_cut(part, "features")
         if screen and self.is_training_error(part):
-            return Leak("overlap", part.score, screen)
-        if is_one_fold or not self._may_be_pooled(part):
-            leak = self._choice(part, reported) or self._own_target(part, screen)
-            return leak or self._at_a_cut(part, "targets") or self._at_a_cut(part, "features")
+            return Leakage("overlap", part.score, screen)
+        # Its rows may rightly train each other's models, as the folds of a cross-validation do.
+        table = self._rerunner.tables.rows_beside(part.rows)
+        others = (
+            None if is_one_fold else self._trials.of_rows(part, "targets", np.setdiff1d(table, part.rows))
+        )
+        has_training_part = is_one_fold or bool(others and others.moved.any())
+        is_small = 2 * len(np.unique(part.rows)) <= len(table) or part.meeting.is_its_output
+        if has_training_part and (leak := self._choice(part, reported)):
+            return leak
+        if has_training_part and is_small:
+            leak = self._own_target(part, screen) or self._at_a_cut(part, "targets")
+            return leak or self._at_a_cut(part, "features")
         if part.score.spot.kind == "weak":
             raise Undecided("score")
         if not self._later_half(part, "targets"):  # Each row is predicted from earlier ones, if from any.
@@ -120,30 +131,22 @@ class Experiments:
             raise Undecided("folds")
         return leak
 
-    def training_rows(self, part: Part) -> np.ndarray | None:
+    def training_rows(self, part: ScoredPart) -> np.ndarray | None:
         """Those of the model that predicted last, if it is one of scikit-learn's."""
-        spot, number = part.meeting.fit or (None, 0)
+        spot, number = part.meeting.model.fit or (None, 0)
         fit = self._scores.get(spot) if spot else None
         return fit.rows[number] if fit and number < len(fit.rows) else None
 
-    def is_training_error(self, part: Part) -> bool:
+    def is_training_error(self, part: ScoredPart) -> bool:
         """Whether it scores just what a model predicted for rows that it was fitted to."""
         return part.meeting.is_its_output and self._is_trained_on(part)
 
-    def _is_trained_on(self, part: Part) -> bool:
+    def _is_trained_on(self, part: ScoredPart) -> bool:
         training = self.training_rows(part)
         last = part.rows[part.number_of_entry == part.numbers[-1]]
         return training is not None and bool(np.isin(last, training).any())
 
-    def _may_be_pooled(self, part: Part) -> bool:
-        """Whether its rows may rightly train each other's models, as the folds of a cross-validation do."""
-        others = np.setdiff1d(np.arange(len(self._times)), part.rows)
-        if len(others) < len(self._times) / 2:
-            return True
-        trial = self._trials.of_rows(part, "targets", others)
-        return not trial or not trial.moved.any()
-
-    def _one_fold(self, part: Part) -> Part | None:
+    def _one_fold(self, part: ScoredPart) -> ScoredPart | None:
         """The last fold among pooled predictions, if it can be told."""
         is_last = np.isin(np.arange(len(part.rows)), _last_of_each(part.rows))
         if (training := self.training_rows(part)) is not None:
@@ -158,7 +161,7 @@ class Experiments:
             return None
         return fold
 
-    def _choice(self, part: Part, reported: Sequence[Score]) -> Leak | None:
+    def _choice(self, part: ScoredPart, reported: Sequence[Scoring]) -> Leakage | None:
         """Let other candidates win on the part's later rows, and watch its earlier ones."""
         watched = self._times[part.rows] <= self._cuts(part)[0]
         rows = part.rows[~watched]
@@ -170,60 +173,62 @@ class Experiments:
         ]
 
         def trial(turn: int, losers: float) -> Trial | None:
-            def wrong(score: Score, number: int) -> float:
+            def wrong(score: Scoring, number: int) -> float:
                 place, count = score.rank.get(number, (0, 1))
                 wins = place == turn * (count - 1) if count > 1 else choosers.index(score) % 2 == turn
                 return PERFECT if wins else losers
 
-            change = Change(rig=rig(choosers, wrong, rows))
-            return self._trials.judged(part, change, self._rerunner.run(change), "scores", rows, watched)
+            alteration = Alteration(rig=rig(choosers, wrong, rows))
+            return self._trials.judged(
+                part, alteration, self._rerunner.run(alteration), "scores", rows, watched
+            )
 
         for first, turn in ((trial(turn, TERRIBLE), turn) for turn in (0, 1) if choosers):
             if not first:
                 continue
-            is_still = not any(has_changed(self.plain, first.run, score.spot) for score in reported)
-            if first.moved.any() or (is_still and not same_report(self.plain, first.run)):
+            is_still = not any(self.plain.has_changed(first.run, score.spot) for score in reported)
+            if first.moved.any() or (is_still and not self.plain.has_report_of(first.run)):
                 # A choice does not care how badly the losers lose. A model that learns from these rows does.
                 second = trial(turn, BAD)
                 if (
                     second
-                    and same_report(first.run, second.run)
-                    and not has_changed(first.run, second.run, part.score.spot)
+                    and first.run.has_report_of(second.run)
+                    and not first.run.has_changed(second.run, part.score.spot)
                 ):
-                    return Leak("selection", max(choosers, key=_candidates), first)
+                    return Leakage("selection", max(choosers, key=_candidates), first)
         return None
 
-    def _own_target(self, part: Part, screen: Trial | None) -> Leak | None:
+    def _own_target(self, part: ScoredPart, screen: Trial | None) -> Leakage | None:
         likely = part.rows[screen.moved] if screen else part.rows
         for row in likely[:: math.ceil(len(likely) / _OWN_TRIALS)]:
             if trial := self._moves(part, "targets", np.array([row]), part.rows == row):
                 return self._leak_of(trial)
         return None
 
-    def _at_a_cut(self, part: Part, what: What) -> Leak | None:
+    def _at_a_cut(self, part: ScoredPart, what: What) -> Leakage | None:
         if what == "features" and len(np.unique(part.rows)) == 1:  # No other row is there to watch.
             alone = self._trials.of_rows(part, what, part.rows)
-            if alone and part.meeting.fit in alone.run.refitted:
+            if alone and part.meeting.model.fit in alone.run.refitted:
                 raise Undecided("alone")
         trial = self._later_half(part, what)
         return self._leak_of(trial) if trial else None
 
-    def _later_half(self, part: Part, what: What) -> Trial | None:
+    def _later_half(self, part: ScoredPart, what: What) -> Trial | None:
         """Change the later half of the part and watch the earlier, which is fair to a series that nobody declared."""
         times, cut = self._times[part.rows], self._cuts(part)[0]
         changed = part.rows[times >= cut if what == "targets" else times > cut]
         return self._moves(part, what, changed, times <= cut, must_run=True) if len(changed) else None
 
-    def _later_rows(self, part: Part) -> Leak | None:
+    def _later_rows(self, part: ScoredPart) -> Leakage | None:
         for number, cut in enumerate(self._cuts(part)):
             watched = self._times[part.rows] <= cut
             changes: dict[What, np.ndarray] = {"targets": self._times >= cut, "features": self._times > cut}
             for what, changed in changes.items():
                 if trial := self._moves(part, what, np.flatnonzero(changed), watched, must_run=not number):
-                    return Leak("future", part.score, trial)
+                    return Leakage("future", part.score, trial)
         return None
 
-    def _cuts(self, part: Part) -> list[float]:
+    def _cuts(self, part: ScoredPart) -> list[float]:
         """Times of scored rows: the middle one, the first, and some at a gap, which later rows may have filled."""
         times = np.unique(self._times[part.rows])
         gaps = np.zeros(len(self._times), bool)
@@ -234,31 +239,31 @@ class Experiments:
         ]
         return list(dict.fromkeys([times[(len(times) - 1) // 2], times[0], *np.concatenate(at_gaps)]))
 
-    def _leak_of(self, trial: Trial) -> Leak:
+    def _leak_of(self, trial: Trial) -> Leakage:
         """Name the kind."""
         part = trial.part
         if self._is_trained_on(part):
-            return Leak("overlap", part.score, trial)
+            return Leakage("overlap", part.score, trial)
         if trial.what == "features":
-            return Leak("preprocessing", part.score, trial)
+            return Leakage("preprocessing", part.score, trial)
         for search in self._scores.values():
             if (
                 search.spot.kind == "search"
                 and len(search.rows) == 1
                 and np.isin(part.rows, search.all_rows).any()
             ):
-                return Leak("selection", search, trial)
+                return Leakage("selection", search, trial)
         # A model that is written by hand trains on rows if their features count as well as their targets.
         watched = self._times[part.rows] <= self._cuts(part)[0]
         if self.training_rows(part) is None and (
             both := self._moves(part, "features", part.rows[~watched], watched)
         ):
-            return Leak("overlap", part.score, both)
-        return Leak("preprocessing", part.score, trial)
+            return Leakage("overlap", part.score, both)
+        return Leakage("preprocessing", part.score, trial)
 
     def _moves(
         self,
-        part: Part,
+        part: ScoredPart,
         what: What,
         changed: np.ndarray,
         watched: np.ndarray | None = None,
@@ -271,18 +276,18 @@ class Experiments:
             if trial and trial.moved.any():
                 return trial
             self.reached_a_fit |= bool(
-                trial and part.meeting.fit in trial.run.refitted and not self._is_series
+                trial and part.meeting.model.fit in trial.run.refitted and not self._is_series
             )
         if must_run and not any(trials):
             raise Undecided("rows")
         return None
 
 
-def _candidates(score: Score) -> float:
+def _candidates(score: Scoring) -> float:
     return math.inf if score.spot.kind == "search" else max(map(len, score.alike))
 
 
-def _is_a_column(run: Run, spot: Spot) -> bool:
+def _is_a_column(run: RunLog, spot: Spot) -> bool:
     return any(len(meeting.operands[0]) > 1 for meeting in run.meetings[spot])
 
 

@@ -85,7 +85,7 @@ def _takes_truth(function: Callable) -> bool:
     return inspect.isfunction(function) and [*inspect.signature(function).parameters][:1] == ["y_true"]
 
 
-class _Nothing:
+class Inert:
     """Stands for a plotting library, and for whatever is asked of it."""
 
     def __getattr__(self, name: str) -> Self:
@@ -113,7 +113,7 @@ def quiet_builtins() -> dict[str, Any]:
             and library not in sys.modules
             and not importlib.util.find_spec(library)
         ):
-            return _Nothing()
+            return Inert()
         return builtins.__import__(name, *args, **kwargs)
 
-    return vars(builtins) | {"__import__": import_, "print": _Nothing(), "display": _Nothing()}
+    return vars(builtins) | {"__import__": import_, "print": Inert(), "display": Inert()}

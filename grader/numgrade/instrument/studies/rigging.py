@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from numgrade.instrument.numbers import numbers_in
-from numgrade.instrument.studies.runs import Rig, Spot
-from numgrade.instrument.studies.scores import MOST_CLASSES, Score
+from numgrade.instrument.studies.meetings import Spot
+from numgrade.instrument.studies.running import Rig
+from numgrade.instrument.studies.scores import MOST_CLASSES, Scoring
 from numgrade.runtime.codec import is_pandas
 
 # The share of the rigged predictions that is wrong.
@@ -15,7 +16,7 @@ PERFECT, WORSE, BAD, TERRIBLE = 0.0, 0.25, 0.75, 1.0
 
 
 def rig(
-    scores: Sequence[Score], wrong: Callable[[Score, int], float | None], rows: np.ndarray | None = None
+    scores: Sequence[Scoring], wrong: Callable[[Scoring, int], float | None], rows: np.ndarray | None = None
 ) -> Rig:
     """Replaces the predictions at these scores, or just those for `rows`.
 
@@ -23,7 +24,7 @@ def rig(
     """
     by_spot = {score.spot: score for score in scores}
 
-    def replace(spot: Spot, number: int, operands: tuple[Any, Any], by_score: bool) -> tuple[Any, Any]:
+    def replace(spot: Spot, number: int, operands: tuple[Any, Any], is_probability: bool) -> tuple[Any, Any]:
         score = by_spot.get(spot)
         if not score or (share := wrong(score, number)) is None:
             return operands
@@ -38,19 +39,19 @@ def rig(
         if np.size(truth) != len(its_rows):
             return operands
         is_wrong = its_rows * 0.618 % 1 < share
-        rigged = _predictions(score, truth, predicted, chosen, is_wrong, by_score)
+        rigged = _predictions(score, truth, predicted, chosen, is_wrong, is_probability)
         return (truth, rigged) if score.side == 0 else (rigged, truth)
 
     return replace
 
 
 def _predictions(
-    score: Score, truth: Any, predicted: Any, chosen: np.ndarray, wrong: np.ndarray, by_score: bool
+    score: Scoring, truth: Any, predicted: Any, chosen: np.ndarray, wrong: np.ndarray, is_probability: bool
 ) -> Any:
     """In the form of `predicted`: where `chosen`, the truth, or else something `wrong`."""
     true, old = np.asarray(truth).ravel(), np.asarray(predicted)
     classes, level = np.unique(true, return_inverse=True)
-    if by_score:
+    if is_probability:
         level = (level + wrong) % len(classes)
         new = np.eye(max(old.shape[1], len(classes)))[level] if old.size > len(true) else level.astype(float)
     elif true.dtype.kind in "OUS":

@@ -8,8 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from numgrade.instrument.numbers import differ
-from numgrade.instrument.studies.runs import Change, Meeting, Rerunner, Run, Spot, has_changed, joined
-from numgrade.instrument.studies.tables import Column
+from numgrade.instrument.studies.loads import LoadedColumn, Tables
+from numgrade.instrument.studies.meetings import Meeting, RunLog, Spot, joined
+from numgrade.instrument.studies.running import Alteration
+from numgrade.instrument.studies.runs import Rerunner
 
 _MOST_GUESSES = 30  # Of the target column.
 MOST_CLASSES = 20
@@ -18,7 +20,7 @@ _SMALL_PART = 4  # Meetings with fewer rows are taken together.
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class Scoring:
     """A spot where the target is met. For a fit, these are the rows that it learns from."""
 
     spot: Spot
@@ -49,15 +51,15 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class ScoredPart:
     """Rows that are scored together: some `entries` of some meetings, which are joined end to end."""
 
-    score: Score
+    score: Scoring
     numbers: Sequence[int]
     entries: np.ndarray
 
     @classmethod
-    def all_of(cls, score: Score) -> list["Part"]:
+    def all_of(cls, score: Scoring) -> list["ScoredPart"]:
         """Of many folds, the last and the first."""
         small = max(map(len, score.rows)) < _SMALL_PART
         groups = [list(range(len(score.rows)))] if small else score.alike
@@ -78,7 +80,7 @@ class Part:
     def meeting(self) -> Meeting:
         return self.score.meetings[self.numbers[-1]]
 
-    def read(self, run: Run) -> tuple[np.ndarray, np.ndarray] | None:
+    def read(self, run: RunLog) -> tuple[np.ndarray, np.ndarray] | None:
         """Its truths, and a row of numbers for each prediction. None if the run did not score as many."""
         meetings, side = run.meetings.get(self.score.spot, []), self.score.side
         if any(
@@ -101,37 +103,45 @@ def _prediction(meeting: Meeting, side: int) -> np.ndarray:
     return np.c_[predicted[:, -1], confidence @ np.sqrt(1 + np.arange(confidence.shape[1]))]
 
 
-def guess_target(rerunner: Rerunner, plain: Run) -> list[Column]:
-    """The column that the last model learns, or else the last one that is compared with anything."""
-    fitted = [spot for spot in plain.meetings if spot.kind in ("fit", "search") and _varies(plain, spot)]
-    spots = fitted[-1:] or [spot for spot in plain.meetings if _varies(plain, spot)]
-    names = {name for spot in spots for name in plain.meetings[spot][-1].names}
-    levels = [np.unique(each) for spot in spots for each in joined(plain.meetings[spot][-1000:])]
-    columns = [
-        column for column in rerunner.tables.columns if len(column.levels[0]) > 1 and not column.is_index
-    ]
-
-    def likelihood(position: int) -> tuple:
-        column = columns[position]
-        same = [each for each in levels if len(each) > 1 and np.isin(each, column.codes).all()]
-        return (
-            column.name in names,
-            max(map(len, same), default=0) > MOST_CLASSES,
-            len(column.levels[0]) in map(len, levels),
-            position,
-        )
-
-    for position in sorted(range(len(columns) if spots else 0), key=likelihood, reverse=True)[:_MOST_GUESSES]:
-        target = rerunner.tables.like(columns[position].name, columns[position].codes)
-        run = _coded_run(rerunner, target, np.arange(rerunner.tables.total_rows) % 7 < 3)
-        for spot in spots:
-            for before, after in zip(joined(plain.meetings[spot]), joined(run.meetings.get(spot, []))):
-                if before.shape == after.shape and differ(before, after) and _is_low_or_high(after):
-                    return target
-    return []
+def guess_target(rerunner: Rerunner, plain: RunLog) -> list[LoadedColumn]:
+    """In each table, the column that the last model learns or is scored on."""
+    spots = [spot for spot in plain.meetings if _varies(plain, spot)]
+    spots = [spot for spot in spots if not spot.expression] or spots  # A library's word counts for more.
+    target: list[LoadedColumn] = []
+    for guess in _likely_targets(rerunner.tables, plain, spots)[:_MOST_GUESSES]:
+        if spots and all(column.first_row != guess.first_row for column in target):
+            columns = rerunner.tables.like(guess.name, guess.codes)
+            run = _coded_run(rerunner, columns, np.arange(rerunner.tables.total_rows) % 7 < 3)
+            if met := [spot for spot in spots if _follows_code(plain, run, spot)]:
+                target += columns
+                spots = [spot for spot in spots if spot not in met and not plain.has_changed(run, spot)]
+    return target
 
 
-def find_scores(rerunner: Rerunner, plain: Run, target: list[Column]) -> dict[Spot, Score]:
+def _likely_targets(tables: Tables, plain: RunLog, spots: list[Spot]) -> list[LoadedColumn]:
+    """The likeliest first: by its name, then by its values, and then the last column."""
+    named = {name: i for i, spot in enumerate(spots, 1) for name in plain.meetings[spot][-1].names}
+    levels = [np.unique(each) for spot in spots[-5:] for each in joined(plain.meetings[spot][-1000:])]
+
+    def likelihood(column: LoadedColumn) -> tuple:
+        has_values = any(len(each) > MOST_CLASSES and np.isin(each, column.codes).all() for each in levels)
+        return named.get(column.name, 0), has_values, len(column.levels[0]) in map(len, levels)
+
+    columns = [column for column in tables.columns if len(column.levels[0]) > 1 and not column.is_index]
+    return sorted(columns, key=likelihood)[::-1]
+
+
+def _follows_code(plain: RunLog, coded: RunLog, spot: Spot) -> bool:
+    """Whether an operand there has come to be either low or high."""
+    for before, after in zip(joined(plain.meetings[spot]), joined(coded.meetings.get(spot, []))):
+        if before.shape == after.shape and differ(before, after):
+            low, high = np.quantile(after, [0.15, 0.85])
+            if np.mean(np.minimum(abs(after - low), abs(after - high)) < 0.1 * (high - low)) > 0.7:
+                return True
+    return False
+
+
+def find_scores(rerunner: Rerunner, plain: RunLog, target: list[LoadedColumn]) -> dict[Spot, Scoring]:
     """Each row gets a code, and each run spells one bit of it with a low or a high target."""
     total = rerunner.tables.total_rows
     bits = math.ceil(math.log2(1.5 * total + 2))  # With codes to spare, noise does not decode.
@@ -142,32 +152,27 @@ def find_scores(rerunner: Rerunner, plain: Run, target: list[Column]) -> dict[Sp
     for bit in range(bits):
         runs.append(_coded_run(rerunner, target, codes >> bit & 1 == 1))
         if not bit:
-            responding = {spot.expression for spot in plain.meetings if has_changed(plain, runs[0], spot)}
+            responding = {spot.expression for spot in plain.meetings if plain.has_changed(runs[0], spot)}
             rerunner.ignored |= {spot.expression for spot in plain.meetings if spot.expression} - responding
     scores = (_decoded(spot, plain.meetings[spot], runs, row_of) for spot in plain.meetings)
     return {score.spot: score for score in scores if score}
 
 
-def _varies(run: Run, spot: Spot) -> bool:
+def _varies(run: RunLog, spot: Spot) -> bool:
     left = joined(run.meetings[spot])[0]
     return len(left) >= _FEWEST_ROWS and not np.all(left == left[0])
 
 
-def _is_low_or_high(values: np.ndarray) -> bool:
-    low, high = np.quantile(values, [0.15, 0.85])
-    return bool(np.mean(np.minimum(abs(values - low), abs(values - high)) < 0.1 * (high - low)) > 0.7)
-
-
-def _coded_run(rerunner: Rerunner, target: list[Column], high: np.ndarray) -> Run:
-    def edit(column: Column) -> np.ndarray | None:
+def _coded_run(rerunner: Rerunner, target: list[LoadedColumn], high: np.ndarray) -> RunLog:
+    def edit(column: LoadedColumn) -> np.ndarray | None:
         if column not in target:
             return None
         return column.with_rows(np.ones_like(high), column.low_or_high(high[column.rows]))
 
-    return rerunner.run(Change(edit, frozen=True))
+    return rerunner.run(Alteration(edit, frozen=True))
 
 
-def _decoded(spot: Spot, meetings: list[Meeting], runs: list[Run], row_of: np.ndarray) -> Score | None:
+def _decoded(spot: Spot, meetings: list[Meeting], runs: list[RunLog], row_of: np.ndarray) -> Scoring | None:
     sizes = [len(meeting.operands[0]) for meeting in meetings]
     for run in runs:  # A loop may stop sooner on other targets.
         theirs = [len(meeting.operands[0]) for meeting in run.meetings.get(spot, [])]
@@ -185,7 +190,7 @@ def _decoded(spot: Spot, meetings: list[Meeting], runs: list[Run], row_of: np.nd
     rows = np.split(found[side], np.cumsum(sizes)[:-1])
     if len(sizes) < len(meetings) and all(np.array_equal(each, rows[0]) for each in rows):
         rows += [rows[0] for each in meetings[len(sizes) :] if len(each.operands[0]) == sizes[0]]
-    return Score(spot, side, rows, meetings[: len(rows)])
+    return Scoring(spot, side, rows, meetings[: len(rows)])
 
 
 def _rows_of(values: np.ndarray, row_of: np.ndarray) -> np.ndarray | None:

@@ -8,9 +8,11 @@ from typing import Literal
 import numpy as np
 
 from numgrade.instrument.numbers import entries_moved
-from numgrade.instrument.studies.runs import Change, Rerunner, Run
-from numgrade.instrument.studies.scores import Part
-from numgrade.instrument.studies.tables import Column
+from numgrade.instrument.studies.loads import LoadedColumn
+from numgrade.instrument.studies.meetings import RunLog
+from numgrade.instrument.studies.running import Alteration
+from numgrade.instrument.studies.runs import Rerunner
+from numgrade.instrument.studies.scores import ScoredPart
 
 What = Literal["targets", "features", "scores"]  # What a trial changes of its rows.
 
@@ -20,9 +22,9 @@ _DOSES = {"targets": [(True, True), (False, True)], "features": [(True, True), (
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    part: Part
-    change: Change
-    run: Run
+    part: ScoredPart
+    alteration: Alteration
+    run: RunLog
     what: What
     changed: np.ndarray  # Rows of the table.
     watched: np.ndarray  # A mask of the part's entries, like `moved`.
@@ -30,14 +32,18 @@ class Trial:
 
 
 class Trials:
-    def __init__(self, rerunner: Rerunner, plain: Run, target: list[Column], clock: list[Column]) -> None:
+    def __init__(
+        self, rerunner: Rerunner, plain: RunLog, target: list[LoadedColumn], clock: list[LoadedColumn]
+    ) -> None:
         """The `clock` columns hold the time, and are never changed."""
         self._rerunner, self._plain, self._target, self._clock = rerunner, plain, target, clock
-        self._runs: dict[tuple, tuple[Change, Run]] = {}  # Several models are often scored on the same rows.
+        self._runs: dict[
+            tuple, tuple[Alteration, RunLog]
+        ] = {}  # Several models are often scored on the same rows.
 
     def of_rows(
         self,
-        part: Part,
+        part: ScoredPart,
         what: What,
         changed: np.ndarray,
         watched: np.ndarray | None = None,
@@ -49,9 +55,9 @@ class Trials:
 
     def judged(
         self,
-        part: Part,
-        change: Change,
-        run: Run,
+        part: ScoredPart,
+        alteration: Alteration,
+        run: RunLog,
         what: What,
         changed: np.ndarray,
         watched: np.ndarray | None,
@@ -64,18 +70,20 @@ class Trials:
         if not _are_the_same_rows(before[0], after[0], np.isin(part.rows, changed) & (what == "targets")):
             return None
         moved = np.any([entries_moved(old, new) for old, new in zip(before[1].T, after[1].T)], axis=0)
-        return Trial(part, change, run, what, changed, watched, moved & watched)
+        return Trial(part, alteration, run, what, changed, watched, moved & watched)
 
-    def _changed_runs(self, what: What, changed: np.ndarray, direction: int) -> Iterator[tuple[Change, Run]]:
+    def _changed_runs(
+        self, what: What, changed: np.ndarray, direction: int
+    ) -> Iterator[tuple[Alteration, RunLog]]:
         rows = np.isin(np.arange(self._rerunner.tables.total_rows), changed)
         for dose in _DOSES[what]:
             if (key := (what, rows.tobytes(), direction, dose)) not in self._runs:
-                change = Change(partial(self._edit, what, rows, direction, *dose))
-                self._runs[key] = change, self._rerunner.run(change)
+                alteration = Alteration(partial(self._edit, what, rows, direction, *dose))
+                self._runs[key] = alteration, self._rerunner.run(alteration)
             yield self._runs[key]
 
     def _edit(
-        self, what: What, rows: np.ndarray, direction: int, far: bool, categories: bool, column: Column
+        self, what: What, rows: np.ndarray, direction: int, far: bool, categories: bool, column: LoadedColumn
     ) -> np.ndarray | None:
         if (column in self._target) != (what == "targets") or column in self._clock:
             return None

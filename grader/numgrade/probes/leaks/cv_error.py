@@ -18,7 +18,7 @@ from numgrade.model.findings import CheckFailed
 from numgrade.model.messages import say
 from numgrade.probes.leaks.dependence import input_picture, leak_found, what_moved
 from numgrade.probes.leaks.locating import Leak
-from numgrade.probes.leaks.trials import DIRECTIONS, Perturbation
+from numgrade.probes.leaks.perturbation import DIRECTIONS, Perturbation
 from numgrade.probes.values import array_from
 
 # Of the error. A slope is a small part of an error that outliers swell, so this is finer than for an output.

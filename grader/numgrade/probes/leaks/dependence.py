@@ -14,7 +14,7 @@ from numgrade.instrument.numbers import differ, entries_moved, numbers_in
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.messages import Message, say
 from numgrade.probes.leaks.locating import Leak, located, name_rows
-from numgrade.probes.leaks.trials import DIRECTIONS, Perturbation, trials
+from numgrade.probes.leaks.perturbation import DIRECTIONS, Perturbation, trials
 
 # Up to this many rows, each is changed alone to narrow a leak down. More are changed in so many blocks.
 _BLOCKS = 100

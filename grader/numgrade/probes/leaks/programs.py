@@ -11,7 +11,7 @@ from numgrade.checks.comparing import wrong_type
 from numgrade.checks.functions import Submission
 from numgrade.checks.program import Program
 from numgrade.instrument.numbers import differ, flat_numbers
-from numgrade.instrument.studies.watch import Declared, HeldOut, Verdict
+from numgrade.instrument.studies.held_out import Declared, HeldOut, StudyVerdict
 from numgrade.model.errors import GradingFault
 from numgrade.model.findings import CheckFailed, Finding, Picture
 from numgrade.model.grades import CannotTell
@@ -65,7 +65,9 @@ def assert_held_out(
     the rows: no prediction may then depend on a later one. Where no experiment can tell, the mark is left open.
     """
     __tracebackhide__ = True
-    columns = _read(table, target, *filter(None, [time]))
+    columns = columns_of(Path(table).read_bytes())
+    for lacking in {target, time or target} - columns.keys():
+        raise ValueError(f"{table} has no column {lacking!r}; it has {', '.join(columns)}")
     value, harness = getattr(submission, name), submission._harness
     if not flat_numbers(value).size or not np.isfinite(flat_numbers(value)).all():
         raise CheckFailed(
@@ -97,18 +99,18 @@ def assert_held_out(
         raise CannotTell("cannot test for leaks", reason)
 
 
-def examine(program: Program, watch: HeldOut, statements: list[Located] | None = None) -> Verdict:
+def examine(program: Program, watch: HeldOut, statements: list[Located] | None = None) -> StudyVerdict:
     outcome = program.rerun(watch, statements=statements, seconds=1.5 * watch.seconds)
     if outcome.failure and outcome.failure.kind == "raised":  # The student's exceptions do not get this far.
         raise GradingFault(f"the search for leaks failed: {outcome.failure.types[0]}: {outcome.failure.text}")
-    return Verdict(undecided="time") if outcome.failure else Verdict(**outcome.value)
+    return StudyVerdict(undecided="time") if outcome.failure else StudyVerdict(**outcome.value)
 
 
-def reason_of(verdict: Verdict) -> Message:
+def reason_of(verdict: StudyVerdict) -> Message:
     return _REASONS[verdict.undecided]
 
 
-def finding_of(verdict: Verdict, program: Program, name: str | None) -> Finding:
+def finding_of(verdict: StudyVerdict, program: Program, name: str | None) -> Finding:
     """For a verdict with a leak. Without the `name` of a variable, it speaks of the score by its line."""
     place = program.place(verdict.scored_at[0])
     score = name or say("the score at %(place)s", place=place.label if place else "?")
@@ -139,7 +141,7 @@ def finding_of(verdict: Verdict, program: Program, name: str | None) -> Finding:
     return finding
 
 
-def _picture(verdict: Verdict) -> Picture | None:
+def _picture(verdict: StudyVerdict) -> Picture | None:
     scored, changed, moved = (
         np.asarray(rows, int) for rows in (verdict.scored, verdict.changed, verdict.moved)
     )
@@ -168,13 +170,10 @@ def _picture(verdict: Verdict) -> Picture | None:
     return Picture("rows", caption, {"rows": drawn.tolist(), **marked})
 
 
-def _read(table: str, *needed: str) -> dict[str, tuple[str, ...]]:
-    with Path(table).open(encoding="utf-8-sig", newline="") as file:
-        columns = {name: tuple(cells) for name, *cells in zip(*filter(None, csv.reader(file)))}
-    for name in needed:
-        if name not in columns:
-            raise ValueError(f"{table} has no column {name!r}; it has {', '.join(columns)}")
-    return columns
+def columns_of(content: bytes) -> dict[str, tuple[str, ...]]:
+    """Those of a CSV file, by their headings."""
+    rows = csv.reader(io.StringIO(content.decode("utf-8-sig", "replace"), newline=""))
+    return {name: tuple(cells) for name, *cells in zip(*filter(None, rows))}
 
 
 def _ignores(

@@ -28,7 +28,7 @@ Write = Callable[[np.ndarray], object]  # Puts new values into a column.
 
 
 @dataclass(eq=False)
-class Column:
+class LoadedColumn:
     name: str
     values: np.ndarray
     first_row: int = 0  # The rows of all tables are counted together.
@@ -141,18 +141,22 @@ class Column:
         return None
 
 
-Edit = Callable[[Column], np.ndarray | None]  # Gives a column's new values, or None to leave it.
+Edit = Callable[[LoadedColumn], np.ndarray | None]  # Gives a column's new values, or None to leave it.
 
 
 class Tables:
     """All that the plain run loaded. Loads that agree with each other are the same table."""
 
     def __init__(self) -> None:
-        self._loads: dict[Hashable, list[Column]] = {}
-        self.total_rows = 0
+        self._loads: dict[Hashable, list[LoadedColumn]] = {}
+        self.lengths: dict[int, int] = {}  # Of each table, by its first row.
 
     @property
-    def columns(self) -> list[Column]:
+    def total_rows(self) -> int:
+        return sum(self.lengths.values())
+
+    @property
+    def columns(self) -> list[LoadedColumn]:
         return [column for load in self._loads.values() for column in load]
 
     def loaded(self, load: Hashable, value: Any, edit: Edit | None) -> Any:
@@ -165,11 +169,13 @@ class Tables:
                     write(values)
         elif found and load not in self._loads:
             length = len(found[0][1])
-            columns = [Column(n, v.copy(), is_index=not write) for n, v, write in found if len(v) == length]
+            columns = [
+                LoadedColumn(n, v.copy(), is_index=not write) for n, v, write in found if len(v) == length
+            ]
             self._loads[load] = self._placed(columns)
         return value
 
-    def _placed(self, columns: list[Column]) -> list[Column]:
+    def _placed(self, columns: list[LoadedColumn]) -> list[LoadedColumn]:
         named = {column.name: column for column in columns}
         for load in self._loads.values():
             shared = [(old.codes, named[old.name].codes) for old in load if old.name in named]
@@ -179,12 +185,22 @@ class Tables:
                 first_row = load[0].first_row
                 break
         else:
-            first_row, self.total_rows = self.total_rows, self.total_rows + len(columns[0].values)
+            first_row = self.total_rows
+            self.lengths[first_row] = len(columns[0].values)
         for column in columns:
             column.first_row = first_row
         return columns
 
-    def like(self, name: str, codes: np.ndarray) -> list[Column]:
+    def rows_beside(self, rows: np.ndarray) -> np.ndarray:
+        """All rows of the tables that have these, and of those with the same columns, as a test file has."""
+        theirs = [column for column in self.columns if column.first_row <= rows[0] < column.rows.stop]
+        names = {column.name for column in theirs}
+        alike = [column for column in self.columns if column.name in names]
+        return np.flatnonzero(
+            self.in_rows([*theirs, *alike], lambda column: np.ones(len(column.values))) == 1
+        )
+
+    def like(self, name: str, codes: np.ndarray) -> list[LoadedColumn]:
         """The columns with this name or these values."""
         return [
             column
@@ -192,7 +208,9 @@ class Tables:
             if column.name == name or np.array_equal(column.codes, codes, equal_nan=True)
         ]
 
-    def in_rows(self, columns: Sequence[Column], values: Callable[[Column], np.ndarray | None]) -> np.ndarray:
+    def in_rows(
+        self, columns: Sequence[LoadedColumn], values: Callable[[LoadedColumn], np.ndarray | None]
+    ) -> np.ndarray:
         """One number for each row of all tables, from these columns. NaN where they have none."""
         numbers = np.full(self.total_rows, np.nan)
         for column in columns:

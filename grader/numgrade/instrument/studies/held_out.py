@@ -9,22 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numgrade.instrument.numbers import numbers_in
-from numgrade.instrument.studies.experiments import Experiments, Leak, Timeline, Undecided
+from numgrade.instrument.studies.experiments import Experiments, Leakage, Timeline
 from numgrade.instrument.studies.libraries import Hooks
 from numgrade.instrument.studies.lines import culprit_of
-from numgrade.instrument.studies.reports import examine_all, examine_report
-from numgrade.instrument.studies.runs import OutOfTime, Rerunner, Run, has_changed, same_report
+from numgrade.instrument.studies.loads import LoadedColumn, Tables, typed
+from numgrade.instrument.studies.meetings import RunLog
+from numgrade.instrument.studies.reported import examine_all, examine_report
+from numgrade.instrument.studies.runs import Rerunner, Undecided
 from numgrade.instrument.studies.scores import find_scores, guess_target
-from numgrade.instrument.studies.tables import Column, Tables, typed
 from numgrade.runtime.frames import Line
 from numgrade.runtime.rerun import Script
-from numgrade.source.slicer import needed_for
 
 _MOST_FAILURES = 20
 
 
 @dataclass(frozen=True)
-class Verdict:
+class StudyVerdict:
     """A leak of some `kind`, a reason why it is `undecided`, or neither."""
 
     kind: str = ""
@@ -50,7 +50,7 @@ class Declared:
     name: str
     cells: Sequence[str] = ()
 
-    def among(self, tables: Tables) -> list[Column]:
+    def among(self, tables: Tables) -> list[LoadedColumn]:
         return tables.like(self.name, np.asarray(numbers_in(typed(self.cells))))
 
 
@@ -77,29 +77,22 @@ class HeldOut:
                 ]
                 verdict = self._verdict(rerunner, self._control(rerunner, first))
             except Undecided as undecided:
-                verdict = Verdict(undecided=str(undecided))
-            except OutOfTime:
-                verdict = Verdict(undecided="time")
+                verdict = StudyVerdict(undecided=str(undecided))
         return vars(replace(verdict, failures=failures[:_MOST_FAILURES]))
 
-    def _control(self, rerunner: Rerunner, first: Run) -> Run:
+    def _control(self, rerunner: Rerunner, first: RunLog) -> RunLog:
         """An unchanged run must come out the same. If it does so without what no score needs, that is left out."""
         if self.report and first.report is None:
             raise Undecided("report")
-        statements, every = [statement for _, statement in rerunner.script.statements], rerunner.chosen
-        needed = (
-            needed_for([self.report], statements)
-            if self.report
-            else needed_for([], statements, first.statements)
-        )
-        for rerunner.chosen in (needed, every):
+        choices = rerunner.needed(first.statements.values()), rerunner.chosen
+        for rerunner.chosen in choices:
             again = rerunner.run()
             spots = first.meetings.keys() & again.meetings.keys() if self.report else first.meetings
-            if same_report(first, again) and not any(has_changed(first, again, spot) for spot in spots):
+            if first.has_report_of(again) and not any(first.has_changed(again, spot) for spot in spots):
                 return again
         raise Undecided("random")
 
-    def _verdict(self, rerunner: Rerunner, plain: Run) -> Verdict:
+    def _verdict(self, rerunner: Rerunner, plain: RunLog) -> StudyVerdict:
         if not rerunner.tables.total_rows:
             raise Undecided("table")
         for rerunner.weak in (False, True) if self.report else (False,):
@@ -113,22 +106,27 @@ class HeldOut:
             )
             kinds = ("weak",) if rerunner.weak else ("metric", "operator", "search")
             latest_first = [score for score in reversed(scores.values()) if score.spot.kind in kinds]
-            found = (examine_report if self.report else examine_all)(experiments, latest_first)
-            if isinstance(found, Leak):
+            if self.report:
+                found = examine_report(experiments, latest_first)
+            else:
+                found = examine_all(experiments, latest_first, rerunner.reads("best_score_"))
+            if isinstance(found, Leakage):
                 return replace(self._described(found, experiments, rerunner), target=target[0].name)
             if found:
                 lines = [score.spot.line for score in found]
-                return Verdict(scored_at=lines, reached_a_fit=experiments.reached_a_fit)
+                return StudyVerdict(scored_at=lines, reached_a_fit=experiments.reached_a_fit)
             rerunner.ignored.clear()
         raise Undecided("score")
 
-    def _timeline(self, tables: Tables, target: list[Column]) -> Timeline:
+    def _timeline(self, tables: Tables, target: list[LoadedColumn]) -> Timeline:
         if not self.time:  # By a column of dates if there is one, and else as the rows stand.
             clock = [column for column in tables.columns if column.times() is not None][:1]
-            order = np.argsort(tables.in_rows(clock, Column.times), kind="stable")
+            order = np.argsort(tables.in_rows(clock, LoadedColumn.times), kind="stable")
             return Timeline(np.argsort(order).astype(float), clock, is_declared=False)
         clock = self.time.among(tables) or [
-            Column(self.time.name, typed(self.time.cells), column.first_row)  # The program need not load it.
+            LoadedColumn(
+                self.time.name, typed(self.time.cells), column.first_row
+            )  # The program need not load it.
             for column in target
             if len(column.values) == len(self.time.cells)
         ]
@@ -137,9 +135,9 @@ class HeldOut:
             raise Undecided("clock")
         return Timeline(np.nan_to_num(times, nan=-np.inf), clock, is_declared=True)
 
-    def _described(self, leak: Leak, experiments: Experiments, rerunner: Rerunner) -> Verdict:
+    def _described(self, leak: Leakage, experiments: Experiments, rerunner: Rerunner) -> StudyVerdict:
         trial, culprit = leak.trial, None
-        verdict = Verdict(leak.kind, scored_at=[(trial.part.score if trial else leak.score).spot.line])
+        verdict = StudyVerdict(leak.kind, scored_at=[(trial.part.score if trial else leak.score).spot.line])
         if trial:
             verdict = replace(
                 verdict,

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from numgrade.instrument.studies.experiments import Experiments, Leak, Undecided
-from numgrade.instrument.studies.scores import Part, Score
+from numgrade.instrument.studies.experiments import Experiments, Leakage
+from numgrade.instrument.studies.runs import Undecided
+from numgrade.instrument.studies.scores import ScoredPart, Scoring
 
 _PERFECT_REPORTS = (0, 1, 100)
 _MOST_SCORES = 30
-_MOST_ROWS = 0.48  # A part with this share of the rows is no test part.
 
 
-def examine_report(experiments: Experiments, scores: Sequence[Score]) -> Leak | list[Score]:
+def examine_report(experiments: Experiments, scores: Sequence[Scoring]) -> Leakage | list[Scoring]:
     """A leak in the scores that the report is worked out from, or else those scores. `scores` has the latest first."""
     reported = []
     for score in scores[:_MOST_SCORES]:
@@ -22,14 +22,14 @@ def examine_report(experiments: Experiments, scores: Sequence[Score]) -> Leak | 
                 break  # It is the whole of the report.
     for score in reported:
         if experiments.is_best_of_several(score):
-            return Leak("selection", score)
-        for part in Part.all_of(score):
+            return Leakage("selection", score)
+        for part in ScoredPart.all_of(score):
             if (leak := experiments.leak_in(part, reported)) and _is_reported(experiments, leak):
                 return leak
     return reported
 
 
-def _is_reported(experiments: Experiments, leak: Leak) -> bool:
+def _is_reported(experiments: Experiments, leak: Leakage) -> bool:
     """One line may score several models, or a training part as well, of which only one is reported."""
     if not leak.trial or not leak.trial.moved.any():
         return True
@@ -38,31 +38,37 @@ def _is_reported(experiments: Experiments, leak: Leak) -> bool:
     return len(numbers) == len(part.score.rows) or experiments.feeds_report(part.score, numbers) is not None
 
 
-def examine_all(experiments: Experiments, scores: Sequence[Score]) -> Leak | list[Score]:
+def examine_all(
+    experiments: Experiments, scores: Sequence[Scoring], shows_best: bool
+) -> Leakage | list[Scoring]:
     """The same with no report. A training error and a validation score do not count, nor does a trial
-    if the same kind of model is scored rightly later.
+    if the same kind of model is scored rightly later. The best score of a search counts if the study `shows_best`,
+    and has neither a test part nor a search inside a cross-validation.
     """
+    searches = [score for score in scores if score.spot.kind == "search"]
     scores = [
         score
         for score in scores[:_MOST_SCORES]
         if score.spot.kind == "metric"
         or (score.spot.kind == "operator" and experiments.feeds_report(score) is not None)
     ]
-    if not scores:
-        return []
-    parts = [part for score in scores for part in Part.all_of(score)]
-    most = _MOST_ROWS * experiments.rows_in_use
-    large = {part for part in parts if len(np.unique(part.rows)) >= most}
+    parts = [part for score in scores for part in ScoredPart.all_of(score)]
+    large = set(filter(experiments.is_large, parts))
     parts = [part for part in parts if not (part in large and experiments.is_training_error(part))]
     if set(parts) - large:  # Beside a test part, arithmetic on most rows serves to fit or to tune.
         parts = [part for part in parts if part not in large or part.score.spot.kind == "metric"]
-    cleared: dict[Score, set[str]] = {}  # With their models.
+    is_all_cv = all(part in large or len(part.score.alike) > 1 for part in parts)
+    if shows_best and searches and is_all_cv and all(len(search.alike) == 1 for search in searches):
+        return Leakage("selection", searches[0])
+    if not scores:
+        return []
+    cleared: dict[Scoring, set[str]] = {}  # With their models.
     undecided = Undecided("training")
     for part in parts:
         is_trial = any(
-            part.meeting.model in models for score, models in cleared.items() if score is not part.score
+            part.meeting.model.kind in models for score, models in cleared.items() if score is not part.score
         )
-        if (is_trial and part.meeting.model) or _validates(experiments, part, parts):
+        if (is_trial and part.meeting.model.kind) or _validates(experiments, part, parts):
             continue
         try:
             leak = experiments.leak_in(part, [part.score])
@@ -70,7 +76,10 @@ def examine_all(experiments: Experiments, scores: Sequence[Score]) -> Leak | lis
             undecided = error
             continue
         if not leak:
-            cleared.setdefault(part.score, set()).add(part.meeting.model)
+            # A model that the held-out rows reach in vain makes up for no other.
+            cleared.setdefault(part.score, set()).add(
+                "" if experiments.reached_a_fit else part.meeting.model.kind
+            )
         elif not (part in large and leak.kind in ("overlap", "future")):
             return leak
     if not cleared:
@@ -78,7 +87,7 @@ def examine_all(experiments: Experiments, scores: Sequence[Score]) -> Leak | lis
     return list(cleared)
 
 
-def _validates(experiments: Experiments, part: Part, parts: list[Part]) -> bool:
+def _validates(experiments: Experiments, part: ScoredPart, parts: list[ScoredPart]) -> bool:
     """Whether it keeps clear of some test part: of a later one or, if it is a cross-validation, of any."""
     tests = parts if len(part.score.alike) > 1 else parts[: parts.index(part)]
     training = experiments.training_rows(part)
