@@ -1,4 +1,4 @@
-"""From one finding per failed check to one per cause, most basic first."""
+"""Merging the failed checks' findings into one for each cause, most basic first."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ _HINTS = {
 
 
 def causes(runs: Sequence[CheckRun], hints: Mapping[str, str]) -> tuple[list[Finding], dict[str, int]]:
-    """The causes, and for each failed check the position of its own."""
+    """A finding with a hint for each cause, and by each failed check's name the position of its cause."""
     failed = {run.check.name: run.finding for run in runs if run.finding}
     known = {(finding.code, finding.function) for finding in failed.values()}
     keys = {name: cause_of(finding, known) for name, finding in failed.items()}
@@ -32,11 +32,12 @@ def causes(runs: Sequence[CheckRun], hints: Mapping[str, str]) -> tuple[list[Fin
 
 
 def is_wrong_value(finding: Finding) -> bool:
-    """Whether it is about what came back, and not about a missing exception."""
+    """Whether the finding is about a returned value, and not about a missing exception."""
     return finding.code == "wrong-result" and bool(finding.example and finding.example.got)
 
 
 def cause_of(finding: Finding, known: Collection[tuple[str, str]] = ()) -> tuple:
+    """A key that is equal for findings of one cause. `known` has the code and function of all findings."""
     code, function = finding.code, finding.function
     if code == "unstable" and ("normal-equations", function) in known:
         return "normal-equations", function
@@ -52,7 +53,7 @@ def cause_of(finding: Finding, known: Collection[tuple[str, str]] = ()) -> tuple
 
 
 def _merged(code: str, group: list[Finding]) -> Finding:
-    """The cause itself, with the evidence of the symptoms that it explains."""
+    """The clearest finding with this `code`, with a picture or an example from the others in its `group`."""
     own = [finding for finding in group if finding.code == code]
     cause = min(own, key=lambda finding: clearest_first(finding, own[0]))
     for symptom in group:
@@ -65,7 +66,7 @@ def _merged(code: str, group: list[Finding]) -> Finding:
 
 
 def clearest_first(finding: Finding, earliest: Finding) -> tuple:
-    """The part of a result that failed `earliest` comes first, since later parts are often computed from it."""
+    """A sort key. The part of a result that failed `earliest` comes first: later parts often build on it."""
     if finding.code == "limit":  # They keep their order: only the first call had all of its time.
         return ()
     example = finding.example or Example("")
@@ -74,7 +75,7 @@ def clearest_first(finding: Finding, earliest: Finding) -> tuple:
 
 
 def _with_hint(finding: Finding, hints: Mapping[str, str]) -> Finding:
-    """A course's hint is a guess from the code alone, so it gives way to what the evidence has shown."""
+    """`finding` with the course's hint or ours, unless it has a hint or a near miss, which say more."""
     if finding.hint or finding.near_miss:
         return finding
     name, code = finding.function, finding.code

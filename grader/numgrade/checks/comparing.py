@@ -13,8 +13,6 @@ from numgrade.model.messages import Message, say
 from numgrade.runtime.codec import Handle, is_pandas, offers, plain
 from numgrade.runtime.session import Proxy
 
-_UNREAD = Message("")  # The subject of a comparison of which only the outcome is wanted.
-
 
 @dataclass(frozen=True)
 class Tolerance:
@@ -25,7 +23,7 @@ class Tolerance:
 
     @classmethod
     def of_largest(cls, rtol: float, expected: np.ndarray) -> "Tolerance":
-        """One that asks nothing more of the small entries of `expected` than of its largest."""
+        """A tolerance that allows every entry the error that `rtol` allows the largest entry of `expected`."""
         return cls(rtol, rtol * float(np.abs(expected).max(initial=1e-6, where=np.isfinite(expected))))
 
     def accepts(self, expected: np.ndarray, got: np.ndarray) -> np.ndarray:
@@ -73,7 +71,7 @@ def is_sequence(value: Any) -> bool:
 
 
 def agrees(expected: Any, got: Any, tolerance: Tolerance) -> bool:
-    return not difference(expected, got, _UNREAD, tolerance)
+    return not difference(expected, got, Message(""), tolerance)
 
 
 def difference(
@@ -84,12 +82,7 @@ def difference(
     parts: Sequence[str] = (),
     only: str | None = None,
 ) -> Message | None:
-    """The first way in which `got` differs. `parts` names the items of a tuple."""
-    if (
-        type(expected) is type(got) is np.ndarray
-        and (wanted := numbers(expected, imaginary=True)) is not None
-    ):
-        return _array_difference(wanted, got, subject, tolerance)
+    """The first way in which `got` differs, or None. `parts` names a tuple's items, and `only` the one to compare."""
     if is_pandas(expected) and is_pandas(got):
         return _table_difference(expected, got, subject, tolerance)
     if offers(expected, "to_numpy"):
@@ -100,36 +93,30 @@ def difference(
         members = list(got) if is_sequence(got) else None
         if members is None or not all(isinstance(member, str | int | float) for member in members):
             return wrong_type(subject, got, say("a set"))
-        shown = {"got": show_value(set(members)), "expected": show_value(set(expected))}
         same = set(members) == expected
-        return None if same else say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **shown)
+        return None if same else _unequal(subject, show_value(set(members)), show_value(set(expected)))
     if isinstance(expected, dict):
         if not isinstance(got, dict) or set(got) != set(expected):
             return wrong_type(subject, got, say("a dict with the keys %(keys)s", keys=list(expected)))
-        return difference(
-            tuple(expected.values()),
-            [got[k] for k in expected],
-            subject,
-            tolerance,
-            list(map(repr, expected)),
-        )
+        theirs, keys = [got[key] for key in expected], list(map(repr, expected))
+        return difference(tuple(expected.values()), theirs, subject, tolerance, keys)
     if expected is None or isinstance(expected, str):
-        if type(got) is type(expected) and got == expected:
-            return None
-        shown = {"got": show_value(got), "expected": repr(expected)}
-        return say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **shown)
+        same = type(got) is type(expected) and got == expected
+        return None if same else _unequal(subject, show_value(got), repr(expected))
     wanted = None if isinstance(expected, tuple) else numbers(expected, imaginary=True)
     if wanted is not None:
         return _array_difference(wanted, got, subject, tolerance)
     if problem := wrong_length(got, len(expected), subject):
         return problem
     for i, pair in enumerate(zip(expected, got)):
-        part = subject
-        if subject is not _UNREAD:
-            part = say("%(subject)s (item %(part)s)", subject=subject, part=parts[i] if parts else i)
+        part = say("%(subject)s (item %(part)s)", subject=subject, part=parts[i] if parts else i)
         if (not only or parts[i] == only) and (problem := difference(*pair, part, tolerance)):
             return problem
     return None
+
+
+def _unequal(subject: Message, got: str, expected: str) -> Message:
+    return say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, got=got, expected=expected)
 
 
 def _table_difference(expected: Any, got: Any, subject: Message, tolerance: Tolerance) -> Message | None:
@@ -227,12 +214,10 @@ def _array_difference(
     right = tolerance.accepts(expected, got)
     if right.all():
         return None
-    if subject is _UNREAD:
-        return subject
     at = tuple(int(i) for i in np.argwhere(~right)[0])
     values = {"got": f"{got[at]:.8g}", "expected": f"{expected[at]:.8g}"}
     if not expected.ndim:
-        return say("%(subject)s is %(got)s, not %(expected)s.", subject=subject, **values)
+        return _unequal(subject, **values)
     if tolerance.accepts(np.sort(expected, axis=None), np.sort(got, axis=None)).all():
         return say("%(subject)s has the right values in the wrong order.", subject=subject)
     return say(

@@ -39,7 +39,7 @@ def import_file(
 
 @contextmanager
 def importing_from(folder: Path) -> Iterator[None]:
-    """The modules in `folder` can be imported meanwhile, and leave nothing behind."""
+    """Inside it, the modules in `folder` can be imported. Afterwards they are unloaded."""
     before, wrote = set(sys.modules), sys.dont_write_bytecode
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
@@ -58,7 +58,7 @@ def importing_from(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def beside(files: Path | None) -> Iterator[None]:
-    """Work among links to the supplied `files`, so that nothing that is written joins a handout."""
+    """Change into a temporary folder of links to the supplied `files`, so that nothing is written among those."""
     if files is None:
         yield
         return

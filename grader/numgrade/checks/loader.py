@@ -7,8 +7,8 @@ from numgrade.checks.plan import Plan
 from numgrade.checks.program import PassedOver, Program
 from numgrade.model.work import Work
 from numgrade.runtime.cell_runner import EndOfCell
+from numgrade.runtime.interpreter import compiled
 from numgrade.runtime.outcome import Failure
-from numgrade.runtime.rerun import compiled
 from numgrade.runtime.session import Session
 from numgrade.source.graded_code import cell_file, graded_cells, split_cell
 from numgrade.source.slicer import needed_for
@@ -31,8 +31,8 @@ class Loader(Program):
         statements = [statement for cell in self._cells for _, statement in cell]
         self._flags = future_flags(statements)
         answering = needed_for(plan.interface.variables, statements) if plan.interface.variables else ()
-        self._answering = {id(statements[i]) for i in answering}
-        self._endless: dict[Located, Failure] = {}  # Not waited for again after a restart.
+        self._computing_answers = {id(statements[i]) for i in answering}
+        self._stopped: dict[Located, Failure] = {}  # Not waited for again after a restart.
 
     def advance(self, position: int | None = None) -> None:
         for cell in self._cells[self._position : position]:
@@ -44,9 +44,9 @@ class Loader(Program):
             self._position += 1
 
     def restart(self) -> None:
-        """Back to before the first cell, in a new process."""
+        """Go back to before the first cell, in a new process."""
         self.session.restart()
-        self._endless = {each.located: each.failure for each in self.passed_over if each.failure.was_stopped}
+        self._stopped = {each.located: each.failure for each in self.passed_over if each.failure.was_stopped}
         self._position, self.statements, self.passed_over = 0, [], []
 
     def _run_cell(self, cell: list[Located]) -> None:
@@ -54,7 +54,9 @@ class Loader(Program):
         for file, statement in () if as_jupyter else cell:
             self.branches |= {number: (file, line) for number, line in statement.branches.items()}
         codes = [compiled(file, statement, self._flags) for file, statement in cell]
-        stop = next(((e.frames[0], e) for _, e in codes if as_jupyter and e and not e.cause), None)
+        # The line and the failure that end the cell. Jupyter runs nothing of a cell that has a syntax error.
+        errors = (error for _, error in codes if as_jupyter and error and not error.cause)
+        stop = next(((error.frames[0], error) for error in errors), None)
         for located, (code, failure) in zip(cell, codes):
             self.statements.append(located)
             if stop:
@@ -68,10 +70,10 @@ class Loader(Program):
                     stop = line, failure
 
     def _execute(self, located: Located, code: CodeType) -> Failure | None:
-        may_answer = id(located[1]) in self._answering or not self._plan.interface.names
+        may_answer = id(located[1]) in self._computing_answers or not self._plan.interface.names
         began = time.monotonic()
         seconds = self._plan.limits.answer_seconds if may_answer else None
-        failure = self._endless.get(located) or self.session.execute(code, seconds).failure
+        failure = self._stopped.get(located) or self.session.execute(code, seconds).failure
         if not failure or not failure.was_stopped:
             self.seconds += time.monotonic() - began
         return failure

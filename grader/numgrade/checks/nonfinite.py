@@ -15,7 +15,7 @@ _MOST_LINES = 5
 
 
 def snippets_of(function: Function) -> tuple[Snippet, ...]:
-    """What an observer must be sent: the work is loaded from no file that it could read."""
+    """The text of the statements that define functions. An observer needs it, as the work is in no file."""
     defining = [
         (file, s) for file, s in function.program.statements if "def " in s.text or "lambda" in s.text
     ]

@@ -33,7 +33,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Plan:
-    """It can be pickled and used on another machine, which then says where `files` is."""
+    """One exercise, ready for the judge. A worker on another machine unpickles it, and sets `files` to its copy."""
 
     name: str
     interface: Interface = field(default_factory=lambda: Interface({}))
@@ -41,10 +41,10 @@ class Plan:
     limits: Limits = Limits()
     checks: tuple[Check, ...] = ()
     reference: dict[str, Any] = field(default_factory=dict)  # What it defines for each name of the interface.
-    source: str = ""  # The reference's.
+    source: str = ""  # The reference's code.
     files: Path | None = None  # What the course supplies.
-    known: dict[str, KnownAnswers] = field(default_factory=dict)  # By function.
-    explains: bool = True  # Without it, only the score is wanted.
+    known: dict[str, KnownAnswers] = field(default_factory=dict)  # By name in the stub.
+    explains: bool = True  # False where only the score is wanted.
     solution: Work | None = None  # The reference of an exercise that is written as a notebook.
     before_each_cell: str = ""  # Code that sets its seeds.
     reveals: bool = False  # Whether findings show what hidden tests hold, as the instructor needs them to.

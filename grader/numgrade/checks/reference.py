@@ -30,7 +30,7 @@ class Unanswered(Exception):
 
 
 def key_of(request: Request) -> Hashable:
-    """The same for two requests with the same name and arguments."""
+    """A key that is equal for two requests with the same name and arguments."""
     held: list[object] = []
 
     def without(value: Any) -> Any:
@@ -68,10 +68,10 @@ class ReferenceSession(Session):
         return Outcome(copied(self._known[key]))  # A check may alter it, and the next student needs it too.
 
     def reset(self, forget: bool = False) -> None:
-        """A reference remembers nothing that matters."""
+        """Nothing to do: a reference keeps no state that matters."""
 
     def undo(self) -> None:
-        """Its objects are the check's own."""
+        """Nothing to do: the check itself holds the reference's objects."""
 
     def _work_out(self, request: Request) -> Any:
         function = self._namespace[request.name]
@@ -88,6 +88,7 @@ class ReferenceSession(Session):
 
 
 def is_data(value: Any) -> bool:
+    """Whether `value` can be encoded whole, with no object in it."""
     objects: list[object] = []
     try:
         encode(value, lambda part: nowhere(objects.append(part)), labels=False)  # type: ignore[func-returns-value]
@@ -102,14 +103,13 @@ class KnownAnswers:
 
     queries: tuple[Query, ...]
     sources: dict[str, str]  # By the sentence that names the mistake. The reference's is "".
-    answers: dict[tuple[str, int], Outcome] = field(
-        default_factory=dict
-    )  # A handout has these, and no sources.
+    # By mistake and query. A handout has these, and no sources.
+    answers: dict[tuple[str, int], Outcome] = field(default_factory=dict)
     traits: list[list[Message]] = field(default_factory=list)  # Of each query, once they are needed.
     _sessions: dict[str, Session] = field(default_factory=dict)
 
     def answer(self, mistake: str, query: int) -> Outcome:
-        """Worked out when first needed: most mistakes are ruled out by one query."""
+        """What the solution with that `mistake` answers. It is worked out only now, as one query rules most out."""
         if (mistake, query) not in self.answers:
             with warnings.catch_warnings(action="ignore"):
                 if mistake not in self._sessions:

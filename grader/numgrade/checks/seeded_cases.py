@@ -41,8 +41,10 @@ class SeededProvider(PrimitiveProvider):
         return _random.randbytes(_random.randint(min_size, min(max_size, min_size + 10)))
 
 
-def use_seeded_profile() -> None:
-    """Checks take their settings when they are imported, so this comes first."""
+@contextmanager
+def seeded_profile() -> Iterator[None]:
+    """Hypothesis's settings for our backend. Checks take their settings when imported, so import them inside."""
+    previous = settings.get_current_profile_name()
     AVAILABLE_PROVIDERS["numgrade"] = f"{__name__}.{SeededProvider.__name__}"
     settings.register_profile(
         "numgrade",
@@ -56,12 +58,6 @@ def use_seeded_profile() -> None:
         verbosity=Verbosity.quiet,
     )
     settings.load_profile("numgrade")
-
-
-@contextmanager
-def seeded_profile() -> Iterator[None]:
-    previous = settings.get_current_profile_name()
-    use_seeded_profile()
     try:
         yield
     finally:

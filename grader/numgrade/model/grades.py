@@ -64,9 +64,8 @@ class Grade:
     reason: Message | None = None
     unreached: tuple[Place, ...] = ()  # Branches that no case took. Only the instructor is told.
     doubt: Doubt | None = None
-    shape: Shape | None = field(
-        default=None, compare=False
-    )  # For the instructor's list of work that is alike.
+    # For the instructor's list of work that is alike.
+    shape: Shape | None = field(default=None, compare=False)
 
     def doubted(self, cause: str, reason: Message) -> "Grade":
         """This grade with its score withheld, until a person accepts it."""

@@ -14,7 +14,7 @@ from typing import Any
 
 from numgrade.model.work import NotebookTest
 from numgrade.runtime.frames import own_frames
-from numgrade.runtime.rerun import close_figures
+from numgrade.runtime.state import close_figures
 
 TEST_FILE = "<test>"
 _LONGEST_VALUE = 300

@@ -36,6 +36,7 @@ class Handle:
 
 
 def nowhere(value: object) -> Handle:
+    """A handle that names the type of `value`, and does not keep it."""
     return Handle(0, type(value).__name__)
 
 
@@ -65,12 +66,12 @@ def _name_of(dtype: np.dtype) -> str:
 
 
 def plain(value: object) -> Any:
-    """None, bool, int, float, complex, str, numeric arrays, lists and dicts of these, and handles for the rest."""
+    """A copy made of None, bool, int, float, complex, str, numeric arrays, lists and dicts of these, and handles."""
     return decode(encode(value, labels=False))
 
 
 def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool = True) -> Any:
-    """`keep` gives the handle of each object that is not data."""
+    """`value` as a tree of plain data. `keep` gives the handle of each object that is not data."""
     room = _MOST_ITEMS
 
     def tree(value: Any, depth: int) -> Any:
@@ -136,7 +137,10 @@ def _form_of(kind: type, labels: bool) -> _Form:
 
 
 def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, exact: bool = False) -> Any:
-    """Tuples and sets become lists, unless `exact`. Raises ValueError, whatever is wrong with the tree."""
+    """The value of an encoded `tree`, with each handle passed through `found`. A bad tree raises ValueError.
+
+    Tuples and sets become lists, unless `exact`.
+    """
     try:
         return _value(tree, found, exact)
     except (AttributeError, LookupError, OverflowError, RecursionError, TypeError) as error:

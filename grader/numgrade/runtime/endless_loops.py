@@ -16,20 +16,30 @@ from numgrade.runtime.frames import is_library
 from numgrade.runtime.outcome import LimitReached
 from numgrade.runtime.state import names_in
 
-_FIRST_LOOK = (
-    1000  # Turns. Each later look comes after four times as many, so that looking costs next to nothing.
-)
+# Turns. Each later look comes after four times as many, so that looking costs next to nothing.
+_FIRST_LOOK = 1000
 _LONGEST_CYCLE = 12
 _MOST_ITEMS = 10_000
 _SCALAR = bool | int | float | complex | str | np.number | np.bool_ | range | slice | None
 _ROUTINE = FunctionType | BuiltinFunctionType | type | type(np.sum)
 # Code does the same each time if it uses only these packages, and none of the names below.
-_STEADY = {"builtins", "math", "numpy", "scipy"}
-_UNSTEADY = {"random", "rvs", "sparse", "empty", "empty_like", "datetime64", "id", "input", "open"}
-_UNSTEADY |= {"time", "datetime", "os", "secrets", "uuid", "__import__", "eval", "exec", "getattr", "globals"}
+_DETERMINISTIC = {"builtins", "math", "numpy", "scipy"}
+_NONDETERMINISTIC = {"random", "rvs", "sparse", "empty", "empty_like", "datetime64", "id", "input", "open"}
+_NONDETERMINISTIC |= {
+    "time",
+    "datetime",
+    "os",
+    "secrets",
+    "uuid",
+    "__import__",
+    "eval",
+    "exec",
+    "getattr",
+    "globals",
+}
 
 
-class Guarded(ast.NodeTransformer):
+class LoopGuard(ast.NodeTransformer):
     """Turns `while test:` into `for () in __turns__(): if not test: break`."""
 
     def visit_While(self, node: ast.While) -> ast.stmt:
@@ -45,6 +55,7 @@ class Guarded(ast.NodeTransformer):
 
 
 def _stretches() -> Iterator[Iterable[tuple]]:
+    """The loop's turns, in ever longer stretches. After each, it looks whether the loop's state comes round again."""
     for look in itertools.count():
         yield itertools.repeat((), _FIRST_LOOK * 4**look)
         first = _state_of(sys._getframe(1))
@@ -80,7 +91,7 @@ def _state_of(frame: FrameType) -> bytes:
                 entered.add(value)
                 pending += [vars(value), value.__defaults__, value.__kwdefaults__]
                 pending += _named_by(value.__code__, value.__globals__)
-        elif _is_steady(value):
+        elif _is_deterministic(value):
             found.append(id(value))
         else:
             return b""
@@ -88,15 +99,17 @@ def _state_of(frame: FrameType) -> bytes:
 
 
 def _named_by(code: CodeType, namespace: dict[str, Any]) -> list[Any]:
-    return [object() if name in _UNSTEADY else namespace.get(name) for name in sorted(set(names_in(code)))]
+    return [
+        object() if name in _NONDETERMINISTIC else namespace.get(name) for name in sorted(set(names_in(code)))
+    ]
 
 
 def _is_numbers(value: Any) -> bool:
     return type(value) is np.ndarray and not value.dtype.hasobject
 
 
-def _is_steady(value: Any) -> bool:
+def _is_deterministic(value: Any) -> bool:
     if not isinstance(value, ModuleType | _ROUTINE):
         return isinstance(value, np.ufunc)
     parts = f"{getattr(value, '__module__', value.__name__)}.{value.__name__}".split(".")
-    return parts[0] in _STEADY and _UNSTEADY.isdisjoint(parts)
+    return parts[0] in _DETERMINISTIC and _NONDETERMINISTIC.isdisjoint(parts)

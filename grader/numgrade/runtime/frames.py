@@ -33,6 +33,7 @@ def is_library(filename: str) -> bool:
 
 
 def own_frames(error: BaseException) -> tuple[Line, ...]:
+    """The last few of the student's lines in the traceback, outermost first."""
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     # Runaway recursion repeats one line a thousand times.
     return tuple(dict.fromkeys(frame for frame in frames if not is_library(frame[0])))[-8:]

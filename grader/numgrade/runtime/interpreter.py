@@ -15,11 +15,13 @@ from typing import Any, NamedTuple
 from numgrade.model.messages import printable
 from numgrade.runtime.arguments import Formula, alike, copy_of, mapped
 from numgrade.runtime.codec import Handle, encode, nowhere, plain
+from numgrade.runtime.endless_loops import LoopGuard
 from numgrade.runtime.outcome import Failure, LimitReached, Outcome, failure_of
-from numgrade.runtime.rerun import close_figures
-from numgrade.runtime.state import Snapshot, reseed
+from numgrade.runtime.state import Snapshot, close_figures, reseed
 from numgrade.runtime.watch import Watch
 from numgrade.source.branches import REACHED
+from numgrade.source.newer_syntax import needs_newer_python
+from numgrade.source.statements import Statement, compile_statement
 
 _PRINTED_BYTES = 1500
 
@@ -61,6 +63,21 @@ class Request(NamedTuple):
         return bool(self.watch and self.watch.meddles)
 
 
+def compiled(file: str, statement: Statement, flags: int) -> tuple[CodeType | None, Failure | None]:
+    """The statement's code, with its loops guarded, or else its syntax error."""
+    line, text, cause = statement.error_line, statement.error, ""
+    if statement.node:
+        try:
+            node = LoopGuard().visit(statement.node) if "while" in statement.text else statement.node
+            return compile_statement(node, file, flags), None
+        except (SyntaxError, RecursionError) as error:  # Such as `return` outside a function.
+            line, text = getattr(error, "lineno", None) or statement.line, getattr(error, "msg", str(error))
+            cause = "top-level await" if text == "'await' outside function" else ""  # Jupyter allows it.
+    elif needs_newer_python(statement.text):
+        cause = "syntax of a newer Python"
+    return None, Failure("raised", text, ("SyntaxError",), ((file, line),), cause)
+
+
 class Interpreter:
     """Values come back encoded. With `output_bytes`, what the code prints is kept from the terminal."""
 
@@ -74,17 +91,17 @@ class Interpreter:
         self._last_number = time.monotonic_ns()  # So that a handle means nothing to another interpreter.
 
     def execute(self, step: CodeType | Task) -> Outcome:
-        """The next step of the program. From now on, a reset leads back to the state that it leaves."""
+        """Run the program's next step. From now on, a reset leads back to the state that it leaves."""
         self._loaded = Snapshot()
         if not isinstance(step, CodeType):
             return self.run(step)
-        outcome = self._guarded(lambda: Outcome(eval(step, self._namespace)))
+        outcome = self._captured(lambda: Outcome(eval(step, self._namespace)))
         if "show" in step.co_names:
             close_figures()
         return outcome
 
     def run(self, task: Task) -> Outcome:
-        return self._guarded(lambda: Outcome(encode(task(self._namespace))))
+        return self._captured(lambda: Outcome(encode(task(self._namespace))))
 
     def get(self, request: Request) -> Outcome:
         def run() -> Outcome:
@@ -93,10 +110,10 @@ class Interpreter:
                 return Outcome(failure=Failure("absent", request.name))
             return Outcome(encode(value, self._keep, request.labels))
 
-        return self._guarded(run)
+        return self._captured(run)
 
     def call(self, request: Request) -> Outcome:
-        return self._guarded(lambda: self._call(request))
+        return self._captured(lambda: self._call(request))
 
     def reset(self, how: Reset) -> None:
         if how is Reset.OBJECTS:
@@ -130,7 +147,7 @@ class Interpreter:
         return Outcome(value, None, changed, tuple(seen), tuple(REACHED))
 
     def _find(self, request: Request) -> Any:
-        """What is absent is `...`, like a placeholder that nobody has replaced."""
+        """The object that `request` names, or `...` if there is none, as for a placeholder that nobody replaced."""
         if request.owner is None:
             value = self._namespace.get(request.name, ...)
             self._loaded.include(value)
@@ -152,8 +169,8 @@ class Interpreter:
         if isinstance(value, Handle):
             return self._objects[value.number]
         if isinstance(value, Callback):
-            return self._sealed(lambda *args, **kwargs: self._ask(value, args, kwargs))
-        return self._sealed_formula(value) if isinstance(value, Formula) else copy_of(value)
+            return self._untraced(lambda *args, **kwargs: self._ask(value, args, kwargs))
+        return self._local_formula(value) if isinstance(value, Formula) else copy_of(value)
 
     def _ask(self, callback: Callback, args: tuple, kwargs: dict[str, Any]) -> Any:
         error, value = self._call_back(callback.number, encode([args, kwargs], nowhere, callback.labels))
@@ -161,18 +178,18 @@ class Interpreter:
             raise getattr(builtins, error)(value)
         return mapped(value, self._received)
 
-    def _sealed_formula(self, formula: Callable) -> Callable:
+    def _local_formula(self, formula: Callable) -> Callable:
         """A formula holds no secret, so it is worked out here, which saves a round trip on each call."""
 
         def work_out(*args: Any, **kwargs: Any) -> Any:
             result = formula(*plain(args), **(kwargs and plain(kwargs)))
-            return mapped(result, lambda part: self._sealed_formula(part) if callable(part) else part)
+            return mapped(result, lambda part: self._local_formula(part) if callable(part) else part)
 
-        return self._sealed(work_out)
+        return self._untraced(work_out)
 
     @staticmethod
-    def _sealed(function: Callable) -> Callable:
-        """What a check's callable does is not the student's doing, so no watch sees it."""
+    def _untraced(function: Callable) -> Callable:
+        """`function`, hidden from the tracer: what a check's callable does is not the student's doing."""
 
         def callback(*args: Any, **kwargs: Any) -> Any:
             tracer = sys.gettrace()
@@ -193,8 +210,8 @@ class Interpreter:
         finally:
             self._namespace.update(theirs)
 
-    def _guarded(self, run: Callable[[], Outcome]) -> Outcome:
-        """Any exception becomes the outcome's failure, and what is printed its `printed`."""
+    def _captured(self, run: Callable[[], Outcome]) -> Outcome:
+        """The outcome of `run`, with any exception as its failure, and with what was printed."""
         streams, tail = (sys.stdin, sys.stdout, sys.stderr), _Tail(self._output_bytes or 0)
         if self._output_bytes:
             sys.stdin = io.StringIO()

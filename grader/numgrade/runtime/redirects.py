@@ -22,6 +22,7 @@ _stat = os.stat
 
 @contextmanager
 def redirecting(redirect: Redirect) -> Iterator[None]:
+    """Inside it, each path that is opened goes through `redirect` first."""
     originals = [getattr(owner, name) for owner, name, _ in _OPENERS]
     for (owner, name, at), original in zip(_OPENERS, originals):
         setattr(owner, name, _redirected(original, at, redirect))
@@ -62,7 +63,7 @@ def by_name(files: Collection[str]) -> Redirect:
 
 @contextmanager
 def replaced(files: Mapping[str, bytes]) -> Iterator[None]:
-    """Meanwhile any file with one of these names has that content, and what is written is thrown away after."""
+    """Inside it, any file with one of these names has that content, and what is written is thrown away after."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         given = {_parts(name)[0]: Path(folder, Path(name).name) for name in files}
         for name, content in files.items():
@@ -82,7 +83,7 @@ def replaced(files: Mapping[str, bytes]) -> Iterator[None]:
 
 
 def _parts(path: str) -> list[str]:
-    """The file's name first, and in lower case, as Windows and macOS compare names."""
+    """The path's parts, last first. They are in lower case, as Windows and macOS compare names."""
     return path.replace("\\", "/").lower().split("/")[::-1]
 
 

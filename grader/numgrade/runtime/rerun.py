@@ -2,18 +2,15 @@
 
 import ast
 import pickle
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
-from numgrade.runtime.endless_loops import Guarded
 from numgrade.runtime.outcome import Failure, failure_of
 from numgrade.runtime.redirects import replaced
-from numgrade.runtime.state import own_modules_unloaded, random_state_kept, reseed
-from numgrade.source.newer_syntax import needs_newer_python
-from numgrade.source.statements import Located, Statement, compile_statement, future_flags
+from numgrade.runtime.state import close_figures, own_modules_unloaded, random_state_kept, reseed
+from numgrade.source.statements import Located, compile_statement, future_flags
 
 _MODULE_ATTRIBUTES = ("__name__", "__file__", "__package__", "__path__")
 
@@ -51,7 +48,7 @@ class Values:
 
 @dataclass(frozen=True)
 class Rerun:
-    """A task for a session. It leaves the loaded program as it is."""
+    """A task for a session: it gives `watch` a Script in a fresh namespace, and leaves the loaded program as it is."""
 
     statements: bytes  # Pickled, which also copies them.
     files: Mapping[str, bytes]
@@ -65,23 +62,3 @@ class Rerun:
                 return self.watch(Script(pickle.loads(self.statements), namespace))
             finally:
                 close_figures()
-
-
-def compiled(file: str, statement: Statement, flags: int) -> tuple[CodeType | None, Failure | None]:
-    """Its code, or else its syntax error."""
-    line, text, cause = statement.error_line, statement.error, ""
-    if statement.node:
-        try:
-            node = Guarded().visit(statement.node) if "while" in statement.text else statement.node
-            return compile_statement(node, file, flags), None
-        except (SyntaxError, RecursionError) as error:  # Such as `return` outside a function.
-            line, text = getattr(error, "lineno", None) or statement.line, getattr(error, "msg", str(error))
-            cause = "top-level await" if text == "'await' outside function" else ""  # Jupyter allows it.
-    elif needs_newer_python(statement.text):
-        cause = "syntax of a newer Python"
-    return None, Failure("raised", text, ("SyntaxError",), ((file, line),), cause)
-
-
-def close_figures() -> None:
-    if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")

@@ -23,11 +23,13 @@ class Proxy:
     _handle: Handle
 
 
-# What a check is given for a handle.
+# Turns a handle into the object that a check is given for it.
 Wrap = Callable[[Handle], Any]
 
 
 class Session:
+    """Code in `namespace`. With `output_bytes`, what it prints is captured, and may not exceed that."""
+
     def __init__(self, namespace: dict[str, Any], output_bytes: float | None = None) -> None:
         self._interpreter = Interpreter(namespace, self._answer, output_bytes)
         self._callbacks: dict[int, Callable] = {}
@@ -36,7 +38,7 @@ class Session:
         self.undefined: dict[str, str] = {}  # The names that were not defined for a cause of ours, with it.
 
     def execute(self, step: CodeType | Task, seconds: float | None = None) -> Outcome:
-        """Take the program a step further. `seconds` is the limit of a step that may take longer than a call."""
+        """Run a statement or a task as the program's next step, with `seconds` in place of the usual time limit."""
         return self._exchange("execute", step, seconds=seconds)
 
     def run(self, task: Task, seconds: float) -> Outcome:
@@ -44,7 +46,7 @@ class Session:
         return self._exchange("run", task, seconds=seconds)
 
     def restart(self) -> None:
-        """Back to before the first step, with nothing left of any. It takes a process of its own."""
+        """Start again from before the first step, in a new process. Only the sandbox can."""
         raise NotImplementedError
 
     def get(self, request: Request, wrap: Wrap = lambda handle: handle) -> Outcome:
@@ -99,12 +101,12 @@ class Session:
         return self._callback(value) if callable(value) and not isinstance(value, Formula) else value
 
     def _callback(self, function: Callable, labels: bool = False) -> Callback:
-        number = len(self._callbacks) + 1  # 0 is the sandbox's own.
+        number = len(self._callbacks) + 1  # Lower numbers are the sandbox's own.
         self._callbacks[number] = function
         return Callback(number, labels)
 
     def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
-        """A callable that is given bad arguments raises in the student's code, as any other would."""
+        """Call a callback for the student's code. Gives the name of its exception, or "", and its result or text."""
         try:
             args, kwargs = decode(arguments)
             return "", mapped(self._callbacks[number](*args, **kwargs), self._sent)
@@ -123,6 +125,7 @@ class TrustedSession(Session):
 
 
 def carry_out(interpreter: Interpreter, verb: Verb, argument: Any, resets: list[Reset]) -> Outcome:
+    """Make the pending `resets`, and call the interpreter's method `verb`."""
     for reset in resets:
         interpreter.reset(reset)
     return getattr(interpreter, verb)(argument)

@@ -28,6 +28,11 @@ def reseed(seed: int) -> None:
     np.random.seed(seed)
 
 
+def close_figures() -> None:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
 @contextmanager
 def own_modules_unloaded() -> Iterator[None]:
     """Meanwhile the modules in the working folder are imported afresh."""
@@ -56,6 +61,8 @@ def random_state_kept() -> Iterator[None]:
 
 
 class Snapshot:
+    """The saved state of some objects, which `restore` puts back in place."""
+
     def __init__(self) -> None:
         self._seen: dict[int, object] = {}  # Held, so that no id is used again.
         self._steps: list[Callable[[], object]] = []
@@ -131,7 +138,7 @@ class Snapshot:
                 yield getattr(value, slot, None)
 
     def _save_globals(self, function: FunctionType) -> Iterator[object]:
-        """Only the names that its code mentions: a notebook's other globals are none of our business."""
+        """Save the globals that `function` mentions, and yield their values. A notebook's others are left alone."""
         names = set(names_in(function.__code__))
         named = [function.__globals__.get(name, sys.modules.get(name)) for name in names]
         for namespace in (function.__globals__, *map(vars, filter(_is_own_module, named))):
@@ -142,6 +149,7 @@ class Snapshot:
 
 
 def names_in(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that `code` or a function inside it mentions."""
     yield from code.co_names
     for inner in code.co_consts:
         if isinstance(inner, CodeType):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from opcode import opmap
 from types import CodeType
-from typing import Any
 
 from numgrade.model.limits import Limits
 from numgrade.runtime.interpreter import Request
@@ -23,6 +22,7 @@ class Timeouts:
         self._loading = 0.0
 
     def allowance(self, asked: Request | CodeType) -> float:
+        """The seconds that this request or statement may take."""
         name = _name_of(asked)
         if isinstance(asked, CodeType) and _imports(asked):
             return _FOR_IMPORTS * self._seconds
@@ -52,7 +52,7 @@ def _name_of(asked: Request | CodeType) -> str | None:
     return asked.name or (asked.owner.type_name if asked.owner else "")
 
 
-def _is_watched(asked: Any) -> bool:
+def _is_watched(asked: Request | CodeType) -> bool:
     return isinstance(asked, Request) and asked.watch is not None
 
 

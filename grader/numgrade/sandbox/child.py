@@ -2,6 +2,7 @@
 
 import io
 import marshal
+import os
 import pickle
 import resource
 import sys
@@ -18,14 +19,13 @@ from numgrade.runtime.redirects import by_name, redirecting
 from numgrade.runtime.session import carry_out
 from numgrade.runtime.state import reseed
 from numgrade.sandbox.own_modules import import_from
-from numgrade.sandbox.scratch import walk
-from numgrade.sandbox.wire import GATE, HEADER, CallbackRequest, Channel, encode_reply, framed
+from numgrade.sandbox.wire import HEADER, CallbackRequest, Channel, encode_reply, framed
 
 _OPEN_FILES = 64
 
 
 class _Interpreter(Interpreter):
-    """In its own folder, a program can also remember things in files."""
+    """A reset also deletes the files that calls have written, since a program could remember things in them."""
 
     def __init__(
         self, namespace: dict[str, Any], call_back: CallbackHandler, output_bytes: float, home: str
@@ -42,7 +42,7 @@ class _Interpreter(Interpreter):
         super().reset(how)
         if how is Reset.OBJECTS:
             return
-        files = {f"{folder}/{name}" for folder, _, names in walk(self._home) for name in names}
+        files = _files_in(self._home)
         if self._loaded_files is None:
             self._loaded_files = files
         for file in files - self._loaded_files:
@@ -50,7 +50,7 @@ class _Interpreter(Interpreter):
 
 
 def set_limits(limits: Limits, mapped_bytes: int) -> None:
-    """The kernel's share of the limits; the grader watches the rest. The libraries' own memory is free."""
+    """Set the limits that the kernel enforces. The `mapped_bytes` of the libraries do not count as memory used."""
     for name, value in [
         (resource.RLIMIT_AS, mapped_bytes + limits.memory_mib * MIB),
         (resource.RLIMIT_FSIZE, limits.scratch_mib * MIB + 1),
@@ -64,7 +64,7 @@ def set_limits(limits: Limits, mapped_bytes: int) -> None:
 
 
 def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None:
-    """`home` is its working folder: a string, since pathlib would touch, and so copy, many pages."""
+    """Answer requests until killed. `home` is a string, since pathlib would touch, and so copy, many pages."""
     incoming, outgoing = io.BufferedReader(channel.incoming), io.BufferedWriter(channel.outgoing)
 
     def exchange(reply: Outcome | CallbackRequest) -> Any:
@@ -82,17 +82,19 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
 
     turn = threading.Lock()  # The student's threads share one channel.
     interpreter = _Interpreter(_namespace(home, module_name), call_back, limits.output_mib * MIB, home)
-    import_from(home, lambda statement: call_back(GATE, statement)[1])
+    import_from(home, call_back)
     reseed(0)
     outcome = Outcome()  # The first reply says that the child is ready.
-    data = [
-        f"{folder}/{name}" for folder, _, names in walk(home) for name in names if not name.endswith(".py")
-    ]
+    data = [file for file in _files_in(home) if not file.endswith(".py")]
     with redirecting(by_name(data)) if data else nullcontext():
         while True:
             verb, argument, resets = exchange(outcome)
             argument = marshal.loads(argument) if isinstance(argument, bytes) else argument
             outcome = carry_out(interpreter, verb, argument, resets)
+
+
+def _files_in(home: str) -> set[str]:
+    return {f"{folder}/{name}" for folder, _, names in os.walk(home) for name in names}
 
 
 def _namespace(home: str, module_name: str) -> dict[str, Any]:

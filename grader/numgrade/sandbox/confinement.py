@@ -19,7 +19,7 @@ _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 
 @dataclass(frozen=True)
 class Layers:
-    """What a server found. Only the start-up test can say what they are worth."""
+    """The layers of confinement that a server found. Whether they hold is for the start-up test to say."""
 
     missing: dict[str, str]  # The reason, by layer.
     user: int | None  # Whom children run as, if not as the grader.
@@ -40,13 +40,13 @@ class Confinement:
         self.layers = Layers(self._missing, user if self._user else None, bool(self._landlock or self._user))
 
     def apply(self) -> None:
-        """In the child, while it has a single thread. A change of user would undo what follows it."""
-        for restrict in (self._user, _bind, self._landlock, self._seccomp):
+        """Confine this process, which must have one thread. The user changes first, or it would undo the rest."""
+        for restrict in (self._user, _die_with_server, self._landlock, self._seccomp):
             if restrict:
                 restrict()
 
     def guarding(self) -> AbstractContextManager:
-        """In the server, around the life of a child."""
+        """For the server to hold while a child lives: it keeps the secret folders closed to the spare user."""
         return self._closed.held() if self._closed else nullcontext()
 
     def close(self) -> None:
@@ -77,8 +77,8 @@ def _seccomp() -> Restriction:
     return seccomp.prepare()
 
 
-def _bind() -> None:
-    """End with the server, and never gain privileges, which Landlock and seccomp both ask for."""
+def _die_with_server() -> None:
+    """Also give up gaining privileges, as Landlock and seccomp both require."""
     if sys.platform == "linux":
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         prctl(_PR_SET_NO_NEW_PRIVS, 1)
@@ -89,7 +89,7 @@ def _rehearse(restrict: Restriction) -> None:
     answer, telling = os.pipe()
     if (pid := os.fork()) == 0:
         try:
-            _bind()
+            _die_with_server()
             restrict()
             os._exit(0)
         except Exception as error:

@@ -45,7 +45,7 @@ _LACKING = re.compile(r"No module named '(\w+)'|optional dependency '([\w-]+)'|`
 
 
 def cause_of(failure: Failure, undefined: Mapping[str, str]) -> str:
-    """A few words for a cause that may be ours, or else "". `undefined` has the names that earlier ones cost."""
+    """A few words for a cause that may be ours, or "". `undefined` maps names to the cause that left them unset."""
     if failure.cause:  # The child has named one, and may be running anybody's code.
         return " ".join(printable(failure.cause).split())[:_LONGEST_CAUSE]
     if failure.kind == "crashed":

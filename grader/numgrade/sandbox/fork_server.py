@@ -75,7 +75,7 @@ def _serve(control: Connection, scratch: Scratch, confinement: Confinement, extr
 
 
 def _get_ready(extras: Extras, environment: dict[str, str], work: str) -> int:
-    """Load them in the server's own `environment`, take on the children's, and return the bytes now mapped."""
+    """Import `extras` under the server's own `environment`, then set the children's. Returns the bytes mapped."""
     gc.disable()
     os.environ.clear()
     os.environ.update(environment)

@@ -29,7 +29,7 @@ _ONE_THREAD = (
 
 
 class Server:
-    """A failure of the machine, such as a full temporary folder, raises GradingFault."""
+    """The grader's handle on a fork server. A failure of the machine raises GradingFault."""
 
     def __init__(self, hidden: tuple[Path, ...], extras: Extras, approve: Callable[[Layers], None]) -> None:
         self._approve, self._extras = approve, extras
@@ -65,7 +65,7 @@ class Server:
         return self._layers
 
     def load(self, extras: Extras) -> None:
-        """Returns at once."""
+        """Have the server import these libraries. Returns at once."""
         if lacking := extras - self._extras:
             self._extras |= lacking
             with _as_fault():
@@ -74,7 +74,7 @@ class Server:
     def start_child(
         self, module_name: str, limits: Limits, uploads: Mapping[str, bytes], supplied: Path | None
     ) -> tuple[int, Channel]:
-        """Its working folder holds the `uploads`, by relative path, and what is in the folder `supplied`."""
+        """A new child's pid and channel. Its folder holds the `uploads`, by relative path, and the `supplied` files."""
         layers = self.layers
         with _as_fault():
             self.scratch.fill(uploads, supplied, layers.user, layers.guard_files)
@@ -122,7 +122,7 @@ class Sandbox:
         self._first: Layers | None = None
 
     def server(self, extras: Extras = NO_EXTRAS) -> Server:
-        """Returns at once: a new server imports its libraries while the caller does something else."""
+        """A server that has these `extras`. Returns at once, while a new one imports its libraries."""
         large = bool(extras)
         if large in self._servers and not self._servers[large].alive:
             self._servers.pop(large).close()
@@ -173,7 +173,6 @@ def _environment() -> dict[str, str]:
         "MALLOC_TRIM_THRESHOLD_": str(64 * MIB),
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Or macOS may abort a child, for having been forked.
         "MPLBACKEND": "Agg",
-        "MPLCONFIGDIR": str(
-            Path.home() / ".cache" / "matplotlib"
-        ),  # Its list of fonts takes seconds to build.
+        # Its list of fonts takes seconds to build.
+        "MPLCONFIGDIR": str(Path.home() / ".cache" / "matplotlib"),
     }

@@ -28,7 +28,7 @@ _SKLEARN = """
 cluster compose datasets decomposition discriminant_analysis dummy ensemble feature_selection impute kernel_ridge
 linear_model metrics model_selection naive_bayes neighbors neural_network pipeline preprocessing svm tree
 """
-# Each extra, with the sign of it in the source.
+# Each extra library, with a pattern that shows its use.
 _SIGNS = {
     # pandas, and scikit-learn's displays, import matplotlib themselves when they are asked to draw.
     "matplotlib.pyplot": r"matplotlib|pylab|seaborn|\.(plot|hist|boxplot)\b|plotting|Display[.(]|plot_tree",
@@ -46,6 +46,7 @@ _SIGNS = {
     "numgrade.probes": r"\bprobes\b",
     "numgrade.strategies": r"numgrade\b.*\bstrategies",
 }
+# Few lines match this, and only those are searched for each pattern.
 _ANY_SIGN = re.compile(
     r"plot|pylab|seaborn|hist|Display|pandas|as_frame|sklearn|scipy|sp\.|IPython|>>> |test|probes|numgrade"
 )
@@ -57,7 +58,7 @@ NO_EXTRAS, ALL_EXTRAS = Extras(), Extras(_SIGNS)
 
 
 def extras_for(sources: Iterable[str]) -> Extras:
-    """A wrong guess costs only time."""
+    """The extra libraries that these sources seem to use. A wrong guess costs only time."""
     lines = (line[:300] for source in sources for line in source.splitlines())
     text = "\n".join(filter(_ANY_SIGN.search, lines))
     return Extras(name for name, sign in _SIGNS.items() if text and re.search(sign, text))

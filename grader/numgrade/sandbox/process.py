@@ -5,8 +5,6 @@ import select
 import signal
 import sys
 import time
-from collections.abc import Mapping
-from pathlib import Path
 
 import psutil
 
@@ -15,14 +13,22 @@ from numgrade.model.limits import MIB, Limit, Limits
 from numgrade.runtime.interpreter import CallbackHandler
 from numgrade.runtime.outcome import Failure, Outcome
 from numgrade.sandbox.pool import Server
-from numgrade.sandbox.wire import HEADER, BadReply, CallbackRequest, decode_reply, encode_request, framed
+from numgrade.sandbox.wire import (
+    HEADER,
+    BadReply,
+    CallbackRequest,
+    Channel,
+    decode_reply,
+    encode_request,
+    framed,
+)
 
 _LOOK_EVERY = 0.025  # Seconds, while one request is under way. Most are done before the first look.
 _LOOK_BETWEEN = 0.25  # Seconds, however short the requests are.
 _PIPE_BYTES = 65536
 
 
-class Lost(Exception):
+class ChildLost(Exception):
     """The child has ended, or had to be ended."""
 
     def __init__(self, failure: Failure) -> None:
@@ -30,16 +36,8 @@ class Lost(Exception):
 
 
 class Child:
-    def __init__(
-        self,
-        server: Server,
-        module_name: str,
-        limits: Limits,
-        uploads: Mapping[str, bytes],
-        supplied: Path | None,
-    ) -> None:
-        self._server, self._limits = server, limits
-        self._pid, self._channel = server.start_child(module_name, limits, uploads, supplied)
+    def __init__(self, server: Server, limits: Limits, pid: int, channel: Channel) -> None:
+        self._server, self._limits, self._pid, self._channel = server, limits, pid, channel
         os.set_blocking(self._channel.outgoing.fileno(), False)
         self._readable, self._writable = select.poll(), select.poll()
         self._readable.register(self._channel.incoming, select.POLLIN)
@@ -51,7 +49,7 @@ class Child:
         self.last_seconds = 0.0  # Charged for the latest request.
         try:
             self.ask(None, limits.wall_seconds, lambda *_: ("", None))
-        except Lost as lost:
+        except ChildLost as lost:
             raise GradingFault(
                 f"the sandbox did not start ({lost.failure.text or lost.failure.limit})"
             ) from None
@@ -66,6 +64,7 @@ class Child:
             self._channel.close()
 
     def ask(self, request: tuple | None, seconds: float, answer: CallbackHandler) -> Outcome:
+        """Send `request`, `answer` any callbacks, and return the reply. Raises ChildLost if none comes."""
         self._allowed, self._started = seconds, time.monotonic()
         self._next_look = min(self._started + _LOOK_EVERY, self._looked + _LOOK_BETWEEN)
         self._first_look: float | None = None
@@ -78,9 +77,9 @@ class Child:
             return reply
         except BadReply:
             self.end()
-            raise Lost(Failure("crashed", "it wrote to the grader's connection")) from None
+            raise ChildLost(Failure("crashed", "it wrote to the grader's connection")) from None
         except EOFError:
-            raise Lost(Failure("crashed", _how(self.end()))) from None
+            raise ChildLost(Failure("crashed", _describe_exit(self.end()))) from None
 
     def _send(self, message: object) -> None:
         unsent = memoryview(framed(encode_request(message)))
@@ -110,26 +109,25 @@ class Child:
     def _await(self, ready: "select.poll") -> None:
         while True:
             if time.monotonic() >= self._next_look:
-                self._look()
+                self._enforce_limits()
             if ready.poll(1000 * _LOOK_EVERY):
                 return
 
     def _await_exit(self) -> None:
-        """The connection closes a moment before the exit status is known."""
+        """Wait until the child has exited, which is a moment after its connection closes, and raise EOFError."""
         while psutil.Process(self._pid).status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.001)
             if time.monotonic() >= self._next_look:
-                self._look()
+                self._enforce_limits()
         raise EOFError
 
-    def _look(self) -> None:
-        """Enforce the limits. Time spent waiting for a free core is not charged, so load changes no grade."""
+    def _enforce_limits(self) -> None:
+        """Time spent waiting for a free core is not charged, so load changes no grade."""
         self._looked = time.monotonic()
         self._next_look = self._looked + _LOOK_EVERY
         process, limits = psutil.Process(self._pid), self._limits
-        is_mac = (
-            sys.platform == "darwin"
-        )  # It calls every process running, so one that is idle may be either.
+        # macOS reports every process as running, so an idle one may be asleep or waiting for a core.
+        is_mac = sys.platform == "darwin"
         with process.oneshot():
             if process.status() == psutil.STATUS_ZOMBIE:
                 return
@@ -156,12 +154,12 @@ class Child:
             }
         for name in filter(exceeded.get, exceeded):
             self.end()
-            raise Lost(Failure("limit", limit=name))
+            raise ChildLost(Failure("limit", limit=name))
         if time.monotonic() - self._started > max(limits.wall_seconds, 2 * self._allowed):
             raise GradingFault("the machine was too busy to run this work in time")
 
 
-def _how(status: int) -> str:
+def _describe_exit(status: int) -> str:
     if status == -signal.SIGKILL:
         # Confined code cannot send signals, so this came from the system or from a person.
         raise GradingFault("the system killed the process, perhaps for lack of memory")

@@ -63,7 +63,7 @@ def _copies_of_numgrade() -> list[Path]:
 
 
 def _without(path: Path, holes: set[Path]) -> Iterator[Path]:
-    """A rule covers a whole folder, so one with a hole in it is given entry by entry."""
+    """Paths that cover `path` but for the `holes`. A rule covers a whole folder, so one with a hole is split up."""
     if path in holes:
         return
     inside = {hole for hole in holes if hole.is_relative_to(path)}

@@ -18,8 +18,8 @@ from numgrade.runtime.session import Session, Verb
 from numgrade.runtime.timeouts import Timeouts
 from numgrade.sandbox.doubts import cause_of
 from numgrade.sandbox.pool import Server
-from numgrade.sandbox.process import Child, Lost
-from numgrade.sandbox.wire import GATE
+from numgrade.sandbox.process import Child, ChildLost
+from numgrade.sandbox.wire import STATEMENT_BEGINS, STATEMENT_ENDS
 
 _MOST_FATAL = 10  # Statements in the student's own modules that are passed over after ending a child.
 # The student's own limits give other errors than these.
@@ -36,7 +36,9 @@ class RemoteSession(Session):
         supplied: Path | None = None,
     ) -> None:
         super().__init__({})
-        self._start = lambda: Child(server, module_name, limits, uploads, supplied)
+        self._start = lambda: Child(
+            server, limits, *server.start_child(module_name, limits, uploads, supplied)
+        )
         self._limits, self._timeouts = limits, Timeouts(limits)
         self._child: Child | None = None
         self._survived: list[tuple[bytes | Task, float]] = []  # The steps that a new child must run again.
@@ -58,7 +60,7 @@ class RemoteSession(Session):
         self._importing.clear()
         try:
             outcome = child.ask((verb, sent, resets), allowed, self._answer)
-        except Lost as lost:
+        except ChildLost as lost:
             outcome = Outcome(failure=lost.failure)
         self._charge(sent, child.last_seconds)
         failure = outcome.failure
@@ -76,11 +78,12 @@ class RemoteSession(Session):
         return outcome if seconds else self._timeouts.record(argument, outcome, child.last_seconds)
 
     def _answer(self, number: int, arguments: Any) -> tuple[str, Any]:
-        if number != GATE:
+        if number == STATEMENT_BEGINS:
+            may_run = arguments not in self._fatal
+            self._importing += [arguments] if may_run else []
+            return "", may_run
+        if number != STATEMENT_ENDS:
             return super()._answer(number, arguments)
-        if isinstance(arguments, str):
-            self._importing += [arguments] * (arguments not in self._fatal)
-            return "", arguments not in self._fatal
         del self._importing[-1:]
         if arguments:
             names, text, types, cause = arguments
@@ -89,9 +92,9 @@ class RemoteSession(Session):
         return "", True
 
     def _charge(self, sent: object, seconds: float) -> None:
-        """Top-level statements must cost no points, so their time is kept apart from the functions'.
+        """Add `seconds` to the calls' total or to the statements', since slow statements must cost no points.
 
-        A task has a limit of its own, and what a watch meddles with is our doing.
+        A task has a limit of its own, and a call that a watch alters is our doing, so neither counts.
         """
         if isinstance(sent, Request) and not sent.meddles:
             self._calling += seconds
@@ -107,7 +110,7 @@ class RemoteSession(Session):
                 try:
                     child.ask(("execute", statement, []), 3 * seconds, self._answer)
                     self._charge(statement, child.last_seconds)
-                except Lost:  # It fails only now and then.
+                except ChildLost:  # It fails only now and then.
                     self._survived.remove((statement, seconds))
                     self.close()
                     break

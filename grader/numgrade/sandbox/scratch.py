@@ -5,7 +5,7 @@ import shutil
 import stat
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -13,7 +13,6 @@ from typing import Self
 _PER_ENTRY = 4096  # So that countless empty files count too.
 _MOST_LINKS = 100  # A supplied subfolder with more entries is linked whole, and takes no new files.
 _LEAST_ROOM = 64 * 1024
-_LONG_AGO = 10**9  # The time given to an emptied folder. Any new entry changes it.
 
 
 class Scratch:
@@ -35,7 +34,10 @@ class Scratch:
     def fill(
         self, uploads: Mapping[str, bytes], supplied: Path | None, user: int | None, guarded: bool
     ) -> None:
-        """`user` is whom the child runs as, if not as we do. `guarded`: it can change no file of ours."""
+        """Put a child's files into the working folder.
+
+        `user` is whom it runs as, if not as we do. If it is `guarded`, it can change no file of ours.
+        """
         for name, content in uploads.items():
             path = (self.work / name).resolve()
             if path.is_relative_to(self.work):
@@ -51,7 +53,7 @@ class Scratch:
         self._placed = _size(self.work) if uploads or supplied else 0
 
     def _stage(self, supplied: Path, guarded: bool) -> Path:
-        """Once for all students. Children are not led into the course itself, which must stay closed."""
+        """A copy of `supplied`, made once for all students, since the course itself must stay unreadable."""
 
         def place(source: str, target: str) -> None:
             if guarded and Path(source).stat().st_mode & (stat.S_IROTH | stat.S_IWOTH) == stat.S_IROTH:
@@ -96,7 +98,6 @@ class Scratch:
             # The system's tools cope with folders that are unreadable or nested thousands deep.
             command = "chmod -R u+rwx .; find . -mindepth 1 -delete"
             subprocess.run(["/bin/sh", "-c", command], cwd=self.work, check=True)
-        os.utime(self.work, (_LONG_AGO, _LONG_AGO))
 
     def remove(self) -> None:
         with suppress(FileNotFoundError):
@@ -104,13 +105,8 @@ class Scratch:
         shutil.rmtree(self.root, ignore_errors=True)
 
 
-def walk(work: str) -> Iterable[tuple[str, list[str], list[str]]]:
-    """As `os.walk`, but far quicker on a working folder that has had no entry since it was emptied."""
-    return () if os.stat(work).st_mtime == _LONG_AGO else os.walk(work)  # noqa: PTH116
-
-
 def _link(supplied: Path, folder: Path) -> None:
-    """The course's files take the place of any upload with the same name."""
+    """Link the `supplied` files into `folder`, in place of any upload with the same name."""
     for source in supplied.iterdir():
         target = folder / source.name
         if source.suffix == ".py" and not source.with_suffix("").exists():

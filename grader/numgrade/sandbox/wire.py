@@ -15,7 +15,7 @@ from numgrade.runtime.codec import raw_parts
 from numgrade.runtime.outcome import Outcome
 
 HEADER = struct.Struct("<I")  # Each message begins with its length.
-GATE = 0  # The number of the callback that own_modules reports to.
+STATEMENT_BEGINS, STATEMENT_ENDS = 0, -1  # The numbers of the callbacks that own_modules reports to.
 
 
 class Channel(NamedTuple):

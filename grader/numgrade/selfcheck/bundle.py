@@ -37,6 +37,7 @@ class Bundle:
 
     @property
     def member(self) -> tuple[str, bytes]:
+        """Its name and content in the zip."""
         fields = vars(self) | {"interface": asdict(self.interface), "limits": asdict(self.limits)}
         text = json.dumps(
             fields, ensure_ascii=False, default=lambda raw: {"<bytes>": base64.b64encode(raw).decode()}
@@ -93,7 +94,7 @@ def _known_answers(queries: list, answers: dict[str, list]) -> KnownAnswers:
 
 
 def _looking_up(stored: list) -> Callable:
-    """A function that answers as the reference did. It looks first just behind its last answer."""
+    """A function that gives the reference's `stored` answers. Calls come in order, so it searches on from the last."""
     position = 0
 
     def answer(*args: Any, **kwargs: Any) -> Any:

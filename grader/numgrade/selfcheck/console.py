@@ -51,7 +51,10 @@ def cannot_check(error: BaseException, catalog: Catalog) -> str:
 def report_parts(
     grade: Grade, catalog: Catalog, warnings: Sequence[Message] = ()
 ) -> Iterator[tuple[str, Picture | None]]:
-    """In English where the console has no Chinese at all, and with symbols spelled out where it lacks them."""
+    """The report's paragraphs, each with its picture.
+
+    They are in English where the console has no Chinese at all, and symbols that it lacks are spelled out.
+    """
     encoding = sys.stdout.encoding or "ascii"
     if not "中".encode(encoding, "ignore"):
         catalog = {}

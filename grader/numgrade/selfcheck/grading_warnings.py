@@ -16,8 +16,7 @@ from numgrade.model.work import Cell, Work
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.codec import plain
 from numgrade.runtime.redirects import replaced
-from numgrade.runtime.rerun import close_figures
-from numgrade.runtime.state import reseed
+from numgrade.runtime.state import close_figures, reseed
 from numgrade.selfcheck.local_session import LocalSession
 from numgrade.source.graded_code import graded_cells
 from numgrade.source.magics import cell_to_python
@@ -32,13 +31,13 @@ def script_warnings(plan: Plan, work: Work) -> Iterator[Message]:
     texts = {ast.unparse(node.targets[0]): node.value for node in nodes if isinstance(node, ast.Assign)}
     for part in plan.interface.written:
         if isinstance(text := texts.get(part), ast.Constant) and not str(text.value).strip():
-            yield say("The written answer %(part)s is still empty.", part=part)
+            yield _still_empty(part)
 
 
 def notebook_warnings(
     plan: Plan, file: Path, namespace: dict[str, Any], catalog: Catalog, passes: bool
 ) -> Iterator[Message]:
-    """About the notebook as it is saved in `file`. `namespace` is the kernel's, in which the code `passes` or not."""
+    """Warnings about the notebook as saved in `file`. `namespace` is the kernel's, where the code `passes` or not."""
     try:
         saved = json.loads(file.read_bytes())["cells"]
     except (OSError, ValueError, KeyError):  # Such as on Colab, which keeps the notebook elsewhere.
@@ -51,7 +50,7 @@ def notebook_warnings(
                     _PLACEHOLDER.render(catalog), ""
                 )
                 if not words.strip():
-                    yield say("The written answer %(part)s is still empty.", part=part)
+                    yield _still_empty(part)
     code = [text for cell, text in zip(saved, texts) if cell["cell_type"] == "code"]
     work = Work(file.name, tuple(Cell(text, cell_to_python(text)) for text in code))
     if passes and (names := _differing(plan, work, namespace)):
@@ -63,8 +62,12 @@ def notebook_warnings(
         )
 
 
+def _still_empty(part: str) -> Message:
+    return say("The written answer %(part)s is still empty.", part=part)
+
+
 def _differing(plan: Plan, work: Work, kernel: dict[str, Any]) -> list[str]:
-    """Only what the answers need is run, so that no plot or trial comes again."""
+    """The names that a fresh run of `work` gets wrong, or sets otherwise than the `kernel`. Only their slice runs."""
     statements = [each for cell in graded_cells(work, plan.interface.names) for each in cell]
     needed = [statements[i] for i in needed_for(plan.interface.names, [s for _, s in statements])]
     fresh: dict[str, Any] = {"__name__": "__main__"}

@@ -46,11 +46,8 @@ class LocalSession(Session):
                     self._deadline = math.inf
         except LimitReached:  # It came just as the request ended.
             outcome = Outcome(failure=Failure("limit", limit="cpu_seconds"))
-        return (
-            outcome
-            if seconds
-            else self._timeouts.record(argument, outcome, (time.monotonic() - began) / SLOWER)
-        )
+        taken = (time.monotonic() - began) / SLOWER
+        return outcome if seconds else self._timeouts.record(argument, outcome, taken)
 
     def _keep_time(self, thread: int) -> None:
         while not self._closed.wait(_LOOK_EVERY):

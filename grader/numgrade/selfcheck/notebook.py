@@ -42,9 +42,8 @@ def check(name: str, namespace: dict[str, Any], strict: bool = False, archive: s
             plan = _plan_of(bundle)
             with LocalSession(namespace, bundle.limits) as session:
                 grade = judge(plan, _kernel_program(session, bundle))
-            file = Path(
-                os.environ.get("JPY_SESSION_NAME", "")
-            ).name  # JupyterLab says which notebook this is.
+            # JupyterLab says which notebook this is.
+            file = Path(os.environ.get("JPY_SESSION_NAME", "")).name
             saved = Path(file if Path(file).is_file() else f"{name}.ipynb")
             warnings = list(notebook_warnings(plan, saved, namespace, bundle.catalog, not grade.findings))
     except (CourseError, GradingFault) as error:
@@ -103,7 +102,7 @@ def _shell() -> Any:
 
 
 def _kernel_program(session: Session, bundle: Bundle) -> Program:
-    """Its statements are those of the cells that have been run, in that order."""
+    """The running notebook as a program, whose statements are those of the cells that have been run, in order."""
     shell = _shell()
 
     def label(file: str) -> str:

@@ -62,6 +62,7 @@ def _first_bundle(archive: Path) -> str:
 
 
 def _lacking(archive: Path, pip: str, packages: tuple[str, ...] = _PACKAGES) -> str:
+    """What the student must install first, as a sentence in their language, or ""."""
     if sys.version_info < (3, 11):  # noqa: UP036
         version = sys.version.split()[0]
         problem = say(

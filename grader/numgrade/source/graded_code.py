@@ -9,7 +9,7 @@ from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Located, Statement, is_placeholder, root_name, split_statements
 
 # A whole class hands in the handout's own cells. A long one's syntax tree is too large to keep.
-_split_again = lru_cache(64)(split_statements)
+_split_cached = lru_cache(64)(split_statements)
 _SHORT_CELL = 5000
 
 
@@ -53,7 +53,7 @@ def runs_as_main(work: Work, interface: Interface) -> bool:
 
 
 def split_cell(code: str) -> list[Statement]:
-    return (_split_again if len(code) < _SHORT_CELL else split_statements)(code)
+    return (_split_cached if len(code) < _SHORT_CELL else split_statements)(code)
 
 
 def cell_file(work: Work, index: int) -> str:

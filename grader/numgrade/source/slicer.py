@@ -12,13 +12,13 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement], keep: Iter
 
     The statements at the positions `keep` are needed too, with all that they use.
     """
-    givers, end = _givers(statements), len(statements)
+    writers, end = _writers(statements), len(statements)
     needed: set[int] = set()
 
-    def giving(name: str, before: int, last_only: bool) -> Iterator[int]:
-        if name not in givers and not hasattr(builtins, name):
+    def writing(name: str, before: int, last_only: bool) -> Iterator[int]:
+        if name not in writers and not hasattr(builtins, name):
             name = "*"
-        for i in reversed(givers.get(name, ())):
+        for i in reversed(writers.get(name, ())):
             if i < before:
                 yield i
                 if _overwrites(statements[i], name) and (
@@ -26,7 +26,7 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement], keep: Iter
                 ):
                     return
 
-    pending = [*keep, *(i for name in names for i in giving(name, end, True))]
+    pending = [*keep, *(i for name in names for i in writing(name, end, True))]
     called_at_the_end = all(statements[i].is_definition for i in pending)
     while pending:
         if (i := pending.pop()) not in needed:
@@ -34,22 +34,22 @@ def needed_for(names: Iterable[str], statements: Sequence[Statement], keep: Iter
             # A function reads its globals whenever it is called.
             before = end if statements[i].has_functions else i
             for name in statements[i].reads:
-                pending += giving(name, before, called_at_the_end)
+                pending += writing(name, before, called_at_the_end)
     return sorted(needed)
 
 
-def _givers(statements: Sequence[Statement]) -> dict[str, list[int]]:
+def _writers(statements: Sequence[Statement]) -> dict[str, list[int]]:
     """For each name, the positions of the statements that set it or may alter it."""
-    givers: dict[str, list[int]] = {}
+    writers: dict[str, list[int]] = {}
     definitions: dict[str, Statement] = {}
     for i, statement in enumerate(statements):
         altered = set() if statement.is_definition else _altered_by(statement, definitions)
         definitions |= dict.fromkeys(statement.binds, statement) if statement.is_definition else {}
         for name in statement.binds | altered:
-            is_module = name in givers and statements[givers[name][-1]].is_import
+            is_module = name in writers and statements[writers[name][-1]].is_import
             if name in statement.binds or not is_module:  # `plt.show()` computes nothing.
-                givers.setdefault(name, []).append(i)
-    return givers
+                writers.setdefault(name, []).append(i)
+    return writers
 
 
 def _altered_by(statement: Statement, definitions: dict[str, Statement]) -> set[str]:

@@ -1,7 +1,7 @@
 """Verifying exercises: what is graded, and in which order. `problems` says what each grade must be."""
 
 import importlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -28,6 +28,8 @@ _SEEDS_AT_ONCE = 5  # Their plans are in memory together.
 
 @dataclass(frozen=True)
 class Audit:
+    """What verify found in one exercise, and how many solutions it graded."""
+
     problems: list[str]
     graded: int = 0
 
@@ -50,7 +52,7 @@ def _audit_alone(course: Course, exercise: Exercise, seeds: int, settings: Worke
 
 
 def _import_for(exercise: Exercise) -> None:
-    """What a worker will need, while it waits for the first plan."""
+    """Have a worker import what it will need, while it waits for the first plan."""
     importlib.import_module("numgrade.probes")
     bare_plan(exercise)
 
@@ -74,55 +76,59 @@ def _graded(course: Course, exercise: Exercise, count: int, scheduler: Scheduler
     solutions = [Solution(exercise.reference, plan.source), *known_solutions(exercise)]
     sources = [solution.source for solution in solutions]
     gradings = _Gradings(scheduler)
-    gradings.add(plan, {f"seed {course.seed}": sources})
+    on_seed = {course.seed: gradings.add(plan, sources)[0]}
 
-    public = _unexplained(replace(bare_plan(exercise), checks=checks_of(exercise, "public_checks.py", SEED)))
+    public_checks = checks_of(exercise, "public_checks.py", SEED)
+    public = replace(bare_plan(exercise), checks=public_checks, explains=False)
     idle, letters = problems.idle_work(exercise, plan), problems.wrong_letters(plan)
-    chosen = {f"letters {name}": others for name, others in letters.items()}
-    gradings.add(public, {"public": sources, "stub": [render_module(exercise, "en")], **chosen})
-    seeds = range(course.seed, course.seed + count)
-    for made, seed in enumerate(seeds[1:], 1):
-        gradings.add(make_plan(exercise, seed, explains=False), {f"seed {seed}": sources})
+    stub = render_module(exercise, "en")
+    in_public, of_stub, *of_letters = gradings.add(public, sources, [stub], *letters.values())
+    for made, seed in enumerate(range(course.seed + 1, course.seed + count), 1):
+        [on_seed[seed]] = gradings.add(make_plan(exercise, seed, explains=False), sources)
         if made % _SEEDS_AT_ONCE == 0:
             gradings.finish()
     gradings.add_rare()
-    gradings.add(_unexplained(plan), {"idle": list(idle.values())})  # The quickest come last.
-    found_here = [*problems.unrepeatable(exercise, plan, course.seed), *leaked_secrets(exercise, course.seed)]
-    grades = gradings.finish()
+    [of_idle] = gradings.add(replace(plan, explains=False), list(idle.values()))  # The quickest come last.
+    found_here = [
+        *problems.unseeded_checks(exercise, plan, course.seed),
+        *leaked_secrets(exercise, course.seed),
+    ]
+    gradings.finish()
 
-    by_seed: dict[int, dict[Solution, Grade]] = {s: dict(zip(solutions, grades[f"seed {s}"])) for s in seeds}
+    by_seed = {seed: dict(zip(solutions, grades)) for seed, grades in on_seed.items()}
     problems.write_pages(course, exercise, [(f"{exercise.name}.py", source) for source in sources])
     found = [
         *problems.misjudged_on_seeds(by_seed),
-        *problems.unnamed(by_seed[course.seed]),
-        *problems.unsteady(by_seed),
-        *problems.never_failed(plan, grades[f"seed {course.seed}"]),
-        *problems.unearned(exercise, plan, dict(zip(idle, grades["idle"]))),
-        *problems.unsound_public(exercise, public, dict(zip(solutions, grades["public"])), *grades["stub"]),
-        *problems.letters_told(exercise, {name: grades[f"letters {name}"] for name in letters}),
+        *problems.near_misses_never_shown(by_seed[course.seed]),
+        *problems.seed_dependent_scores(by_seed),
+        *problems.checks_never_failed(plan, on_seed[course.seed]),
+        *problems.points_for_idle_work(exercise, plan, dict(zip(idle, of_idle))),
+        *problems.faulty_public_checks(exercise, public, dict(zip(solutions, in_public)), *of_stub),
+        *problems.choices_given_away(exercise, dict(zip(letters, of_letters))),
         *found_here,
     ]
     return Audit(found, count * len(solutions))
 
 
 class _Gradings:
-    """Lists of sources, each with a name, and their grades."""
+    """Hands sources to the scheduler, and holds back those that need a library which the reference does not."""
 
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
-        self._grades: dict[str, dict[int, Grade]] = {}
         self._rare: list[Unit] = []
 
-    def add(self, plan: Plan, lists: Mapping[str, Sequence[str]]) -> None:
+    def add(self, plan: Plan, *lists: Sequence[str]) -> list[list[Grade]]:
+        """For each list of sources, a list that has their grades once `finish` has returned."""
         shared, expected = self._scheduler.share(plan), extras_for([plan.source])
+        results = [[Grade("missing", None, plan.max_score)] * len(sources) for sources in lists]
         usual: list[Unit] = []
-        for name, sources in lists.items():
-            grades = self._grades[name] = {}
+        for sources, grades in zip(lists, results):
             for i, source in enumerate(sources):
                 load = partial(Work.from_source, f"{plan.name}.py", source)
                 unit = Unit(shared, load, partial(grades.__setitem__, i))
                 (self._rare if extras_for([source]) - expected else usual).append(unit)
         self._scheduler.add(usual)
+        return results
 
     def add_rare(self) -> None:
         """Loading scikit-learn costs a worker as much as forty gradings, so one takes all that use it."""
@@ -130,12 +136,6 @@ class _Gradings:
             self._scheduler.add_together(self._rare)
         self._rare = []
 
-    def finish(self) -> dict[str, list[Grade]]:
+    def finish(self) -> None:
         self.add_rare()
         self._scheduler.finish()
-        return {name: [grades[i] for i in sorted(grades)] for name, grades in self._grades.items()}
-
-
-def _unexplained(plan: Plan) -> Plan:
-    """Scores and causes stay the same, without the search for lines, examples and near misses."""
-    return replace(plan, explains=False)

@@ -40,14 +40,15 @@ class Comparison:
 
 
 def compare(exercise: Exercise, seed: int, sources: list[str]) -> Comparison:
+    """Run the reference and the mutants with these `sources` on the scenarios of one seed."""
     plan, pool = scenarios_of(exercise, seed)
-    reference = _Subject(plan, plan.source)
-    right = [_Subject(plan, s.source) for s in known_solutions(exercise) if not s.finding]
+    reference = _LoadedSolution(plan, plan.source)
+    right = [_LoadedSolution(plan, s.source) for s in known_solutions(exercise) if not s.finding]
     with beside(plan.files):
         with _lines_run() as reached:  # It is loaded for its first call, so its top level counts too.
-            known = [(scenario, reference.does(scenario, _QUICK)) for scenario in pool]
-        known = [(scenario, behaviour) for scenario, behaviour in known if behaviour.by_design]
-        found = (_differences(_Subject(plan, source), reference, right, known) for source in sources)
+            known = [(scenario, reference.run(scenario, _QUICK)) for scenario in pool]
+        known = [(scenario, behaviour) for scenario, behaviour in known if behaviour.is_intended]
+        found = (_differences(_LoadedSolution(plan, source), reference, right, known) for source in sources)
         return Comparison([next(examples, None) for examples in found], reached)
 
 
@@ -56,7 +57,7 @@ class _Behaviour:
     values: tuple  # Of each step that returned.
     raised: str
     alters_input: bool
-    by_design: bool  # It returned with no warning, or raised from a `raise` of its own.
+    is_intended: bool  # It returned with no warning, or raised from a `raise` of its own.
 
     def like(self, other: "_Behaviour") -> bool:
         same_effects = (self.raised, self.alters_input) == (other.raised, other.alters_input)
@@ -67,7 +68,7 @@ class _Behaviour:
 
 
 @dataclass
-class _Subject:
+class _LoadedSolution:
     plan: Plan
     source: str
 
@@ -80,20 +81,20 @@ class _Subject:
             Loader(self.plan, work, session).advance()
         return session
 
-    def does(self, scenario: Scenario, patience: float = 1) -> _Behaviour:
+    def run(self, scenario: Scenario, time_share: float = 1) -> _Behaviour:
         session, alters = self._session, False
         values: list[Any] = []
         handles: dict[Handle | None, Handle] = {}
         session.reset(forget=True)
         with (
-            _cpu_limit(patience * self.plan.limits.cpu_seconds),
+            _cpu_limit(time_share * self.plan.limits.cpu_seconds),
             warnings.catch_warnings(record=True, action="always") as warned,
         ):
             for step in scenario:
                 if step.request.owner and step.request.owner not in handles:
                     break  # What should have been an object is data, which shows in the values.
                 request = step.request._replace(owner=handles.get(step.request.owner))
-                outcome = session.call(request) if step.calls else session.get(request)
+                outcome = session.call(request) if step.is_call else session.get(request)
                 if failure := outcome.failure:
                     lines = [
                         self.source.split("\n")[n - 1] for file, n in failure.frames[-1:] if _is_work(file)
@@ -108,19 +109,22 @@ class _Subject:
 
 
 def _differences(
-    mutant: _Subject, reference: _Subject, right: list[_Subject], known: list[tuple[Scenario, _Behaviour]]
+    mutant: _LoadedSolution,
+    reference: _LoadedSolution,
+    right: list[_LoadedSolution],
+    known: list[tuple[Scenario, _Behaviour]],
 ) -> Iterator[Example]:
     for scenario, expected in known:
-        if expected.like(mutant.does(scenario)):
+        if expected.like(mutant.run(scenario)):
             continue
         beginnings = (scenario[:n] for n in range(1, len(scenario) + 1))
-        scenario = next((s for s in beginnings if not reference.does(s).like(mutant.does(s))), scenario)
-        expected, got = reference.does(scenario), mutant.does(scenario)
+        scenario = next((s for s in beginnings if not reference.run(s).like(mutant.run(s))), scenario)
+        expected, got = reference.run(scenario), mutant.run(scenario)
         # Where rounding decides the answer, as for a singular system, two right solutions differ too.
         nearby = (nudged(scenario, size) for size in _NUDGES)
-        steady = all(expected.like(reference.does(s)) and not expected.like(mutant.does(s)) for s in nearby)
+        steady = all(expected.like(reference.run(s)) and not expected.like(mutant.run(s)) for s in nearby)
         # What a known right solution does too is something that the statement leaves open.
-        if steady and not any(got.like(solution.does(scenario)) for solution in right):
+        if steady and not any(got.like(solution.run(scenario)) for solution in right):
             yield Example(show(scenario), str(expected), str(got))
 
 

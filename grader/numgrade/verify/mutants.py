@@ -1,6 +1,6 @@
 """Which small changes to the reference still get full marks?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -9,9 +9,9 @@ from numgrade.course.dry_run import bare_plan
 from numgrade.course.model import Course, Exercise
 from numgrade.course.notebook.structure import Role, SourceCell
 from numgrade.grading import worker
-from numgrade.grading.notebook_plan import work_of
+from numgrade.grading.job import Progress
 from numgrade.grading.planning import make_plan
-from numgrade.grading.scheduler import Scheduler, Unit
+from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.worker import WorkerSettings
 from numgrade.model.errors import CourseError
 from numgrade.model.findings import Example
@@ -21,6 +21,7 @@ from numgrade.model.work import Work
 from numgrade.source.magics import cell_to_python
 from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import Mutant, mutants_of
+from numgrade.verify.notebook_exercises import grade_answers
 
 _COMPARED_SEEDS = 5  # Each draws its cases twice.
 _TIME_SHARE = 0.1  # The share of the time limit after which a mutant counts as looping.
@@ -42,11 +43,9 @@ class MutationScore:
 
 
 def try_mutants(
-    course: Course,
-    exercise: Exercise,
-    scheduler: Scheduler,
-    progress: Callable[[int, int], None],
+    course: Course, exercise: Exercise, scheduler: Scheduler, progress: Progress
 ) -> MutationScore:
+    """Grade each mutant of the reference, and look for a call that shows those with full marks to be wrong."""
     if exercise.notebook:
         return _try_in_notebook(exercise, scheduler, progress)
     if not exercise.names:  # It has written parts alone.
@@ -80,51 +79,34 @@ def try_mutants(
     for i, mutant in enumerate(passing):
         if examples := [example for found in comparisons if (example := found.examples[i])]:
             problem = "gets full marks. Add a case like this one, or, if it is right too, add it to solutions/right/."
-            survivors.append(
-                Survivor(
-                    f"{file}:{mutant.line}",
-                    mutant,
-                    problem,
-                    min(examples, key=lambda example: len(example.call)),
-                )
-            )
+            shortest = min(examples, key=lambda example: len(example.call))
+            survivors.append(Survivor(f"{file}:{mutant.line}", mutant, problem, shortest))
         elif not any(mutant.line in found.reached for found in comparisons):
-            survivors.append(
-                Survivor(
-                    f"{file}:{mutant.line}",
-                    mutant,
-                    "gets full marks, since no case runs this line. Add one that does.",
-                )
-            )
+            problem = "gets full marks, since no case runs this line. Add one that does."
+            survivors.append(Survivor(f"{file}:{mutant.line}", mutant, problem))
         else:
             alike += 1
     return MutationScore(caught, alike, survivors)
 
 
-def _try_in_notebook(
-    exercise: Exercise, scheduler: Scheduler, progress: Callable[[int, int], None]
-) -> MutationScore:
+def _try_in_notebook(exercise: Exercise, scheduler: Scheduler, progress: Progress) -> MutationScore:
     """Its tests bring no cases to vary, so a change that makes no difference cannot be told from a mistake."""
     plan = make_plan(exercise, 0, explains=False, sandbox=scheduler.sandbox)
-    shared = scheduler.share(replace(plan, limits=_hasty(plan.limits, 2 * _TIME_SHARE)))
+    plan = replace(plan, limits=_shortened(plan.limits, 2 * _TIME_SHARE))
     mutants = list(_mutants_of_answers(exercise))
-    grades: dict[int, Grade] = {}
-    scheduler.add(
-        Unit(shared, partial(work_of, exercise, {cell.name: mutant.source}), partial(grades.__setitem__, i))
-        for i, (cell, mutant) in enumerate(mutants)
-    )
-    scheduler.finish(progress)
+    works = [{cell.name: mutant.source} for cell, mutant in mutants]
+    grades = grade_answers(exercise, plan, works, scheduler, progress)
     problem = "gets full marks. If it is a mistake, add a test that shows it."
     survivors = [
         Survivor(f"{exercise.reference}, cell {cell.saved.number}", mutant, problem)
-        for i, (cell, mutant) in enumerate(mutants)
-        if grades[i].score == plan.max_score
+        for (cell, mutant), grade in zip(mutants, grades)
+        if grade.score == plan.max_score
     ]
     return MutationScore(len(mutants) - len(survivors), 0, survivors)
 
 
 def _mutants_of_answers(exercise: Exercise) -> Iterator[tuple[SourceCell, Mutant]]:
-    """In the lines that students write, where no person marks them."""
+    """The mutants that change a line which students write, in the answer cells that no person marks."""
     assert exercise.notebook
     for cell in exercise.notebook.cells:
         if cell.role is Role.ANSWER and cell.is_code and not cell.part:
@@ -134,7 +116,7 @@ def _mutants_of_answers(exercise: Exercise) -> Iterator[tuple[SourceCell, Mutant
                     yield cell, mutant
 
 
-def _hasty(limits: Limits, share: float) -> Limits:
+def _shortened(limits: Limits, share: float) -> Limits:
     return replace(
         limits, cpu_seconds=share * limits.cpu_seconds, answer_seconds=share * limits.answer_seconds
     )
@@ -155,6 +137,6 @@ def _grade(course: Course, name: str, source: str, settings: WorkerSettings) -> 
 @lru_cache(maxsize=1)
 def _plans(course: Course, name: str) -> tuple[Plan, list[Plan]]:
     """What a worker keeps from one mutant to the next: the plan, and one for each check, in the order to try."""
-    plan = replace(make_plan(course.exercises([name])[0], course.seed), explains=False)
-    hasty = _hasty(plan.limits, _TIME_SHARE)
-    return plan, [replace(plan, checks=(replace(check, needs=()),), limits=hasty) for check in plan.checks]
+    plan = make_plan(course.exercises([name])[0], course.seed, explains=False)
+    short = _shortened(plan.limits, _TIME_SHARE)
+    return plan, [replace(plan, checks=(replace(check, needs=()),), limits=short) for check in plan.checks]

@@ -1,12 +1,14 @@
 """What verify looks for in an exercise that is a notebook. It needs no solution but the notebook's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from numgrade.checks.plan import Plan
 from numgrade.course.model import Exercise
 from numgrade.course.notebook.structure import Role
 from numgrade.course.solutions import known_solutions
+from numgrade.grading.job import Progress
 from numgrade.grading.notebook_plan import failed_tests, place_of, try_solution, work_of
 from numgrade.grading.scheduler import Scheduler, Unit
 from numgrade.model.grades import Grade
@@ -20,14 +22,7 @@ def notebook_problems(exercise: Exercise, runs: int, scheduler: Scheduler) -> tu
     solutions = known_solutions(exercise)
     stubs = {cell.name: cell.released for cell in exercise.notebook.cells if cell.role is Role.ANSWER}
     works = [stubs, *(dict(solution.answers) for solution in solutions), *[{}] * (0 if found else runs - 1)]
-    shared = scheduler.share(replace(plan, reveals=True))
-    grades: dict[int, Grade] = {}
-    scheduler.add(
-        Unit(shared, partial(work_of, exercise, answers), partial(grades.__setitem__, i))
-        for i, answers in enumerate(works)
-    )
-    scheduler.finish()
-    release, *others = (grades[i] for i in range(len(works)))
+    release, *others = grade_answers(exercise, replace(plan, reveals=True), works, scheduler)
     for again in others[len(solutions) :]:
         found += failed_tests(exercise, again, "on another run, the solution")
     found += _unearned(exercise, release)
@@ -37,6 +32,24 @@ def notebook_problems(exercise: Exercise, runs: int, scheduler: Scheduler) -> tu
         for problem in misjudged(solution, grade)
     )
     return list(dict.fromkeys(found)), 1 + len(works)
+
+
+def grade_answers(
+    exercise: Exercise,
+    plan: Plan,
+    works: Sequence[dict[str, str]],
+    scheduler: Scheduler,
+    progress: Progress = lambda done, total: None,
+) -> list[Grade]:
+    """The grades of the solution with some answer cells replaced. Each work has their code, by their names."""
+    shared = scheduler.share(plan)
+    grades: dict[int, Grade] = {}
+    scheduler.add(
+        Unit(shared, partial(work_of, exercise, answers), partial(grades.__setitem__, i))
+        for i, answers in enumerate(works)
+    )
+    scheduler.finish(progress)
+    return [grades[i] for i in range(len(works))]
 
 
 def _unearned(exercise: Exercise, release: Grade) -> Iterator[str]:

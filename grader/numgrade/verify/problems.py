@@ -65,7 +65,7 @@ def misjudged(solution: Solution, grade: Grade) -> Iterator[str]:
         yield f"it is falsely accused of {min(accused)}. Correct FINDING or the check."
 
 
-def unnamed(grades: Mapping[Solution, Grade]) -> Iterator[str]:
+def near_misses_never_shown(grades: Mapping[Solution, Grade]) -> Iterator[str]:
     cure = "Add a case, compared with the reference, that tells it from the others."
     for solution, grade in grades.items():
         named = {finding.near_miss.text for finding in grade.findings if finding.near_miss}
@@ -73,7 +73,7 @@ def unnamed(grades: Mapping[Solution, Grade]) -> Iterator[str]:
             yield f"{solution.file}:1: its NEAR_MISS is never shown. {cure}"
 
 
-def unsteady(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
+def seed_dependent_scores(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
     seeds: dict[Path, dict[float, int]] = {}  # For each solution, the first seed that gave each score.
     for seed, grades in by_seed.items():
         for solution, grade in grades.items():
@@ -86,7 +86,7 @@ def unsteady(by_seed: Mapping[int, Mapping[Solution, Grade]]) -> Iterator[str]:
             yield f"{file}:1: its score depends on the seed: {scores}. {cure}"
 
 
-def never_failed(plan: Plan, grades: list[Grade]) -> Iterator[str]:
+def checks_never_failed(plan: Plan, grades: list[Grade]) -> Iterator[str]:
     failed = {check.name for grade in grades for check in grade.checks if check.outcome == "failed"}
     problem = "is failed by no known wrong solution. Add one to solutions/wrong/."
     return (str(check.mistake(problem)) for check in plan.checks if check.name not in failed)
@@ -118,7 +118,7 @@ def _giving(result: str, plan: Plan) -> str:
     return "\n".join(lines)
 
 
-def unearned(exercise: Exercise, plan: Plan, grades: Mapping[str, Grade]) -> Iterator[str]:
+def points_for_idle_work(exercise: Exercise, plan: Plan, grades: Mapping[str, Grade]) -> Iterator[str]:
     for label, grade in grades.items():
         if grade.reason:
             yield f"{exercise.folder / 'hidden_checks.py'}:1: {label} cannot be graded. {grade.reason}"
@@ -129,7 +129,7 @@ def unearned(exercise: Exercise, plan: Plan, grades: Mapping[str, Grade]) -> Ite
         )
 
 
-def unsound_public(
+def faulty_public_checks(
     exercise: Exercise, public: Plan, grades: Mapping[Solution, Grade], stub: Grade
 ) -> Iterator[str]:
     file = exercise.folder / "public_checks.py"
@@ -158,7 +158,7 @@ def wrong_letters(plan: Plan) -> dict[str, list[str]]:
     }
 
 
-def letters_told(exercise: Exercise, grades: Mapping[str, list[Grade]]) -> Iterator[str]:
+def choices_given_away(exercise: Exercise, grades: Mapping[str, list[Grade]]) -> Iterator[str]:
     for name, others in grades.items():
         if all(grade.findings for grade in others):
             problem = f"only the right answer to {name} passes, so trying each letter finds it."
@@ -173,7 +173,7 @@ class _OwnRandomState(Session):
             return super()._ask(*request, **options)
 
 
-def unrepeatable(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
+def unseeded_checks(exercise: Exercise, plan: Plan, seed: int) -> Iterator[str]:
     """Every student must meet the same cases. Randomness that the seed does not govern shows in a second replay."""
 
     def calls(check: Check, state: int) -> list[tuple]:

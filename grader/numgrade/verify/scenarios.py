@@ -26,7 +26,7 @@ _MOST_STEPS = 20
 class Step:
     name: str  # Such as "Ridge.fit".
     request: Request
-    calls: bool  # Or else it gets a variable or an attribute.
+    is_call: bool  # Or else it gets a variable or an attribute.
     made: Handle | None  # What later steps call the object that it gives.
 
 
@@ -35,7 +35,7 @@ Scenario = tuple[Step, ...]
 
 
 def scenarios_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Scenario]]:
-    """The checks' own calls come first, since they are sure to keep the statement's promises."""
+    """The plan, and the scenarios for one seed. The checks' own come first, as they keep the statement's promises."""
     checks = checks_of(exercise, "hidden_checks.py", cases_seed(exercise, seed), twice=True)
     plan = replace(bare_plan(exercise), checks=tuple(replace(c, cases=c.cases + c.shown) for c in checks))
     scenarios = [scenario for run in dry_run(exercise, plan) for scenario in _scenarios(run.entries)]
@@ -56,9 +56,9 @@ def scenarios_of(exercise: Exercise, seed: int) -> tuple[Plan, list[Scenario]]:
 
 
 def show(scenario: Scenario) -> str:
-    shown = [step for step in scenario if step.calls or step is scenario[-1]]
+    shown = [step for step in scenario if step.is_call or step is scenario[-1]]
     return "; ".join(
-        show_call(s.name, s.request.args, s.request.kwargs) if s.calls else s.name for s in shown
+        show_call(s.name, s.request.args, s.request.kwargs) if s.is_call else s.name for s in shown
     )
 
 
@@ -97,7 +97,7 @@ def _size(scenario: Scenario) -> int:
 
 
 def variations(args: tuple) -> Iterator[tuple]:
-    """No number changes its sign, since a statement often promises one."""
+    """`args` with one thing changed in each. No number changes its sign, since a statement often promises one."""
     for i, value in enumerate(args):
         for other in _others(value, args):
             yield (*args[:i], other, *args[i + 1 :])

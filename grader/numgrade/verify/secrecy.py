@@ -19,6 +19,7 @@ from numgrade.course.model import Exercise
 from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.course.solutions import known_solutions
 from numgrade.course.stubs import render_module
+from numgrade.instrument.numbers import flat_numbers
 from numgrade.model.messages import LANGUAGES
 from numgrade.runtime.codec import decode, plain
 from numgrade.runtime.outcome import LimitReached
@@ -34,16 +35,10 @@ _CURE = "Take it out of the statement, stub, experiment, supplied files or publi
 
 
 def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
-    shown = {
-        f"{name} ({lang})": _readable(name, text)
-        for lang in LANGUAGES
-        for format in ("py", "notebook")
-        for name, text in handout_texts(exercise, lang, format).items()
-    }
-    shown |= _supplied_texts(exercise)
-    archive_bytes = io.BytesIO(
-        selfcheck_zip([exercise], "en")
-    )  # Its other languages differ only in their translations.
+    """A line for each piece of the reference, the solutions or the hidden checks that the handout has."""
+    shown = _handed_out(exercise, "py", "notebook")
+    # Its other languages differ only in their translations.
+    archive_bytes = io.BytesIO(selfcheck_zip([exercise], "en"))
     with zipfile.ZipFile(archive_bytes) as archive:
         packed = {f"{ARCHIVE} {name}": archive.read(name).decode() for name in archive.namelist()}
     texts = {name: _squeezed(text) for name, text in (shown | packed).items()}
@@ -71,14 +66,9 @@ def leaked_secrets(exercise: Exercise, seed: int) -> list[str]:
 
 
 def leaked_solutions(exercise: Exercise) -> list[str]:
-    """Of an exercise that is a notebook: each answer of which the handout has the solution."""
+    """The same for an exercise that is a notebook: a line for each answer whose solution the handout has."""
     assert exercise.notebook
-    shown = {
-        f"{name} ({lang})": _readable(name, text)
-        for lang in LANGUAGES
-        for name, text in handout_texts(exercise, lang, "notebook").items()
-    }
-    texts = {name: _squeezed(text) for name, text in (shown | _supplied_texts(exercise)).items()}
+    texts = {name: _squeezed(text) for name, text in _handed_out(exercise, "notebook").items()}
     found = []
     for cell in exercise.notebook.cells:
         given = _squeezed(cell.released)
@@ -93,13 +83,22 @@ def leaked_solutions(exercise: Exercise) -> list[str]:
     return found
 
 
-def _supplied_texts(exercise: Exercise) -> dict[str, str]:
-    supplied = {name: file for name, file in exercise.supplied.items() if file.suffix in _CODE}
-    return {name: _readable(name, file.read_text("utf-8-sig", "replace")) for name, file in supplied.items()}
+def _handed_out(exercise: Exercise, *formats: str) -> dict[str, str]:
+    """The text of each file that students get, in every language, by what a message calls the file."""
+    texts = {
+        f"{name} ({lang})": _readable(name, text)
+        for lang in LANGUAGES
+        for format in formats
+        for name, text in handout_texts(exercise, lang, format).items()
+    }
+    for name, file in exercise.supplied.items():
+        if file.suffix in _CODE:
+            texts[name] = _readable(name, file.read_text("utf-8-sig", "replace"))
+    return texts
 
 
 def _secret_code(exercise: Exercise) -> Iterator[tuple[Path, int, str, list[str]]]:
-    """Each with the pieces of text that, all in one file, give it away."""
+    """Each secret's file, line and name, and the pieces of text that give it away if one file has them all."""
     hidden = exercise.folder / "hidden_checks.py"
     solutions = [solution.file for solution in known_solutions(exercise)] if exercise.names else []
     given = {_body(function) for function in _given(exercise)}
@@ -142,15 +141,12 @@ def _statements(function: ast.FunctionDef) -> list[ast.stmt]:
 
 
 def _body(function: ast.FunctionDef) -> tuple[str, ...]:
-    """With its name, so that a supplied helper is no excuse for the same code in a function that is asked."""
+    """A key for its name and code, so that a supplied helper excuses no copy under a name that is asked."""
     return function.name, *map(ast.dump, _statements(function))
 
 
 def _text(source: str, statement: ast.stmt) -> str:
-    """ast.get_source_segment is slow, as it splits the source a character at a time."""
-    lines = source.encode().splitlines()[statement.lineno - 1 : statement.end_lineno]
-    lines[-1] = lines[-1][: statement.end_col_offset]
-    return _squeezed(b"\n".join(lines)[statement.col_offset :].decode())
+    return _squeezed(ast.get_source_segment(source, statement) or "")
 
 
 def _answers_in(texts: dict[str, str], exercise: Exercise) -> Iterator[tuple[Path, int, str, str | None]]:
@@ -175,7 +171,7 @@ def _answers_in(texts: dict[str, str], exercise: Exercise) -> Iterator[tuple[Pat
 
 
 def _quotes(text: str, numbers: np.ndarray) -> bool:
-    """Whether it has at least half of them, each right in all the digits that it shows."""
+    """Whether `text` has at least half of the `numbers`, each right in all the digits that it shows."""
     quoted = np.zeros(len(numbers), bool)
     for word in set(_NUMBER.findall(text)):
         _, digits, exponent = Decimal(word).as_tuple()
@@ -184,15 +180,9 @@ def _quotes(text: str, numbers: np.ndarray) -> bool:
     return bool(quoted.any()) and 2 * quoted.sum() >= len(numbers)
 
 
-def _numbers(value: Any) -> Iterator[float]:
-    """Without their signs."""
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _numbers(item)
-    elif isinstance(value, int | float):
-        yield abs(float(value))
+def _numbers(value: Any) -> list[float]:
+    """The numbers in `value`, without their signs."""
+    return np.abs(flat_numbers(value)).tolist()
 
 
 def _readable(name: str, text: str) -> str:
