@@ -28,7 +28,7 @@ def adjust(
     """
     require_results(out)
     with claim(out) as store:
-        book = read_book(store)
+        book = before = read_book(store)
         decided = decide(book)
         undone = [decision for decision in book.decisions if decision.code in undo]
         if unknown := set(undo) - {decision.code for decision in undone}:
@@ -45,4 +45,5 @@ def adjust(
             entered = None
         if decided or undone or roster is not None:
             book = make_book(records, [d for d in book.decisions if d not in undone] + list(decided))
-        return Summary(book, report(store, book, course_to_show_with(out), entered=entered), decided, undone)
+        found = report(store, before, book, course_to_show_with(out), entered=entered)
+        return Summary(book, found, decided, undone)

@@ -8,9 +8,8 @@ from numgrade.grading.job import Job, Progress
 from numgrade.grading.run import Run, open_download
 from numgrade.grading.scheduler import Scheduler
 from numgrade.marks.book import make_book
-from numgrade.marks.changes import changes
 from numgrade.marks.decisions import read_decisions
-from numgrade.workflow.report import Summary, read_book, report
+from numgrade.workflow.report import Summary, changes_since, read_book, report
 
 _FEW = 3  # Uploads, which do not repay starting other processes.
 
@@ -34,9 +33,9 @@ def grade_class(job: Job, progress: Progress = lambda done, total: None) -> Summ
         # A long run may outlast an edit of decisions.toml.
         book = make_book(records, before.decisions if job.preview else read_decisions(job.out))
         if job.preview:
-            found = changes(store.reported(), book, store)
+            found = changes_since(before, book, store)
         else:
             store.save(records)
-            found = report(store, book, job.course, scheduler.submit if scheduler.jobs > 1 else None)
+            found = report(store, before, book, job.course, scheduler.submit if scheduler.jobs > 1 else None)
             store.forget_other_verdicts(records)
         return Summary(book, found, graded=run.graded, unchanged=run.unchanged)

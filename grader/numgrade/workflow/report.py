@@ -36,15 +36,30 @@ def read_book(store: Store, preview: bool = False) -> Book:
     return make_book(book.records, [whole.get(decision, decision) for decision in book.decisions])
 
 
+def changes_since(before: Book, book: Book, store: Store) -> list[MarkChange]:
+    """Those since the last report. `before` is what this command found.
+
+    It may hold marks from the marking page that no report has seen, and a change of those is listed too.
+    """
+    reported = store.reported()
+    found = changes(reported, book, store)
+    if before is not book and (unreported := as_reported(before)) != reported:
+        listed = {astuple(change)[:4] for change in found}
+        later = changes(unreported, book, store)
+        found += [change for change in later if not change.was_open and astuple(change)[:4] not in listed]
+    return found
+
+
 def report(
     store: Store,
+    before: Book,
     book: Book,
     course: Course,
     submit: Callable[..., Future] | None = None,
     entered: Path | None = None,
 ) -> list[MarkChange]:
     """Brings the pages and tables up to date, and returns the changes since the last report."""
-    found = changes(store.reported(), book, store)
+    found = changes_since(before, book, store)
     if found:
         rows = (astuple(change)[:5] for change in found)
         write_whole(
