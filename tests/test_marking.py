@@ -3,6 +3,7 @@
 # ruff: noqa: F811
 
 import json
+import re
 import socket
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ from numgrade.marking.server import make_app, serving
 from numgrade.marks import book
 from numgrade.marks.rubric import RubricItem, rubric_score
 from numgrade.model.errors import UsageError
+from source_notebooks import answer, edited, graded, marked, saved
 from test_questions import WHY, groups, load, save
 from tiny_course import (  # noqa: F401
     HALF,
@@ -38,10 +40,10 @@ from tiny_course import (  # noqa: F401
 class Marker:
     """Follows the page's own links, and sends its own forms."""
 
-    def __init__(self):
+    def __init__(self, part="double/why"):
         self.client = make_app(Path("out"), "secret").test_client()
         self.client.set_cookie("marker", "Kim")
-        self.open("/secret/answers/double/why")
+        self.open(f"/secret/answers/{part}")
 
     def open(self, address):
         return self._show(self.client.get(address, follow_redirects=True))
@@ -134,6 +136,38 @@ def test_nothing_is_saved_over_what_a_command_did_meanwhile():
     assert settled() == {"ada": None}
 
 
+def test_a_command_reports_a_change_of_a_mark_that_the_page_has_just_saved():
+    answering(ada="One")
+    Marker().press("f")
+    assert "from 12 of 12 to 11 of 12" in numgrade("adjust out ada --part why --score 1").stdout
+    answering(ada="Two")
+    Marker().press("0")
+    assert "from 10 of 12 to no score" in grade("in", {"ada/double.py": f"{RIGHT}why = 'Three'"}).stdout
+
+
+def test_a_task_is_marked_on_each_whole_notebook_and_its_scheme_is_not_handed_back():
+    scheme = "=== BEGIN MARK SCHEME ===\nOne for a docstring.\n=== END MARK SCHEME ==="
+    cells = [
+        answer("f", "def f():", "    return 7041307"),
+        graded("works", 2, "", "assert f() == 7041307"),
+        marked("tidy", f"Be tidy.\n{scheme}", "markdown", task=True, locked=True, points=1),
+    ]
+    Path("hw.ipynb").write_text(saved(cells))
+    numgrade("import hw.ipynb --course course")
+    works = {name: edited(cells, f=f"def f(): '{name}'", works="", tidy="Be tidy.") for name in ("ada", "bo")}
+    grade("in", {f"{name}/hw.ipynb": saved(work) for name, work in works.items()})
+    marker = Marker("hw/tidy")
+    name = marker.page.select_one("#answer h2").text.strip()
+    assert f"'{name}'" in marker.page.select_one("#answer .source").text and "docstring" in marker.page.text
+    marker.press("f")
+    numgrade("adjust out")
+    assert scores("hw") == {"ada": None, "bo": None, name: 1}
+    back = page(f"feedback/{name}.html")
+    assert back.endswith("Be tidy. Your marker 1 / 1") and not re.search(
+        r"docstring|7041307|\[notebook", back
+    )
+
+
 def test_a_stale_table_does_not_overrule_the_rubric():
     answering(ada="One")
     head, row = load("out/answers.csv")
@@ -160,8 +194,8 @@ def test_files_beside_the_work_are_shown_or_saved():
     grade("in", {"ada/double.py": RIGHT, "ada/photo.png": "PNG", "ada/report.pdf": PDF})
     marker = Marker()
     assert marker.page.select_one("#answer img")["src"] == "data:image/png;base64,UE5H"
-    saved = marker.client.get(marker.page.select_one("a[download]")["href"])
-    assert (saved.text, saved.headers["Content-Disposition"]) == (PDF, "attachment; filename=report.pdf")
+    file = marker.client.get(marker.page.select_one("a[download]")["href"])
+    assert (file.text, file.headers["Content-Disposition"]) == (PDF, "attachment; filename=report.pdf")
 
 
 def test_hidden_names_are_not_sent():

@@ -53,9 +53,9 @@ def written_answer(
         is_shown = not (given and other.is_plot) or any(other.file.name in text for text in texts)
         if other.unread and is_shown and other.file.kind is not Kind.DATA:
             texts.append(stand_in(other.file))
-    if not texts and exercise.notebook and part not in exercise.notebook.answers:
-        # A task may be done anywhere, so a person looks.
-        texts.append("[Nothing was added below this task.]")
+    if exercise.notebook and part not in exercise.notebook.answers:
+        # A task may be done anywhere in the notebook, so its mark is tied to all of it.
+        texts.append(_digest_line("notebook", work.text))
     cells = {passage.cell for document, passage in found if document is work and passage.cell}
     return "\n\n".join(dict.fromkeys(texts)), tuple(sorted(cells))
 
@@ -124,8 +124,13 @@ def _around(exercise: Exercise, cell: NotebookCell, document: Document) -> Itera
 def _shown(cell: NotebookCell, text: str) -> Passage:
     """The same code with another result is another answer, so what the cell put out is part of the text."""
     contents = [*(("picture", picture) for picture in cell.pictures), ("output", cell.printed)]
-    digests = [f"[{kind} {hashlib.sha256(each.encode()).hexdigest()[:6]}]" for kind, each in contents if each]
+    digests = [_digest_line(kind, each) for kind, each in contents if each]
     return Passage("\n".join([text, *digests]).strip(), cell.number)
+
+
+def _digest_line(kind: str, content: str) -> str:
+    """Long enough that no two in a large class are the same by chance, and so are marked as one."""
+    return f"[{kind} {hashlib.sha256(content.encode(errors='replace')).hexdigest()[:12]}]"
 
 
 def _assigned(exercise: Exercise, part: str, document: Document) -> list[Passage]:

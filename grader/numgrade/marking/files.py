@@ -32,7 +32,7 @@ class Attachment:
 
 
 def attachments(text: str, student: Student, store: Store) -> list[Attachment]:
-    if not re.search(r"(?m)^\[(?!picture |output ).+ \w{6}\]$", text):
+    if not re.search(r"(?m)^\[.+ [0-9a-f]{6}\]$", text):
         return []
     kept = [top for each in student.who.hand_ins if each.files for top in kept_files(each.files, store)]
     limits, found = Limits(), {}

@@ -22,7 +22,7 @@ from numgrade.model.errors import UsageError
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Work
 from numgrade.reports.annotations import annotated
-from numgrade.reports.notebook_view import shown_answer
+from numgrade.reports.notebook_view import answer_beyond, answer_cells
 from numgrade.reports.pages import page_environment, script_of
 from numgrade.reports.results import results_of, work_of
 
@@ -104,13 +104,15 @@ def answer(exercise: str, part: str, key: str) -> str:
     queue, pile = _pile(exercise, part, key)
     live, student = g.live, g.live.students[key]
     live.claims.claim(request.cookies.get("browser"), queue, pile)
-    work = work_of(student.marks[exercise], live.store)
+    work = work_of(student.marks[exercise], live.store) or Work("", ())
+    cells = answer_cells(work, part)
     return _page(
         "answer",
         queue=queue,
         pile=pile,
         key=key,
-        shown=shown_answer(work or Work("", ()), part),
+        cells=cells,
+        beyond_cells=answer_beyond(cells, work, part),
         attachments=attachments(pile.answers[0].text, student, live.store),
         rubric=live.rubric(queue),
         guidance=g.live.guidance(exercise, part),

@@ -1,6 +1,7 @@
 """A student's notebook with each finding, mark and comment at the cell that it is about."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
@@ -40,8 +41,9 @@ def annotated(work: Work, result: Result) -> list[AnnotatedCell]:
         if cell:
             cell.findings.append((position + 1, finding))
     for mark in result.mark.written:
-        if (numbers := work.written_cells.get(mark.part)) and numbers[-1] in by_number:
-            by_number[numbers[-1]].written.append(mark)
+        numbers = work.written_cells.get(mark.part)
+        if cell := by_number.get(numbers[-1]) if numbers else _labelled(mark.part, cells):
+            cell.written.append(mark)
     return cells
 
 
@@ -50,8 +52,11 @@ def _test_cell(check: str, work: Work, by_number: dict[int | None, AnnotatedCell
     if check not in work.positions:
         return None
     before = [cell.number for cell in work.cells[: work.positions[check]] if cell.number]
-    own = (cell for cell in by_number.values() if check in cell.shown.labels)
-    return next(own, None) or (by_number.get(before[-1]) if before else None)
+    return _labelled(check, by_number.values()) or (by_number.get(before[-1]) if before else None)
+
+
+def _labelled(label: str, cells: Iterable[AnnotatedCell]) -> AnnotatedCell | None:
+    return next((cell for cell in cells if label in cell.shown.labels), None)
 
 
 def _defining_cell(function: str, cells: list[AnnotatedCell]) -> AnnotatedCell | None:

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from numgrade.source.notebooks import NotebookCell, output_data, read_notebook, 
 
 _MOST_OUTPUTS = 100  # Of one cell.
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+_DIGEST_LINE = re.compile(r"(?m)^\[(?:picture|output|notebook) \w+\]$")  # As intake.written adds them.
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -38,12 +39,6 @@ class ShownCell:
         return self.text if self.prose is None else ""
 
 
-@dataclass(frozen=True)
-class ShownAnswer:
-    cells: list[ShownCell]
-    rest: str  # What of the answer is in none of them: a string in a script, or a note beside the work.
-
-
 def shown_cells(work: Work, numbers: tuple[int, ...] | None = None) -> list[ShownCell]:
     """All its cells, or those with these `numbers`."""
     try:
@@ -53,12 +48,17 @@ def shown_cells(work: Work, numbers: tuple[int, ...] | None = None) -> list[Show
     return [_shown(cell) for cell in cells if numbers is None or cell.number in numbers]
 
 
-def shown_answer(work: Work, part: str) -> ShownAnswer:
-    cells = shown_cells(work, work.written_cells.get(part, ()))
-    answer, shown = work.written.get(part, ""), "\n".join(cell.text for cell in cells)
-    lines = re.sub(r"(?m)^\[(?:picture|output) \w+\]$", "", answer).split("\n") if cells else [answer]
-    rest = "\n".join(line for line in lines if not line or line not in shown).strip()
-    return ShownAnswer(cells, printable(shortened(rest)))
+def answer_cells(work: Work, part: str) -> list[ShownCell]:
+    """The cells that hold the answer. For a task that has none of its own, the whole notebook."""
+    is_task = "[notebook " in work.written.get(part, "")
+    return shown_cells(work, work.written_cells.get(part) or (None if is_task else ()))
+
+
+def answer_beyond(cells: Iterable[ShownCell], work: Work, part: str) -> str:
+    """What of the answer is not in its `cells`: a string in a script, a note beside the work, a file's name."""
+    shown = "\n".join(cell.text for cell in cells if cell.number in work.written_cells.get(part, ()))
+    lines = _DIGEST_LINE.sub("", work.written.get(part, "")).split("\n")
+    return printable(shortened("\n".join(line for line in lines if not line or line not in shown).strip()))
 
 
 def _shown(cell: NotebookCell) -> ShownCell:
@@ -69,7 +69,7 @@ def _shown(cell: NotebookCell) -> ShownCell:
     if cell.kind == "raw":
         return ShownCell(cell.number, cell.text, Markup(), (_text(cell.text),))
     attachments = {name: _picture(bundle) for name, bundle in cell.attachments.items()}
-    return ShownCell(cell.number, cell.text, markdown_html(cell.text, attachments))
+    return ShownCell(cell.number, cell.text, markdown_html(cell.text, attachments), (), cell.labels)
 
 
 def _output(output: Mapping[str, Any]) -> Output:

@@ -23,7 +23,7 @@ from numgrade.model.messages import Message, printable
 from numgrade.render.spreadsheet import points
 from numgrade.reports.alike import Alike
 from numgrade.reports.annotations import annotated
-from numgrade.reports.notebook_view import shown_answer
+from numgrade.reports.notebook_view import answer_beyond
 from numgrade.reports.results import Result, work_of
 from numgrade.reports.safe_html import code_html, markdown_html
 from numgrade.reports.tables import WrittenAnswer
@@ -69,9 +69,14 @@ def shown_marks(student: Student, book: Book) -> list[str]:
 
 def feedback_page(student: str, results: list[Result], store: Store, course: Course, lang: str) -> bytes:
     marks = [result.mark for result in results]
-    # While it is open which work counts, none is handed back.
-    settled = (result for result in results if result.mark.checked or result.mark.score is not None)
-    works = [(result, work) for result in settled if (work := work_of(result.mark, store))]
+    notebooks, answers = {}, {}
+    for result in results:
+        # While it is open which work counts, none is handed back.
+        is_settled = result.mark.checked or result.mark.score is not None
+        if is_settled and (work := work_of(result.mark, store)):
+            cells = notebooks[result.exercise] = annotated(work, result)
+            for part in work.written:
+                answers[result.exercise, part] = answer_beyond((cell.shown for cell in cells), work, part)
     page = render(
         page_environment(course, lang),
         "feedback.html.j2",
@@ -79,8 +84,8 @@ def feedback_page(student: str, results: list[Result], store: Store, course: Cou
         results=results,
         total=total(marks),
         most=maximum(marks),
-        notebooks={result.exercise: annotated(work, result) for result, work in works},
-        answers={(r.exercise, part): shown_answer(work, part) for r, work in works for part in work.written},
+        notebooks=notebooks,
+        answers=answers,
     )
     return page.encode(errors="replace")
 
