@@ -41,7 +41,7 @@ class Marker:
     """Follows the page's own links, and sends its own forms."""
 
     def __init__(self, part="double/why"):
-        self.client = make_app(Path("out"), "secret").test_client()
+        self.client = make_app(live_book.LiveBook(Path("out")), "secret").test_client()
         self.client.set_cookie("marker", "Kim")
         self.open(f"/secret/answers/{part}")
 
@@ -168,6 +168,37 @@ def test_a_task_is_marked_on_each_whole_notebook_and_its_scheme_is_not_handed_ba
     )
 
 
+def test_an_item_is_not_applied_once_it_is_not_what_the_marker_saw():
+    answering(ada="One", bo="Two")
+    marker = Marker()
+    marker.press("a", points="1", text="Fair")
+    marker.press("n")
+    file = Path("out/decisions.toml")
+    file.write_text(file.read_text().replace("points = 1.0", "points = 0.25"))
+    assert marker.press("1").status_code == 409
+
+
+def test_a_mark_out_of_an_earlier_maximum_is_asked_about_beside_its_answer():
+    answering(ada="One")
+    Marker().press("f")
+    write_double(more=WHY.format(3))
+    regrade()
+    assert "out of 2, and it is now out of 3" in Marker().page.text
+
+
+@pytest.mark.parametrize(("key", "score"), [("r", 11), ("l", 12)])
+def test_marks_that_an_older_copy_of_the_decisions_lacks_can_be_saved_again(key, score):
+    answering(ada="One")
+    marker, file = Marker(), Path("out/decisions.toml")
+    marker.press("f")
+    older = file.read_bytes()
+    marker.press("a", points="1", text="Thin")
+    file.write_bytes(older)
+    assert "gone from decisions.toml: 2" in marker.press("o").text
+    assert "gone from" not in marker.press(key).text
+    assert settled() == {"ada": score}
+
+
 def test_a_stale_table_does_not_overrule_the_rubric():
     answering(ada="One")
     head, row = load("out/answers.csv")
@@ -199,9 +230,14 @@ def test_files_beside_the_work_are_shown_or_saved():
 
 
 def test_hidden_names_are_not_sent():
-    answering(lovelace="One")
+    write_double(more=WHY.format(2))
+    files = {"double.py": f"{RIGHT}why = 'One'", "lovelace.pdf": PDF, "lovelace.png": "PNG"}
+    grade(
+        "in", {f"lovelace/{name}": text for name, text in files.items()} | {"bo/lovelace_double.ipynb": "{"}
+    )
     marker = Marker()
-    assert all("lovelace" not in marker.press(key).text for key in "hwo")
+    assert all("lovelace" not in marker.press(key).text for key in "hwoq")
+    assert "….ipynb could not be read" in marker.page.text
     assert "lovelace" in marker.press("h").text
 
 

@@ -5,6 +5,7 @@
 import base64
 import io
 import json
+import re
 import subprocess
 import sys
 import time
@@ -93,25 +94,28 @@ def test_two_markers_mark_a_class_by_keyboard(browser):
         expect(kim.locator("#score")).to_have_text("2 / 2")
         go_to(lee, "bo")
         assert each(lee, "#answer img", "e.naturalWidth") == [3]
-        press(lee, "2")
+        # A comment that is left for another field is kept.
+        press(lee, "cSee me.")
+        lee.focus("#new-points")
+        press(lee, "0.5\nPlots\n")
+        expect(lee.locator(".tools")).to_contain_text(re.compile(r"0\.5 / 2.*Plots.*See me\.", re.S))
 
         # Both have one answer open. The second is told, and what they had typed ahead is dropped.
         go_to(kim, "cy")
         go_to(lee, "di")
         press(kim, "a-1\nNo reason\n")
-        press(lee, "0n")
-        expect(lee.locator("dialog")).to_contain_text("Someone else")
+        press(lee, "s0.25\nn")
+        expect(lee.locator("dialog")).to_contain_text(re.compile(r"Someone else.*0\.25", re.S))
         expect(lee.locator("#state")).to_have_text("Saved by Kim")
-        press(lee, "\nnh")
+        press(lee, "\n")
+        lee.click("text=Next unmarked")  # It does not save what was refused.
+        press(lee, "h")
         assert "ed" not in shown(lee).split(", ") and "Maybe." in lee.inner_text("#answer")
         press(lee, "s0.5\nw22\nNear enough\n+1\nFound a typo\n")
         expect(lee.locator("#score")).to_have_text("9.5 / 12")
 
         numgrade("adjust out bo --part why --score 1 --reason Appeal")
-        press(kim, "oq")
-        for _ in range(4):
-            kim.keyboard.press("Tab")
-        press(kim, "7\nOn paper\n")
+        press(kim, "oqs7\nOn paper\n")
         expect(kim.locator("#score")).to_have_text("7 / 12")
         server.kill()
         press(kim, "o")
@@ -124,7 +128,7 @@ def test_two_markers_mark_a_class_by_keyboard(browser):
     assert "f(ax)=af(x). Your marker 2 / 2 +1.5 Scales +0.5 Adds Neat." in ada
     assert "−1 No reason" in text_of("feedback/di.html")
     assert all(words in text_of("feedback/ed.html") for words in ("Near enough 2 / 4", "Found a typo"))
-    assert Path("out/decisions.toml").read_text().count('marker = "Lee"') == 4
+    assert Path("out/decisions.toml").read_text().count('marker = "Lee"') == 6
 
 
 SCRIPT = "document.title = 'ran'"

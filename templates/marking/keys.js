@@ -22,14 +22,18 @@ async function enqueue(step) {
   main.ariaBusy = "false";
 }
 
-function refuse(reason) {
+// `dropped` are the fields whose text is no longer on the page. It is shown, so that it can be copied.
+function refuse(reason, dropped = []) {
   steps.length = 0;
   dialog.querySelector("p").textContent = reason;
+  dialog.querySelector("pre").textContent = dropped.map((field) => field.value).join("\n");
   dialog.showModal();
 }
 
+const reasonOf = (response) => (response.status === 409 ? response.text() : dialog.dataset.unreachable);
+
 async function show(response, isNewPlace) {
-  if (!response.ok) return refuse(await response.text());
+  if (!response.ok) return refuse(await reasonOf(response));
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const details of main.querySelectorAll("details[id]")) {
     page.getElementById(details.id)?.toggleAttribute("open", details.open);
@@ -46,28 +50,39 @@ const visit = async (address) => show(await fetch(address), true);
 
 async function send(form, button) {
   const focused = document.activeElement;
-  const typed = fieldsOf(form);
+  const typed = editedFields();
   const response = await fetch(form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form, button)) });
   if (response.ok) {
     await show(response);
-    if (focused.matches("button[id]")) document.getElementById(focused.id)?.focus();
+    typed.filter((field) => field.form !== form).forEach(typeAgain);
+    if (focused.matches("button[id]")) current(focused)?.focus();
     return;
   }
-  // Show things as they now are, and keep what was typed.
-  const reason = await response.text();
+  // Show things as they now are. What was typed stays, unless it would hide what someone else has saved.
   await show(await fetch(location.href));
-  for (const field of typed) {
-    const fresh = document.getElementById(field.id);
-    if (!fresh) continue;
-    fresh.value = field.value;
-    fresh.closest("details")?.toggleAttribute("open", true);
-    if (field === focused) fresh.focus();
-  }
-  refuse(reason);
+  const kept = typed.filter((field) => versionOf(current(field)) === versionOf(field));
+  kept.forEach(typeAgain);
+  if (kept.includes(focused)) current(focused).focus();
+  refuse(await reasonOf(response), typed.filter((field) => !kept.includes(field)));
+}
+
+// A score or a comment that was typed and left is saved before any other step.
+async function saveTyped() {
+  const left = editedFields().find((field) => field.form.id === "own");
+  if (left) await send(left.form);
+}
+
+function typeAgain(field) {
+  const fresh = current(field);
+  if (!fresh) return;
+  fresh.value = field.value;
+  fresh.closest("details")?.toggleAttribute("open", true);
 }
 
 const isField = (element) => element.matches("input:not([type=hidden]), textarea");
 const fieldsOf = (form) => [...form.elements].filter(isField);
+const editedFields = () => [...main.querySelectorAll("input, textarea")].filter((field) => field.value !== field.defaultValue);
+const versionOf = (field) => field?.form.elements.version.value;
 
 // The element of the page as it is now. An earlier step may have replaced the one that was clicked.
 const current = (element) => (element.isConnected ? element : document.getElementById(element.id) || withKey(element.dataset.key));
@@ -79,9 +94,7 @@ async function press(chosen) {
     chosen.focus();
     return chosen.setSelectionRange(chosen.matches("input") ? 0 : chosen.value.length, chosen.value.length);
   }
-  // A score or a comment that was typed and left is saved first.
-  const own = document.getElementById("own");
-  if (own && fieldsOf(own).some((field) => field.value !== field.defaultValue)) await send(own);
+  await saveTyped();
   const element = current(chosen);
   if (dialog.open || !element) return;
   if (element.matches("a")) return visit(element.href);
@@ -92,13 +105,19 @@ async function press(chosen) {
   if (first) return isField(first) ? press(first) : first.focus();
 }
 
+async function submit(field) {
+  if (field.form.id !== "own") await saveTyped();
+  const form = current(field)?.form;
+  if (!dialog.open && form?.reportValidity()) await send(form, form.querySelector("button"));
+}
+
 // What a key does in a field. The browser does the same by itself, unless the key had to wait.
 function type(field, { key, shiftKey }) {
   const fields = fieldsOf(field.form);
   const next = fields[fields.indexOf(field) + 1];
   if (key === "Escape") return field.form.reset(), field.blur();
   if (key === "Tab" || (key === "Enter" && next && !next.value && field.form.id !== "own")) return next?.focus();
-  if (key === "Enter" && !shiftKey) return field.form.reportValidity() && send(field.form, field.form.querySelector("button"));
+  if (key === "Enter" && !shiftKey) return submit(field);
   if (key === "Backspace") return (field.value = field.value.slice(0, -1));
   field.setRangeText(key === "Enter" ? "\n" : key.length === 1 ? key : "", field.selectionStart, field.selectionEnd, "end");
 }
@@ -120,5 +139,9 @@ main.addEventListener("click", (event) => {
   enqueue(() => press(element));
 });
 
-addEventListener("popstate", () => enqueue(() => visit(location.href)));
-addEventListener("beforeunload", (event) => running && event.preventDefault());
+addEventListener("popstate", () => {
+  const address = location.href;
+  enqueue(saveTyped);
+  enqueue(() => visit(address));
+});
+addEventListener("beforeunload", (event) => (running || editedFields().length > 0) && event.preventDefault());

@@ -3,7 +3,7 @@
 import shlex
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +18,8 @@ _BLANKS = ("N", "TEXT", "DATE", "STUDENT", "NAME", "FILE")
 
 @dataclass(frozen=True)
 class Command:
+    """One way to answer an open question, for one student or for all."""
+
     answer: Answer
     student: str = ""
     exercise: str = ""
@@ -33,22 +35,27 @@ class Command:
 
     @property
     def is_form(self) -> bool:
-        """Grading takes long, and a colleague's browser has no business with this machine's files."""
+        """Whether the page may run it. One that grades, or reads a file of this machine, is only shown."""
         takes_file = "FILE" in self.blanks or "--from" in self.answer.options
         return self.answer.verb in ("adjust", "assignment") and not takes_file
 
     def run(self, out: Path, typed: Mapping[str, str], marker: str) -> None:
-        """It reports what has changed on our terminal. Raises UsageError with what it says, if it is refused."""
-        filled = [typed.get(word, "") if word in self.blanks else word for word in self.answer.options]
-        answer = replace(
-            self.answer, options=(*filled, *("--marker", marker) * (self.answer.verb == "adjust"))
+        """With each blank as the marker has `typed` it."""
+        options = [typed.get(word, "") if word in self.blanks else word for word in self.answer.options]
+        if self.answer.verb == "adjust":
+            options += ["--marker", marker]
+        line = replace(self.answer, options=tuple(options)).command(
+            out.resolve(), self.student, self.exercise
         )
-        _, *words = shlex.split(answer.command(out.resolve(), self.student, self.exercise).replace("\0", ""))
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "numgrade", *words], stderr=subprocess.PIPE, text=True
-        )
-        if done.returncode > 1 or (done.returncode and done.stderr):
-            raise UsageError(done.stderr.strip().splitlines()[-1].removeprefix("numgrade: "))
+        run_numgrade(shlex.split(line.replace("\0", ""))[1:])
+
+
+def run_numgrade(arguments: Sequence[str]) -> None:
+    """It reports what has changed on our terminal. Raises UsageError with what it says, if it is refused."""
+    command = [sys.executable, "-P", "-m", "numgrade", *arguments]
+    done = subprocess.run(command, stderr=subprocess.PIPE, text=True)
+    if done.returncode > 1 or (done.returncode and done.stderr):  # 1 alone means that questions are open.
+        raise UsageError(done.stderr.strip().splitlines()[-1].removeprefix("numgrade: "))
 
 
 def commands_for_all(asked: OpenQuestion) -> list[Command]:

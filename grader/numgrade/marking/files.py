@@ -16,6 +16,8 @@ from numgrade.model.errors import Unreadable
 from numgrade.model.limits import Limits
 from numgrade.reports.safe_html import PICTURE
 
+STAND_IN = re.compile(r"(?m)^\[(?P<path>.+) (?P<digest>[0-9a-f]{6})\]$")  # As `stand_in` writes it.
+
 
 @dataclass(frozen=True)
 class Attachment:
@@ -32,7 +34,8 @@ class Attachment:
 
 
 def attachments(text: str, student: Student, store: Store) -> list[Attachment]:
-    if not re.search(r"(?m)^\[.+ [0-9a-f]{6}\]$", text):
+    """The files of the student's that the answer `text` names."""
+    if not STAND_IN.search(text):
         return []
     kept = [top for each in student.who.hand_ins if each.files for top in kept_files(each.files, store)]
     limits, found = Limits(), {}

@@ -33,11 +33,12 @@ _PATIENCE = 20  # Seconds that saving waits for a command that is running.
 
 
 class LiveBook:
-    """It is for one thread at a time."""
+    """The marks, the rubric and the piles of answers. Only one thread at a time may use it."""
 
     book: Book  # As last read, but for its policy. `students` has the marks as they are now.
     students: dict[str, Student]  # By key.
     queues: dict[tuple[str, str], Queue]
+    lost: list[Decision]  # Saved here, and no longer in the file: an editor may have held an older copy.
 
     def __init__(self, out: Path) -> None:
         require_results(out)
@@ -47,21 +48,25 @@ class LiveBook:
         self.claims = Claims()
         self._apart: set[tuple[str, str, str]] = set()
         self._files: list | None = None
-        self._has_saved = False
+        self._saved: dict[tuple, Decision] = {}  # The last on each subject.
+        self._book_is_behind = False
         self.refresh()
 
     def refresh(self) -> None:
+        """Reads the folder again if anyone else has changed it."""
         if (files := self._state_of_files()) != self._files:
             self.book = read_book(self.store, preview=True)
             require_appendable(self.store.folder)
             self.students = {key_of(student.label): student for student in self.book.students}
             self.queues = make_queues(self.book, self.store, self._apart)
-            self._files, self._has_saved = files, False
+            self._files, self._book_is_behind = files, False
+            in_file = set(self.book.decisions)
+            self.lost = [each for each in self._saved.values() if each not in in_file]
             self._written: dict[str, dict[str, Written]] = {}
 
     def whole_book(self) -> Book:
-        """With all that has been saved."""
-        if self._has_saved:
+        """The book with every saved mark, which takes reading the whole folder."""
+        if self._book_is_behind:
             self._read_again()
         return self.book
 
@@ -89,7 +94,7 @@ class LiveBook:
         """Gives every answer of the pile the score or the items, and the comment, that are `asked` for."""
         about = replace(asked, exercise=queue.exercise, part=queue.part, about=pile.mark.answer)
         self.adjust([replace(about, student=answer.student) for answer in pile.answers])
-        self._follow(queue, pile)
+        self._update_pile(queue, pile)
 
     def adjust(self, asked: Sequence[Adjustment]) -> None:
         made: list[tuple[list[Student], list[Decision]]] = []
@@ -118,9 +123,19 @@ class LiveBook:
         self._apart.add((queue.exercise, queue.part, pile.mark.answer))
         self._read_again()
 
+    def settle_lost(self, restore: bool) -> None:
+        """Saves the lost decisions again, or forgets them."""
+        if restore:
+            self._append(self.lost)
+        else:
+            self._saved = {subject: each for subject, each in self._saved.items() if each not in self.lost}
+        self._read_again()
+
     def _append(self, decisions: Sequence[Decision]) -> None:
         append_decisions(self.store.folder, decisions)
-        self._files, self._has_saved = self._state_of_files(), True
+        self._files, self._book_is_behind = self._state_of_files(), True
+        self._saved |= {_subject(each): each for each in decisions}
+        self.lost = [each for each in self.lost if each is self._saved[_subject(each)]]
 
     def _derive(self, student: Student, added: Sequence[Decision]) -> None:
         decisions = weightiest_last([*student.decisions, *added], self.book.directory)
@@ -128,8 +143,8 @@ class LiveBook:
             student.who, [d for d, _ in decisions], self.book
         )
 
-    def _follow(self, queue: Queue, pile: Pile) -> None:
-        """A mark can bring up another of a student's attempts, and with it another answer."""
+    def _update_pile(self, queue: Queue, pile: Pile) -> None:
+        """Gives the pile its new mark. If that made another attempt count, the piles are made again."""
         marks = (self.students[key_of(answer.label)].marks[queue.exercise] for answer in pile.answers)
         written = [part for mark in marks for part in mark.written if part.part == queue.part]
         if len(written) == len(pile.answers) and all(part.answer == pile.mark.answer for part in written):
@@ -144,3 +159,8 @@ class LiveBook:
     def _state_of_files(self) -> list:
         files = self.store.folder / FILE, self.store.private / "run.json"
         return [(s.st_ino, s.st_size, s.st_mtime_ns) for s in map(Path.stat, filter(Path.exists, files))]
+
+
+def _subject(entry: Decision) -> tuple:
+    """What a later decision must also be about, to take this one's place."""
+    return entry.student, entry.id, entry.exercise, entry.part, entry.check, entry.item

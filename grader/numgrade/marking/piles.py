@@ -27,7 +27,7 @@ class Pile:
 
     @property
     def version(self) -> str:
-        """Another once anyone has changed what a marker was shown of it."""
+        """Changes with the answer, its maximum or its mark. A form that names an older one is refused."""
         return digest(len(self.answers), self.mark.answer, self.mark.asked.points, _given(self.mark))
 
 

@@ -20,6 +20,7 @@ from numgrade.course.templates import environment, render
 from numgrade.grading.store import Store
 from numgrade.marking.live_book import LiveBook
 from numgrade.marking.views import pages
+from numgrade.marks.decisions import FILE, as_toml
 from numgrade.model.errors import UsageError
 from numgrade.model.files import write_whole
 
@@ -31,8 +32,8 @@ _HEADERS = {
 }
 
 
-def make_app(out: Path, token: str) -> Flask:
-    live, turn = LiveBook(out), threading.Lock()
+def make_app(live: LiveBook, token: str) -> Flask:
+    turn = threading.Lock()
     app = Flask(__name__, static_folder=None)
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=1 << 20)
     app.register_blueprint(pages, url_prefix="/<token>")
@@ -71,8 +72,8 @@ def make_app(out: Path, token: str) -> Flask:
 @contextmanager
 def serving(out: Path, port: int) -> Iterator[str]:
     """Gives the page's address, while threads serve it. With `port` 0, any free one is taken."""
-    token = secrets.token_urlsafe(24)
-    app = make_app(out, token)
+    live, token = LiveBook(out), secrets.token_urlsafe(24)
+    app = make_app(live, token)
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # It would print each address.
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -87,6 +88,9 @@ def serving(out: Path, port: int) -> Iterator[str]:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/"
         finally:
             server.shutdown()
+    live.refresh()
+    if live.lost:
+        print(f"These were saved on the page, and are no longer in {FILE}:", as_toml(live.lost), sep="\n")
 
 
 def open_in_browser(address: str, out: Path) -> None:

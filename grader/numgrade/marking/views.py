@@ -10,14 +10,15 @@ from werkzeug import Response
 
 from numgrade.course.templates import render
 from numgrade.grading.records import digest
-from numgrade.marking.commands import Command, commands_for, commands_for_all
+from numgrade.marking.commands import commands_for, commands_for_all, run_numgrade
 from numgrade.marking.files import attachments
+from numgrade.marking.hidden_names import unnamed
 from numgrade.marking.piles import Pile, Queue, key_of
 from numgrade.marks import questions
 from numgrade.marks.adjustments import Adjustment, number
 from numgrade.marks.book import Student
 from numgrade.marks.open_questions import open_questions
-from numgrade.marks.questions import Answer
+from numgrade.marks.rubric import RubricItem
 from numgrade.model.errors import UsageError
 from numgrade.model.messages import Message, printable, say
 from numgrade.model.work import Work
@@ -36,7 +37,9 @@ _OUT_OF_DATE = say(
 @pages.before_request
 def prepare() -> str | None:
     g.live.refresh()
-    g.marker = request.cookies.get("marker", "")
+    g.marker, g.browser, g.hidden = (
+        request.cookies.get(name, "") for name in ("marker", "browser", "hidden")
+    )
     if not g.marker and request.endpoint != "marking.settings":
         return _page("name") if request.method == "GET" else _refuse(say("Give your name first."))
     return None
@@ -57,7 +60,7 @@ def settings() -> Response:
         for name in ("marker", "hidden")
         if name in request.form
     }
-    for name, value in (typed | {"browser": request.cookies.get("browser") or secrets.token_hex(8)}).items():
+    for name, value in (typed | {"browser": g.browser or secrets.token_hex(8)}).items():
         response.set_cookie(name, value, httponly=True, samesite="Lax")
     return response
 
@@ -83,7 +86,14 @@ def answer_question() -> Response:
 
 @pages.post("/publish")
 def publish() -> Response:
-    Command(Answer(Message(""), "adjust")).run(g.live.store.folder, {}, g.marker)
+    run_numgrade(["adjust", str(g.live.store.folder.resolve())])
+    return _back()
+
+
+@pages.post("/restore")
+def restore() -> Response:
+    with g.live.saving():
+        g.live.settle_lost(restore="restore" in request.form)
     return _back()
 
 
@@ -92,10 +102,10 @@ def next_answer(exercise: str, part: str) -> Response:
     """The next that has no mark. When there is none left, the overview."""
     queue = g.live.queues.get((exercise, part)) or abort(404)
     current = queue.by_key.get(request.args.get("after", ""))
-    pile = queue.next_unmarked(current, g.live.claims.of_others(request.cookies.get("browser"), queue))
+    pile = queue.next_unmarked(current, g.live.claims.of_others(g.browser, queue))
     if not (pile := pile or (queue.piles[0] if queue.piles and not current else None)):
         return redirect(url_for(".overview"))
-    g.live.claims.claim(request.cookies.get("browser"), queue, pile)
+    g.live.claims.claim(g.browser, queue, pile)
     return redirect(url_for(".answer", exercise=exercise, part=part, key=pile.key))
 
 
@@ -103,7 +113,7 @@ def next_answer(exercise: str, part: str) -> Response:
 def answer(exercise: str, part: str, key: str) -> str:
     queue, pile = _pile(exercise, part, key)
     live, student = g.live, g.live.students[key]
-    live.claims.claim(request.cookies.get("browser"), queue, pile)
+    live.claims.claim(g.browser, queue, pile)
     work = work_of(student.marks[exercise], live.store) or Work("", ())
     cells = answer_cells(work, part)
     return _page(
@@ -111,12 +121,13 @@ def answer(exercise: str, part: str, key: str) -> str:
         queue=queue,
         pile=pile,
         key=key,
+        student_mark=student.marks[exercise],
         cells=cells,
         beyond_cells=answer_beyond(cells, work, part),
         attachments=attachments(pile.answers[0].text, student, live.store),
         rubric=live.rubric(queue),
         guidance=g.live.guidance(exercise, part),
-        is_taken=pile in live.claims.of_others(request.cookies.get("browser"), queue),
+        is_taken=pile in live.claims.of_others(g.browser, queue),
     )
 
 
@@ -134,7 +145,8 @@ def mark(exercise: str, part: str, key: str) -> Response:
         )
         if "points" in form:
             items.append(g.live.set_item(queue, "", number(form["points"]), form["text"], g.marker))
-        elif item := form.get("item"):
+        elif "item" in form:
+            item = _item(queue, form["item"]).name
             items = [name for name in items if name != item] if item in items else [*items, item]
         score = number(form["score"]) if form.get("score") else None
         g.live.mark(queue, pile, replace(asked, score=score, items=tuple(items) if score is None else None))
@@ -146,10 +158,8 @@ def change_item(exercise: str, part: str, key: str) -> Response:
     form = request.form
     with g.live.saving():
         queue, _ = _pile(exercise, part, key)
-        item = next((item for item in g.live.rubric(queue) if digest(item) == form["version"]), None)
-        g.live.set_item(
-            queue, (item or _refuse(_OUT_OF_DATE)).name, number(form["points"]), form["text"], g.marker
-        )
+        item = _item(queue, form["version"])
+        g.live.set_item(queue, item.name, number(form["points"]), form["text"], g.marker)
     return _back()
 
 
@@ -165,7 +175,7 @@ def attachment(exercise: str, part: str, key: str, position: int) -> Response:
     _, pile = _pile(exercise, part, key)
     files = attachments(pile.answers[0].text, g.live.students[key], g.live.store)
     file = files[position] if position < len(files) else abort(404)
-    name = f"{key}.{file.name.rpartition('.')[2]}" if request.cookies.get("hidden") else file.name
+    name = f"{key}.{file.name.rpartition('.')[2]}" if g.hidden else file.name
     return send_file(io.BytesIO(file.content), "application/octet-stream", True, " ".join(name.split()))
 
 
@@ -200,7 +210,6 @@ def adjust_work(exercise: str, key: str) -> Response:
 
 
 def _page(name: str, **values: object) -> str:
-    hidden = bool(request.cookies.get("hidden"))
     templates = page_environment(g.live.course, g.live.book.records.lang)
     return render(
         templates,
@@ -210,8 +219,9 @@ def _page(name: str, **values: object) -> str:
         live=g.live,
         book=g.live.book,
         marker=g.marker,
-        hidden=hidden,
-        named=lambda label: key_of(label)[:6] if hidden else label,
+        hidden=g.hidden,
+        named=lambda label: key_of(label)[:6] if g.hidden else label,
+        unnamed=unnamed if g.hidden else lambda text: text,
         key_of=key_of,
         version_of=digest,
         url=lambda view, **values: url_for(f".{view}", **values),
@@ -234,6 +244,12 @@ def _refuse(reason: Message) -> NoReturn:
 def _pile(exercise: str, part: str, key: str) -> tuple[Queue, Pile]:
     queue = g.live.queues.get((exercise, part))
     return (queue, queue.by_key[key]) if queue and key in queue.by_key else _refuse(_OUT_OF_DATE)
+
+
+def _item(queue: Queue, version: str) -> RubricItem:
+    """The item that the marker saw, if it is still as they saw it."""
+    item = next((item for item in g.live.rubric(queue) if digest(item) == version), None)
+    return item or _refuse(_OUT_OF_DATE)
 
 
 def _student(exercise: str, key: str) -> Student:

@@ -162,7 +162,7 @@ def read_decisions(out: Path) -> list[Decision]:
 
 def add_decisions(out: Path, new: Sequence[Decision]) -> None:
     if new:
-        text = (_text(out / FILE) or _HEADING) + _entries(new)
+        text = (_text(out / FILE) or _HEADING) + as_toml(new)
         _parse(out / FILE, text)
         write_durably(out / FILE, text.encode())
 
@@ -172,7 +172,7 @@ def append_decisions(out: Path, new: Sequence[Decision]) -> None:
     if not (out / FILE).exists():
         add_decisions(out, new)
     elif new:
-        append_durably(out / FILE, _entries(new).encode())
+        append_durably(out / FILE, as_toml(new).encode())
 
 
 def require_appendable(out: Path) -> None:
@@ -197,7 +197,7 @@ def replace_decisions(out: Path, changed: Mapping[Decision, Decision | None]) ->
         write_durably(out / FILE, tomlkit.dumps(document).encode())
 
 
-def _entries(decisions: Sequence[Decision]) -> str:
+def as_toml(decisions: Sequence[Decision]) -> str:
     import tomlkit
 
     return "\n" + tomlkit.dumps({"decision": [each.fields for each in decisions]})

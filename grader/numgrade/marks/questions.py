@@ -180,9 +180,9 @@ def whose(name: str, labels: Sequence[str]) -> Question:
 
 def maybe_not_absent(names: Sequence[str], cause: str) -> Question:
     text = say(
-        "They are in no download, but the work of %(names)s is not in the name of anyone on the roster. "
+        "They are in no download, but the work of %(students)s is not in the name of anyone on the roster. "
         "It may be theirs, or their group's.",
-        names=", ".join(names[:10]),
+        students=", ".join(names[:10]),
     )
     same = Answer(say("Say whose it is"), "adjust", (printable(names[0]), "--same-as", "STUDENT"))
     return Question(text, (_GROUPS, same, accept(say("It is not theirs"), cause)))
