@@ -84,6 +84,8 @@ def small_jobs(root: Path) -> None:
     out, right = root / "out", EXERCISES["ridge_qr"].reference.read_text(encoding="utf-8")
     write(root / "one" / "ada" / "ridge_qr.py", right)
     write(root / "wrong" / "ada" / "ridge_qr.py", right.replace("np.sqrt(lam)", "lam"))
+    measure("numgrade", "demo", root / "demo")
+    samples = root / "demo" / "samples"
     jobs = {
         "`list`": ["list"],
         "`handout -e ridge_qr`": ["handout", out, "-e", "ridge_qr"],
@@ -94,6 +96,8 @@ def small_jobs(root: Path) -> None:
         "`nbgrader -e ridge_qr`": ["nbgrader", out, "--assignment", "hw", "-e", "ridge_qr"],
         "`demo`": ["demo", out],
         "`init -e ridge_qr`": ["init", out, "-e", "ridge_qr"],
+        "`import`, a notebook of five cells": ["import", samples / "hw3.ipynb", "--course", out],
+        "`leaks`, a script of ten lines": ["leaks", samples / "study.py"],
     }
     clear = partial(shutil.rmtree, out, ignore_errors=True)
     for what, words in jobs.items():
@@ -104,9 +108,10 @@ def small_jobs(root: Path) -> None:
         if exercise.notebook:  # It has no pytest self-check.
             continue
         write(root / "handout" / name / f"{name}.py", exercise.reference.read_text(encoding="utf-8"))
-        checks[name] = beside_imports("pytest", cwd=root / "handout" / name)
+        checks[name] = min(measure("pytest", cwd=root / "handout" / name).seconds for _ in range(2))
     slowest = max(checks, key=checks.__getitem__)
-    _against_imports(f"the slowest self-check (`{slowest}`)", *checks[slowest])
+    timed = beside_imports("pytest", cwd=root / "handout" / slowest)
+    _against_imports(f"the slowest self-check (`{slowest}`)", *timed)
 
 
 def _against_imports(what: str, seconds: float, imports: float) -> None:
