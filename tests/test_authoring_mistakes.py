@@ -248,11 +248,18 @@ def make_mistake(root, file, text, cure, line=None):
 
 
 @pytest.mark.parametrize("name", STOPPING)
-def test_verify_and_grade_name_file_line_and_cure(root, name):
+def test_a_mistake_is_named_with_file_line_and_cure(root, name):
     report = make_mistake(root, *STOPPING[name])
-    [problem] = verified(root)
+    with pytest.raises(CourseError) as refused:
+        make_plan(load_course(root).exercises()[0], 1)
+    assert report.fullmatch(str(refused.value))
+
+
+@pytest.mark.parametrize("name", ["broken toml", "bad strategy", "cannot be pickled"])
+def test_verify_and_grade_report_it_alike(root, name):
+    report = make_mistake(root, *STOPPING[name])
+    assert verified(root) == [problem := refusal_to_grade(root)]
     assert report.fullmatch(problem), problem
-    assert refusal_to_grade(root) == problem
 
 
 @pytest.mark.parametrize("name", QUIET)

@@ -22,7 +22,7 @@ from numgrade.gradescope.metadata import Metadata, read_metadata
 from numgrade.gradescope.results import Judged, results_json
 from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary, Options, measure_pace
 from numgrade.model.errors import UsageError
-from numgrade.model.limits import Limits
+from numgrade.model.limits import MIB, Limits
 from numgrade.model.messages import Message
 from source_notebooks import HOMEWORK, MASTER, PRICES, edited, graded, saved
 
@@ -79,7 +79,7 @@ def settings(**options):
 
 def test_the_zip_sets_itself_up_and_grades_without_landlock_or_jupyter(root, hand_in, source_of):
     """The one test that installs anything."""
-    env = os.environ | {"AUTOGRADER_ROOT": str(root)}
+    env = os.environ | {"AUTOGRADER_ROOT": str(root), "PIP_COMPILE": "0"}  # Most modules are never imported.
     setup = subprocess.run(["bash", "source/setup.sh"], cwd=root, env=env, capture_output=True, text=True)
     assert (setup.returncode, "ridge_qr gets 10 of 10" in setup.stdout) == (0, True), setup.stderr
     installed = {path.name for path in root.glob("numgrade/env/lib/*/site-packages/*")}
@@ -183,6 +183,13 @@ def test_unreadable_work_is_named_and_marked_for_the_staff(hand_in):
         ["ridge_qr"],
         ["needs-attention"],
     )
+
+
+def test_too_much_code_is_the_students_to_mend(hand_in):
+    result = hand_in(
+        {"ridge_qr.py": "def ridge_qr(A, b, lam): return b\n#" + "x" * Limits().source_mib * MIB}
+    )
+    assert ("MiB of code" in result["output"], "ours" in result["output"]) == (True, False)
 
 
 def test_a_file_named_for_another_exercise_is_not_this_ones(hand_in, source_of):

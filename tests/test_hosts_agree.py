@@ -6,7 +6,11 @@ import sys
 
 import nbformat
 
+from nbgrader_command import nbgrader
+from numgrade.course.model import load_course
+from numgrade.nbgrader.install import install
 from numgrade.render.plain_text import describe
+from numgrade.sandbox.selftest import can_confine
 
 STUB = "def mean(x):\n    raise NotImplementedError\n\n\ndef apply(f, x):\n    raise NotImplementedError\n"
 RIGHT = "def mean(x):\n    return x.mean()\n\n\ndef apply(f, x):\n    return f((x, x))\n"
@@ -36,7 +40,8 @@ def run(*command, cwd):
 
 
 def test_every_host_gives_the_same_findings(homework, tmp_path, run_numgrade, read_results):
-    grade = homework(STUB, RIGHT, CHECKS, files={"solutions/wrong/median.py": MISTAKE})(WRONG)
+    grade_of = homework(STUB, RIGHT, CHECKS, files={"solutions/wrong/median.py": MISTAKE})
+    exercise, grade = grade_of.exercise, grade_of(WRONG)
     assert [(f.code, bool(f.near_miss)) for f in grade.findings] == [
         ("wrong-result", True),
         ("mutates-input", False),
@@ -54,8 +59,8 @@ def test_every_host_gives_the_same_findings(homework, tmp_path, run_numgrade, re
     assert "FAILED  Mean" in said["pytest"] and "passed  Mean" not in said["pytest"]
 
     nb = tmp_path / "nb"
-    run_numgrade("nbgrader", nb, "--assignment", "a", *course)
-    run("nbgrader", "generate_assignment", "a", cwd=nb)
+    install(load_course(tmp_path / "course"), [exercise], nb, "a", "en", can_confine())
+    nbgrader("generate_assignment", "a", folder=nb)
     notebook = nbformat.read(nb / "release/a/hw.ipynb", 4)
     cell = next(
         cell.source for cell in notebook.cells if "selfcheck" in cell.source and cell.cell_type == "code"
@@ -67,12 +72,12 @@ def test_every_host_gives_the_same_findings(homework, tmp_path, run_numgrade, re
     notebook.cells.insert(0, nbformat.v4.new_code_cell(source))
     (nb / "submitted/ada/a").mkdir(parents=True)
     nbformat.write(notebook, nb / "submitted/ada/a/hw.ipynb")
-    run("nbgrader", "autograde", "a", cwd=nb)
+    nbgrader("autograde", "a", folder=nb)
     graded = json.loads((nb / "autograded/ada/a/hw.ipynb").read_text(encoding="utf-8"))
     outputs = [output for cell in graded["cells"] for output in cell.get("outputs", [])]
     said["nbgrader"] = "".join("".join(output["data"]["text/plain"]) for output in outputs)
 
-    run_numgrade("grade", nb / "submitted", "--out", tmp_path / "out", *course)
+    run_numgrade("grade", nb / "submitted", "--out", tmp_path / "out", "--jobs", 1, *course)
     result = read_results(tmp_path / "out")["ada", "hw"]
     said["grade"] = "".join(finding["text"] for finding in result["findings"])
 

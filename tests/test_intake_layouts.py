@@ -258,7 +258,7 @@ def test_a_class_of_one_is_not_taken_for_a_wrapper(tmp_path, files):
         ("1-2 - Ada - 3 juil. 2026 20 h 26/x.py", Stamp("2026-07-03T20:26:00", 20260703202600)),
         ("1-2 - Ada - 2026年9月24日 下午 926/x.py", Stamp("2026-09-24T21:26:00", 20260924212600)),
         ("submission_1/x.py", Stamp("2026-03-01T09:30:00-08:00", 20260301173000)),
-        ("ada/ps1/x.py", Stamp("2026-03-01T09:30:00.500000+00:00", 20260301093000)),
+        ("ada/ps1/x.py", Stamp("2026-03-01 09:30:00.5 UTC", 20260301093000)),
         ("Ada_1_assignsubmission_file/x.py", Stamp()),
     ],
 )

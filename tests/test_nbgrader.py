@@ -6,8 +6,6 @@ import json
 import os
 import shutil
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,6 +15,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from nbgrader.api import Gradebook
 
+from nbgrader_command import nbgrader
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import known_solutions
@@ -44,33 +43,6 @@ class Stamp(NbGraderPreprocessor):
         nb.metadata["stamped"] = True
         return nb, resources
 """
-
-
-def command(program, *arguments, folder, status=0):
-    """Each test's exchange lies beside its folders, and nobody's own Jupyter settings take part."""
-    shared = folder.parent / "jupyter"
-    shared.mkdir(exist_ok=True)
-    (folder.parent / "exchange").mkdir(exist_ok=True)
-    (shared / "nbgrader_config.py").write_text(
-        f"c.Exchange.root = {str(folder.parent / 'exchange')!r}\n"
-        f"c.Exchange.cache = {str(shared / 'cache')!r}\n",
-        encoding="utf-8",
-    )
-    done = subprocess.run(
-        [Path(sys.executable).with_name(program), *map(str, arguments)],
-        cwd=folder,
-        env={k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
-        | {"JUPYTER_CONFIG_DIR": str(shared)},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    )
-    assert done.returncode == status, done.stdout
-    return done.stdout
-
-
-def nbgrader(*arguments, **options):
-    return command("nbgrader", *arguments, **options)
 
 
 def marked(cell, name, **fields):
@@ -149,7 +121,7 @@ def damaged(released):
 
 
 @pytest.fixture(scope="module")
-def term(tmp_path_factory):
+def term(tmp_path_factory, run_numgrade):
     """The whole workflow, once: ps1 is ours, ps2 is ours with the instructor's edits, old is not ours."""
     base = tmp_path_factory.mktemp("term")
     root, home, private = base / "class", base / "home", base / "private-course"
@@ -170,7 +142,10 @@ def term(tmp_path_factory):
     ]
     nbformat.write(old, root / "source/old/sums.ipynb")
 
-    command("numgrade", "nbgrader", root, "--assignment", "ps1", "--course", private, folder=home)
+    alone = os.environ | {"JUPYTER_CONFIG_DIR": str(home)}
+    assert not run_numgrade(
+        "nbgrader", root, "--assignment", "ps1", "--course", private, env=alone
+    ).returncode
     course = load_course(private)
     install(course, course.exercises(), root, "ps2", "zh-Hans", confined=True)
     edited = read(root / "source/ps2/ridge_qr.ipynb")
@@ -220,7 +195,7 @@ def term(tmp_path_factory):
         "two-versions": {"ridge_qr.ipynb": right, "ridge_qr.py": GRAM},
     }.items():
         hand_in(root, student, "ps1", files)
-    command("numgrade", "grade", root / "submitted", "--out", base / "out", folder=private, status=1)
+    assert run_numgrade("grade", root / "submitted", "--out", base / "out", cwd=private).returncode == 1
     results = json.loads((base / "out/results.json").read_text(encoding="utf-8"))["results"]
 
     part1 = solved(read(root / "release/ps2/part1.ipynb"), GRAM)

@@ -6,6 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 from nbgrader.api import Gradebook
 
+from nbgrader_command import nbgrader
 from numgrade.course.model import load_course
 from numgrade.course.paths import BUNDLED
 from numgrade.course.scaffold import add_exercise, start_course
@@ -13,7 +14,7 @@ from numgrade.model.errors import UsageError
 from numgrade.nbgrader.install import install
 from numgrade.sandbox.selftest import can_confine
 from source_notebooks import HOMEWORK, LARGEST, MASTER, PRICES, saved
-from test_nbgrader import cell_named, exported, hand_in, nbgrader, read
+from test_nbgrader import cell_named, exported, hand_in, read
 
 ANSWER = "numgrade_written-case_study-explanation"
 

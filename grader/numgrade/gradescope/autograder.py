@@ -17,7 +17,7 @@ from numgrade.gradescope.results import Judged, results_json
 from numgrade.gradescope.settings import SETTINGS_FILE, AutograderSettings, measure_pace
 from numgrade.grading.lookup import widest, without_work
 from numgrade.grading.planning import make_plan
-from numgrade.grading.unit import grade_work, needs_attention, our_failure
+from numgrade.grading.unit import grade_work, needs_attention, our_failure, too_much_code
 from numgrade.intake.finding_work import find_work
 from numgrade.intake.uploads import upload_in
 from numgrade.model.files import write_whole
@@ -92,7 +92,8 @@ def _judge(
             if summary.name in found and (work := found[summary.name].work):
                 require_protections(sandbox)
                 plan = replace(plan, limits=container_limits(plan.limits, settings))
-                one = Judged(grade_work(plan, work, sandbox), work.file)
+                theirs = bool(too_much_code(work, plan.limits))
+                one = Judged(grade_work(plan, work, sandbox), work.file, theirs)
             else:
                 one = Judged(without_work(plan, found.get(summary.name)), theirs=True)
         except Exception as error:

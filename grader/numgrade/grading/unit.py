@@ -10,7 +10,7 @@ from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
 from numgrade.model.errors import CourseError
 from numgrade.model.grades import Grade
-from numgrade.model.limits import MIB
+from numgrade.model.limits import MIB, Limits
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Work
 from numgrade.sandbox.pool import Sandbox
@@ -22,10 +22,7 @@ from numgrade.source.shapes import shape_of
 
 def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     """Never raises: a failure of ours, or of the course's, needs attention and is nobody's zero."""
-    if sum(len(cell.code) for cell in work.cells) > plan.limits.source_mib * MIB:
-        reason = say(
-            "%(file)s holds more than %(limit)s MiB of code.", file=work.file, limit=plan.limits.source_mib
-        )
+    if reason := too_much_code(work, plan.limits):
         return needs_attention(plan.max_score, reason)
     try:
         grade = _grade(plan, work, sandbox)
@@ -41,6 +38,13 @@ def grade_work(plan: Plan, work: Work, sandbox: Sandbox) -> Grade:
     except Exception as error:
         sandbox.close()  # The next work gets a new server.
         return needs_attention(plan.max_score, our_failure(error))
+
+
+def too_much_code(work: Work, limits: Limits) -> Message | None:
+    """Why the work is not run, if it is over the limit."""
+    if sum(len(cell.code) for cell in work.cells) <= limits.source_mib * MIB:
+        return None
+    return say("%(file)s holds more than %(limit)s MiB of code.", file=work.file, limit=limits.source_mib)
 
 
 def needs_attention(max_score: float, reason: Message) -> Grade:
