@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from pathlib import Path
 
@@ -61,6 +62,7 @@ def test_canvas_gets_feedback_in_the_type_of_each_students_file():
     assert len(packed()) == 3
     assert all(line.startswith(b"#") for line in script.splitlines())
     assert b"6 / 10" in script and b"Expected:" in script and b"{" not in script
+    assert not re.search(rb"1\n# +2\n", script), "the line numbers of the file that the page hands back"
     nbformat.validate(nbformat.reads(document.decode(), 4))
     assert b"6 / 10" in document and zipfile.ZipFile(io.BytesIO(archive)).namelist() == ["feedback.html"]
 

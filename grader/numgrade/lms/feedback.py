@@ -7,7 +7,6 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from html.parser import HTMLParser
 from pathlib import Path, PurePosixPath
 
 from numgrade.lms.export import Export
@@ -16,6 +15,10 @@ from numgrade.marks.matching import group_names, joined
 from numgrade.model.errors import UsageError
 from numgrade.model.messages import printable
 from numgrade.model.people import Person
+
+# Pictures, the student's notebook, and links to it. No student's text can hold these tags.
+_NOT_AS_TEXT = re.compile(r'<svg\b.*?</svg>|<details\b.*?</details>|<p class="to-cell">.*?</p>', re.S)
+_CODE_LINE = re.compile(r'<(?P<tag>span|mark) data-line="(?P<number>\d+)"[^>]*>')
 
 
 @dataclass(frozen=True)
@@ -87,10 +90,18 @@ def _zipped(files: dict[str, bytes]) -> bytes:
 
 
 def _as_text(page: str) -> str:
-    """From the page itself, so that both always say the same."""
-    reader = _PageText()
-    reader.feed(page)
-    return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", reader.text.getvalue())).strip() + "\n"
+    """From the page itself, so that both always say the same. The student's own notebook is left out."""
+    from html2text import HTML2Text
+
+    reader = HTML2Text(bodywidth=0)
+    reader.ignore_links = reader.ignore_emphasis = reader.unicode_snob = True
+    page = _CODE_LINE.sub(_line_number, _NOT_AS_TEXT.sub("", page))
+    return re.sub(r"\s*\n\s*\n", "\n\n", reader.handle(page)).strip() + "\n"
+
+
+def _line_number(line: re.Match[str]) -> str:
+    """The page leaves the number and the highlight to its style sheet."""
+    return f"\n{'>' if line['tag'] == 'mark' else ' '} {line['number']:>4}  "
 
 
 def _as_script(page: str) -> bytes:
@@ -112,45 +123,3 @@ _FORMS: dict[str, Callable[[str], bytes]] = {
     ".txt": lambda page: _as_text(page).encode(),
     ".zip": lambda page: _zipped({"feedback.html": page.encode()}),
 }
-
-
-class _PageText(HTMLParser):
-    _UNSEEN = ("head", "svg", "script", "style", "details")  # The last is their own notebook.
-    _PARAGRAPHS = ("h1", "h2", "h3", "section", "article", "ul", "nav", "figure")
-    _LINES = ("p", "li", "div", "dt", "dd", "pre", "header")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.text = io.StringIO()
-        self._unseen = 0
-        self._verbatim = False
-        self._gap = ""  # Written only if more text follows.
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self._unseen += tag in self._UNSEEN
-        self._verbatim |= tag == "pre"
-        self._part(tag)
-        if number := dict(attrs).get("data-line"):
-            self.text.write(f"\n{'>' if tag == 'mark' else ' '} {number:>4}  ")
-            self._gap = ""
-
-    def handle_endtag(self, tag: str) -> None:
-        self._unseen -= tag in self._UNSEEN
-        self._verbatim &= tag != "pre"
-        self._part(tag)
-
-    def handle_data(self, data: str) -> None:
-        if self._unseen:
-            return
-        words = data if self._verbatim else " ".join(data.split())
-        if not self._verbatim and data[:1].isspace():
-            self._gap = self._gap or " "
-        if words:
-            self.text.write(self._gap + words)
-            self._gap = " " * (not self._verbatim and data[-1].isspace())
-
-    def _part(self, tag: str) -> None:
-        if tag in self._PARAGRAPHS:
-            self._gap = "\n\n"
-        elif tag in self._LINES and "\n" not in self._gap:
-            self._gap = "\n"
