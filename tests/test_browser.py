@@ -160,18 +160,11 @@ def test_order_and_filter_survive_a_visit_to_a_student(phone, term):
     assert each(phone, "#name", "e.value") == ["s1"]
 
 
-def test_print_has_every_column_within_the_paper(phone, term):
-    phone.goto(term.as_uri())
-    text = "".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(phone.pdf())).pages)
-    assert {f"{10 * i + 3.25}" for i in range(14)} <= set(re.findall(r"\d+\.25", text))
-
-
-def test_each_printed_sheet_can_be_read_by_itself(phone, tmp_path):
+def test_each_printed_sheet_can_be_read_by_itself_and_has_every_column(phone, tmp_path):
     wrong = Grade("graded", 0, 10, findings=(Finding("wrong-result", say("It is too small."), "f"),))
-    late = {f"s{n:03}": lambda i: wrong if i else Grade("missing", 0, 10) for n in range(90)}
-    report = publish(
-        tmp_path, late | {"other": lambda i: wrong}, [f"fold_preprocessing_{i}" for i in range(7)]
-    )
+    grades = [Grade("missing", 0, 10), wrong, *(Grade("graded", 100 + i + 0.25, 200) for i in range(12))]
+    students = dict.fromkeys([*(f"s{n:03}" for n in range(40)), "other"], grades.__getitem__)
+    report = publish(tmp_path, students, [f"fold_preprocessing_{i}" for i in range(14)])
     phone.goto(report.as_uri())
     each(phone, "#name", "(e.value = 's0', e.dispatchEvent(new Event('input')))")
     sheets, sizes = [], []
@@ -182,10 +175,11 @@ def test_each_printed_sheet_can_be_read_by_itself(phone, tmp_path):
 
     for sheet in pypdf.PdfReader(io.BytesIO(phone.pdf())).pages:
         sheets.append("".join(sheet.extract_text(visitor_text=measure).split()))
-    of_table = [text for text in sheets if re.search(r"s0\d\d00", text)]
+    of_table = [text for text in sheets if re.search(r"\d\.25", text)]
     assert len(of_table) > 1
-    assert all("Total" in text and "Notthewholeclass.Filteredby:s0(90/91)" in text for text in of_table)
-    assert "".join(sheets).count("other") == 7, "the folded lists of who made each mistake"
+    assert all("Total" in text and "Notthewholeclass.Filteredby:s0(40/41)" in text for text in of_table)
+    assert "".join(sheets).count("other") == 1, "the folded lists of who made each mistake"
+    assert all(f"{100 + i}.25" in text for i in range(12) for text in of_table)
     assert min(sizes) >= 7
 
 

@@ -34,7 +34,7 @@ def say(text: str, /, **values: object) -> Message:
 
 def printable(text: str) -> str:
     """`text` without what no file or terminal should be given: control codes and lone surrogates."""
-    if text.isprintable():
+    if text.replace("\n", "").isprintable():
         return text
     joiners = "\u200c\u200d"  # Persian and Indic names are spelled with them.
     return "".join(c if c.isprintable() or c.isspace() or c in joiners else "\ufffd" for c in text)

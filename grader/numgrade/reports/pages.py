@@ -55,7 +55,7 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
     env.bytecode_cache = _CacheOnDisk(
         str(Path(cache_from_source(__file__)).parent), f"%s.jinja-{jinja2.__version__}"
     )
-    env.globals.update(lang=lang)
+    env.globals.update(lang=lang, _=env.globals["gettext"])  # Jinja2's own _ looks that up at each call.
     env.filters.update(points=points, printable=printable, dedent=textwrap.dedent, svg=svg)
     env.filters.update(markdown=markdown, code_html=lambda code, lines=(): code_html(code, tuple(lines)))
     return env
