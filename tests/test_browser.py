@@ -16,7 +16,7 @@ from browsers import browser, each, expect, firefox, page  # noqa: F401
 from numgrade.model.findings import Finding, Place
 from numgrade.model.grades import CheckResult, Grade
 from numgrade.model.messages import say
-from numgrade.render.pictures.canvas import WIDTH
+from numgrade.render.pictures.svg_canvas import WIDTH
 from published import publish_grades
 
 

@@ -16,7 +16,7 @@ from numgrade.course.paths import BUNDLED
 from numgrade.model.findings import Picture
 from numgrade.model.messages import say
 from numgrade.render.pictures import svg
-from numgrade.render.pictures.canvas import WIDTH
+from numgrade.render.pictures.svg_canvas import WIDTH
 
 EPS = 2.0**-52
 PAST = [[int(row < output) for row in range(6)] for output in range(6)]

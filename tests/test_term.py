@@ -403,12 +403,11 @@ def test_variables_that_only_main_sets_are_found_and_pass_the_self_check():
 def test_the_demo_runs_unconfined_only_where_it_cannot_confine(monkeypatch, possible, tries):
     tried = []
 
-    def refuse(job):
+    def refuse(job, progress):
         tried.append(job.confined)
-        if job.confined:
-            raise UsageError("Refused.")
+        raise UsageError("Refused.")
 
-    monkeypatch.setattr("numgrade.cli.grading._grade", refuse)
+    monkeypatch.setattr("numgrade.workflow.grade.grade_class", refuse)
     monkeypatch.setattr("numgrade.sandbox.selftest.can_confine", lambda: possible)
     with suppress(UsageError):
         numgrade("demo")

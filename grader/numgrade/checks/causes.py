@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from numgrade.checks.failures import NO_VALUE
 from numgrade.checks.harness import root_of
-from numgrade.checks.running import CheckRun
+from numgrade.checks.runner import CheckRun
 from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.messages import Message, say
 

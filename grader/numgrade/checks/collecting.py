@@ -52,7 +52,9 @@ def collect_checks(file: Path, seed: str, twice: bool = False) -> tuple[Check, .
     public = file.with_name("public_checks.py")
     with seeded_profile(), pytest.MonkeyPatch.context() as patch:
         visible = {"public_checks": import_file(public)} if file.name == "hidden_checks.py" else {}
-        recorder = _Recorder(file, import_file(file, visible=visible), [seed, f"{seed} shown"][: 1 + twice])
+        recorder = _CaseRecorder(
+            file, import_file(file, visible=visible), [seed, f"{seed} shown"][: 1 + twice]
+        )
         validate_file(file, recorder.module)
         # Nothing in the instructor's environment may select, reorder or distribute the checks.
         for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST"):
@@ -72,7 +74,7 @@ def collect_checks(file: Path, seed: str, twice: bool = False) -> tuple[Check, .
     return tuple(recorder.checks.values())
 
 
-class _Recorder:
+class _CaseRecorder:
     def __init__(self, file: Path, module: ModuleType, seeds: list[str]) -> None:
         self.file, self.module, self.seeds = file, module, seeds
         self._asserts = frozenset(_assertion_lines(file))

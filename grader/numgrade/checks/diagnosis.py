@@ -1,7 +1,5 @@
 """Diagnosing a wrong value: is it a familiar mistake, do the failing cases share a trait, was a name set again?"""
 
-import ast
-import builtins
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -14,16 +12,15 @@ from numgrade.checks.causes import is_wrong_value
 from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.harness import Harness, root_of
 from numgrade.checks.plan import Plan
-from numgrade.checks.program import Program
 from numgrade.checks.queries import Query, ask, queries_in
-from numgrade.checks.reference import KnownAnswers
-from numgrade.checks.running import CheckRun
+from numgrade.checks.reassignments import overwritten_variable, rebound_globals
+from numgrade.checks.reference import REFERENCE, KnownAnswers
+from numgrade.checks.runner import CheckRun
 from numgrade.model.findings import Finding
 from numgrade.model.messages import Message, say
 from numgrade.model.work import Interface
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.outcome import Outcome
-from numgrade.source.statements import is_placeholder
 
 _SAMPLE = 8  # Calls that every wrong function is asked again.
 _CONFIRMING = 3  # More, to bear a shared trait out.
@@ -51,7 +48,7 @@ def diagnosed(runs: list[CheckRun], plan: Plan, student: Harness) -> list[CheckR
         details = [*finding.details, *found.details]
         # A running notebook has only its history, where a cell that was run again stands twice.
         if student.program.work and (is_variable or finding.example):
-            details += (_overwritten if is_variable else _rebound)(name, student.program)
+            details += (overwritten_variable if is_variable else rebound_globals)(name, student.program)
         return replace(finding, near_miss=found.near_miss, details=tuple(details))
 
     return [replace(run, finding=explained(run.finding, run)) if run.finding else run for run in runs]
@@ -68,7 +65,9 @@ def _mistake_behind(variable: str, plan: Plan, student: Harness) -> Message | No
     got = {name: ask(student.program.session, answers.queries[0]) for name, answers in known.items()}
 
     def fits(mistake: str) -> bool:
-        altered = [name for name, k in known.items() if not _same(k.answer("", 0), k.answer(mistake, 0))]
+        altered = [
+            name for name, k in known.items() if not _same(k.answer(REFERENCE, 0), k.answer(mistake, 0))
+        ]
         return variable in altered and all(_same(known[n].answer(mistake, 0), got[n]) for n in altered)
 
     suspects = list(filter(fits, known[variable].sources))
@@ -88,7 +87,7 @@ def _diagnosis(known: KnownAnswers, failing: Query, student: Harness) -> _Diagno
     if not known.traits:
         known.traits += [list(_traits(query, student.interface)) for query in queries]
     traits = known.traits
-    suspects = [mistake for mistake in known.sources if mistake]
+    suspects = [mistake for mistake in known.sources if mistake != REFERENCE]
     for asked, i in enumerate(dict.fromkeys([*sample, *range(len(queries))])):
         if len(suspects) < (1 if asked < len(sample) else 2):
             break
@@ -98,11 +97,11 @@ def _diagnosis(known: KnownAnswers, failing: Query, student: Harness) -> _Diagno
             suspects = [mistake for mistake in suspects if _same(known.answer(mistake, i), got(i))]
 
     def is_wrong(i: int) -> bool:
-        return not _same(known.answer("", i), got(i), 1e-3)
+        return not _same(known.answer(REFERENCE, i), got(i), 1e-3)
 
     if (
         len(suspects) == 1
-        and any(not _same(known.answer("", i), got(i)) and not got(i).failure for i in sample)
+        and any(not _same(known.answer(REFERENCE, i), got(i)) and not got(i).failure for i in sample)
         and all(_same(known.answer(suspects[0], i), got(i)) for i in _other_kinds(traits, sample))
     ):
         return _Diagnosis(Message(suspects[0]))
@@ -170,52 +169,3 @@ def _array_traits(name: str, array: np.ndarray) -> Iterator[Message]:
         yield say("%(name)s holds NaN", name=name)
     if 0 < largest < 1e-6:
         yield say("%(name)s is tiny", name=name)
-
-
-def _rebound(name: str, program: Program) -> Iterator[Message]:
-    """A global or built-in that the function uses, and that a statement below the function sets anew."""
-    behind = program.behind(name)
-    defined = max(
-        (i for i, (_, s) in enumerate(behind) if name in s.binds and s.is_definition), default=len(behind)
-    )
-    earlier = {
-        bound for _, statement in program.statements for bound in statement.binds if statement.is_import
-    }
-    earlier.update(vars(builtins), *(statement.binds for _, statement in behind[: defined + 1]))
-    used = {name}.union(*(statement.reads for _, statement in behind if statement.is_definition))
-    for filename, statement in behind[defined + 1 :]:
-        rebound = statement.binds & earlier & used
-        if rebound and not statement.is_import and (place := program.place((filename, statement.line))):
-            yield say(
-                "%(name)s is set again further down (%(place)s). Your code is graded with that value.",
-                name=min(rebound),
-                place=place.label,
-            )
-
-
-def _overwritten(variable: str, program: Program) -> Iterator[Message]:
-    """A variable that one statement computes, and a later one replaces."""
-    imported = {
-        bound for _, statement in program.statements if statement.is_import for bound in statement.binds
-    }
-    setting = [
-        (file, s) for file, s in program.statements if variable in s.binds and not is_placeholder(s.node)
-    ]
-    # `best = None` and `errors = np.zeros(11)` only prepare, and `errors = np.array(errors)` only carries on.
-    computing = [
-        (file, s.line)
-        for file, s in setting
-        if s.reads - imported - {variable, "len", "float"}
-        and not (isinstance(s.node, ast.Assign | ast.AugAssign) and variable in s.reads)
-    ]
-    if (
-        len(computing) > 1
-        and (first := program.place(computing[-2]))
-        and (last := program.place(computing[-1]))
-    ):
-        yield say(
-            "%(name)s is computed at %(first)s, and set again at %(last)s. The later value is the one graded.",
-            name=variable,
-            first=first.label,
-            last=last.label,
-        )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from numgrade.checks.causes import cause_of, clearest_first
 from numgrade.checks.plan import Check
-from numgrade.checks.running import CheckRun, CheckRunner
+from numgrade.checks.runner import CheckRun, CheckRunner
 from numgrade.model.errors import CourseError
 from numgrade.model.findings import Finding
 from numgrade.model.messages import say

@@ -16,8 +16,11 @@ from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.session import Proxy, Wrap
 from numgrade.runtime.watch import Watch
 
-# "value": the check judges what comes back. "experiment": it only looks for a fault. "aside": it counts for nothing.
-Role = Literal["value", "experiment", "aside"]
+# Why a check made a call:
+#   value       it judges what comes back
+#   experiment  it only looks for a fault
+#   aside       the call counts for nothing
+Purpose = Literal["value", "experiment", "aside"]
 
 
 def root_of(name: str) -> str:
@@ -30,7 +33,7 @@ class LoggedCall(NamedTuple):
 
     name: str  # Such as "Ridge.fit".
     request: Request
-    role: Role
+    purpose: Purpose
     outcome: Outcome  # Its value is only a type, or the object that was made.
     callee: str = ""  # What was called, as Python: "model.fit". Empty where a value was only read.
     stub_parameters: tuple[str, ...] = ()
@@ -62,7 +65,7 @@ class Harness:
         self.stand_ins: dict[str, dict[str, Callable]] = {}
         self._check_began = 0
         self._repeats: Counter[Hashable] = Counter()
-        self._role: Role = "value"
+        self._purpose: Purpose = "value"
         self._watch: Watch | None = None
         self._in_experiment = False
         self._seed: int | None = None
@@ -83,14 +86,14 @@ class Harness:
         if self._in_experiment:
             yield
             return
-        session, role, held = self.program.session, self._role, dict(self.objects)
+        session, purpose, held = self.program.session, self._purpose, dict(self.objects)
         session.reset()
         self._in_experiment, self._watch = True, watch
-        self._role = "experiment" if role == "value" and not judged else role
+        self._purpose = "experiment" if purpose == "value" and not judged else purpose
         try:
             yield
         finally:
-            self._in_experiment, self._watch, self._role = False, None, role
+            self._in_experiment, self._watch, self._purpose = False, None, purpose
             self.objects = held
             session.undo()
             session.reset()
@@ -98,11 +101,11 @@ class Harness:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """The calls inside count neither for nor against the running check."""
-        role, self._role = self._role, "aside"
+        purpose, self._purpose = self._purpose, "aside"
         try:
             yield
         finally:
-            self._role = role
+            self._purpose = purpose
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
@@ -141,7 +144,9 @@ class Harness:
     ) -> Outcome:
         is_object = isinstance(outcome.value, Proxy)
         # Making an object or raising shows no value yet, and keeping every value would take memory without limit.
-        role = "experiment" if (is_object or outcome.failure) and self._role == "value" else self._role
+        purpose = (
+            "experiment" if (is_object or outcome.failure) and self._purpose == "value" else self._purpose
+        )
         kept = outcome if is_object else outcome._replace(value=type(outcome.value))
-        self.log.append(LoggedCall(name, request, role, kept, callee, parameters))
+        self.log.append(LoggedCall(name, request, purpose, kept, callee, parameters))
         return outcome

@@ -15,18 +15,16 @@ from numgrade.checks.course_errors import COURSE_MODULE, authors_mistake
 from numgrade.model.errors import CourseError
 
 
-def import_file(
-    file: Path, source: str | None = None, visible: Mapping[str, ModuleType] | None = None
-) -> ModuleType:
-    """Run `file`, or `source` in its name. It may import the `visible` modules."""
-    if source is None and not file.is_file():
+def import_file(file: Path, visible: Mapping[str, ModuleType] | None = None) -> ModuleType:
+    """`file` as a module. It may import the `visible` modules."""
+    if not file.is_file():
         raise CourseError(f"{file} does not exist. Create it; numgrade new shows a working example.")
     module = ModuleType(COURSE_MODULE + file.stem)
     module.__file__ = str(file)
     lent = {module.__name__: module, **(visible or {})}
     sys.modules.update(lent)
     try:
-        exec(compile(source or file.read_bytes(), file, "exec", dont_inherit=True, optimize=0), vars(module))
+        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True, optimize=0), vars(module))
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # Such as pytest.importorskip's.

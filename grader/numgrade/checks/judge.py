@@ -13,7 +13,7 @@ from numgrade.checks.importing import beside
 from numgrade.checks.notebook_tests import run_tests
 from numgrade.checks.plan import Plan
 from numgrade.checks.program import Program
-from numgrade.checks.running import CheckRun, CheckRunner
+from numgrade.checks.runner import CheckRun, CheckRunner
 from numgrade.model.findings import Place
 from numgrade.model.grades import CheckResult, Grade, Standing
 from numgrade.model.messages import Message, say

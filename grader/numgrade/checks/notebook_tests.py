@@ -11,7 +11,7 @@ from numgrade.checks.loader import Loader
 from numgrade.checks.plain_functions import offering_probes
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import PassedOver, Program
-from numgrade.checks.running import CheckRun, first_cause
+from numgrade.checks.runner import CheckRun, first_cause
 from numgrade.model.findings import CODES, Example, Finding
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say

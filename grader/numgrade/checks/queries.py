@@ -29,7 +29,7 @@ def queries_in(calls: Iterable["LoggedCall"], name: str) -> Iterator[Query]:
         step = attribute or name, request.args if call.callee else None, dict(request.kwargs)
         query = (*before, step) if request.owner else (step,)
         if not (isinstance(result, Proxy) or result is NoneType):
-            if call.role == "value":
+            if call.purpose == "value":
                 yield query
         elif call.callee or not request.owner:
             before = query

@@ -22,6 +22,7 @@ from numgrade.runtime.outcome import LimitReached, Outcome
 from numgrade.runtime.session import Proxy, Session, Wrap
 from numgrade.runtime.state import reseed
 
+REFERENCE = ""  # Among the known solutions, the one with no mistake to name.
 _MOST_ANSWERS = 5000  # A check that derives its inputs from the student's results never repeats one.
 
 
@@ -102,7 +103,7 @@ class KnownAnswers:
     """What the reference and each known wrong solution answer, to the queries that judge one name."""
 
     queries: tuple[Query, ...]
-    sources: dict[str, str]  # By the sentence that names the mistake. The reference's is "".
+    sources: dict[str, str]  # By the sentence that names the mistake.
     # By mistake and query. A handout has these, and no sources.
     answers: dict[tuple[str, int], Outcome] = field(default_factory=dict)
     traits: list[list[Message]] = field(default_factory=list)  # Of each query, once they are needed.

@@ -16,7 +16,7 @@ from numgrade.course.stubs import notebook_text, render_module
 from numgrade.course.templates import environment, render
 from numgrade.grading.folder import claim
 from numgrade.model.errors import CourseError, UsageError
-from numgrade.model.files import write_whole
+from numgrade.model.writing import write_whole
 
 
 def prepare_demo(course: Course, folder: Path, lang: str) -> Path:

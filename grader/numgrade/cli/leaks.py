@@ -48,7 +48,7 @@ def leaks(
     from numgrade.grading.studies import examine_studies, limits_for
     from numgrade.instrument.studies.held_out import Declared, HeldOut
     from numgrade.intake.studies import find_studies
-    from numgrade.model.files import write_whole
+    from numgrade.model.writing import write_whole
     from numgrade.reports.leaks import leaks_json, leaks_page, result_text, summary
 
     studies, course = find_studies(files, data, limits_for(seconds)), load_course(BUNDLED)

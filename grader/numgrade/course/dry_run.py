@@ -10,7 +10,7 @@ from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
 from numgrade.checks.queries import queries_in
 from numgrade.checks.reference import KnownAnswers, key_of
-from numgrade.checks.running import CheckRun, CheckRunner
+from numgrade.checks.runner import CheckRun, CheckRunner
 from numgrade.course.model import Exercise
 from numgrade.course.solutions import known_solutions
 from numgrade.model.errors import CourseError

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from numgrade.model.files import replacing, write_whole
+from numgrade.model.writing import replacing, write_whole
 
 MANIFEST = ".numgrade-files"
 

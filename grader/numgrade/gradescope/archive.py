@@ -24,7 +24,7 @@ from numgrade.gradescope.settings import (
 from numgrade.grading.notebook_plan import notebook_plan
 from numgrade.grading.planning import make_plan
 from numgrade.model.errors import CourseError, UsageError
-from numgrade.model.files import replacing
+from numgrade.model.writing import replacing
 
 
 def write_autograder(

@@ -20,8 +20,8 @@ from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work, needs_attention, our_failure, too_much_code
 from numgrade.intake.finding_work import find_work
 from numgrade.intake.uploads import upload_in
-from numgrade.model.files import write_whole
 from numgrade.model.limits import MIB, Limits
+from numgrade.model.writing import write_whole
 from numgrade.render.plain_text import describe
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.preloading import ALL_EXTRAS

@@ -9,7 +9,7 @@ import cloudpickle
 from numgrade.checks.course_errors import mistake_in
 from numgrade.checks.judge import standings
 from numgrade.checks.plan import Check, Plan
-from numgrade.checks.running import CheckRun
+from numgrade.checks.runner import CheckRun
 from numgrade.course.dry_run import bare_plan, checks_of, dry_run
 from numgrade.course.model import Exercise
 from numgrade.grading.notebook_plan import try_solution

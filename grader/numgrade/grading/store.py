@@ -11,9 +11,9 @@ import msgspec
 from numgrade.course.settings import new_seed
 from numgrade.grading.records import Published, Records, ReportedStudent
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_durably, write_whole
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
+from numgrade.model.writing import write_durably, write_whole
 
 T = TypeVar("T")
 _GRADE = msgspec.json.Decoder(Grade)

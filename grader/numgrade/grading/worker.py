@@ -25,10 +25,10 @@ from numgrade.grading.fingerprints import of_numgrade
 from numgrade.grading.planning import make_plan
 from numgrade.grading.unit import grade_work
 from numgrade.model.errors import GradingFault, UsageError
-from numgrade.model.files import write_whole
 from numgrade.model.garbage import collect_rarely
 from numgrade.model.grades import Grade
 from numgrade.model.work import Work
+from numgrade.model.writing import write_whole
 from numgrade.sandbox.pool import Sandbox
 from numgrade.sandbox.selftest import require_protections
 

@@ -14,9 +14,9 @@ from numgrade.marks.decisions import Policy
 from numgrade.marks.matching import match, may_be_a_group, namesakes
 from numgrade.marks.questions import NO_CANVAS_PENALTY, NO_GROUPS
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
 from numgrade.model.messages import printable
 from numgrade.model.people import Person
+from numgrade.model.writing import write_whole
 from numgrade.render.spreadsheet import Sheet, as_text, points, read_sheet
 
 _NO_POLICY = Policy()

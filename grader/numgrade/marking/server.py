@@ -22,7 +22,7 @@ from numgrade.marking.live_book import LiveBook
 from numgrade.marking.views import pages
 from numgrade.marks.decisions import FILE, as_toml
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
+from numgrade.model.writing import write_whole
 
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",  # Each page states the rest of its policy itself.

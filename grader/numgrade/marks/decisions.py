@@ -15,8 +15,8 @@ from numgrade.grading.records import digest
 from numgrade.marks.deadlines import iso_deadline, zone_named
 from numgrade.marks.rubric import RubricItem
 from numgrade.model.errors import UsageError
-from numgrade.model.files import append_durably, write_durably
 from numgrade.model.messages import printable
+from numgrade.model.writing import append_durably, write_durably
 
 FILE = "decisions.toml"
 _HEADING = (

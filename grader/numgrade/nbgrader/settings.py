@@ -8,7 +8,7 @@ import msgspec
 from numgrade.course.paths import BUNDLED
 from numgrade.course.settings import new_seed
 from numgrade.model.errors import UsageError
-from numgrade.model.files import write_whole
+from numgrade.model.writing import write_whole
 
 FILE = "numgrade.json"
 

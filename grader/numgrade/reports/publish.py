@@ -14,7 +14,7 @@ from numgrade.grading import fingerprints
 from numgrade.grading.records import Published, Records
 from numgrade.grading.store import Store
 from numgrade.marks.book import Book, Student
-from numgrade.model.files import write_whole
+from numgrade.model.writing import write_whole
 from numgrade.render.spreadsheet import rows_digest
 from numgrade.reports import pages, tables
 from numgrade.reports.alike import Alike, alike_answers, alike_code

@@ -9,9 +9,9 @@ from msgspec.json import encode
 
 from numgrade.grading.records import Records
 from numgrade.marks.book import Student
-from numgrade.model.files import replacing
 from numgrade.model.findings import Finding, Place
 from numgrade.model.messages import Catalog
+from numgrade.model.writing import replacing
 from numgrade.render.plain_text import describe
 from numgrade.reports.results import Result
 

@@ -9,7 +9,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import Enum
 from functools import lru_cache
 from typing import Any
 
@@ -79,61 +78,45 @@ def encode(value: object, keep: Callable[[Any], Handle] = nowhere, labels: bool 
         room -= 1
         if room < 0:
             raise LimitReached("reply_mib")
-        kind: Any = type(value)
-        form, depth = _form_of(kind, labels), depth + 1
-        match form if depth < _DEEPEST else None:
-            case _Form.SCALAR:
-                return value
-            case _Form.ARRAY if kind is np.ndarray and value.ndim and (parts := raw_parts(value)):
-                return {"array": parts}
-            case _Form.ARRAY:
-                return tree(_simpler_array(value), depth)
-            case _Form.SEQUENCE:
-                items = [tree(item, depth) for item in value]
-                return {"tuple": items} if isinstance(value, tuple) else items
-            case _Form.REAL:
-                return float(value)
-            case _Form.INTEGER:
-                return int(value) if abs(int(value)) < 2**63 else {"handle": [0, "huge int"]}
-            case _Form.TEXT:
-                return str.encode(value, errors="replace").decode()
-            case _Form.COMPLEX:
-                return {"complex": [float(value.real), float(value.imag)]}
-            case _Form.TABLE:
-                return {"table": [tree(part, depth) for part in _table_parts(value)]}
-            case _Form.MAPPING:
-                return {"dict": [[_key(key), tree(item, depth)] for key, item in value.items()]}
-            case _Form.SET:
-                return {"set": sorted((tree(item, depth) for item in value), key=repr)}
-        handle = value if kind is Handle else keep(value)
+        kind, depth = type(value), depth + 1
+        if depth >= _DEEPEST or kind is Handle:
+            return handle_of(value)
+        if _is_scalar(value):
+            return value
+        if kind is list or kind is tuple:
+            return sequence(value, depth)
+        if kind is np.ndarray and value.ndim and (parts := raw_parts(value)):
+            return {"array": parts}
+        if issubclass(kind, numbers.Integral):
+            return int(value) if abs(int(value)) < 2**63 else {"handle": [0, "huge int"]}
+        if issubclass(kind, (numbers.Real, Decimal)):
+            return float(value)
+        if issubclass(kind, complex):
+            return {"complex": [float(value.real), float(value.imag)]}
+        if issubclass(kind, str):
+            return str.encode(value, errors="replace").decode()
+        if labels and is_pandas(value):
+            return {"table": [tree(part, depth) for part in _table_parts(value)]}
+        if issubclass(kind, (np.ndarray, np.generic)) or offers(value, "to_numpy"):
+            return tree(_simpler_array(value), depth)
+        if issubclass(kind, Mapping):
+            return {"dict": [[_key(key), tree(item, depth)] for key, item in value.items()]}
+        if issubclass(kind, (set, frozenset)):
+            return {"set": sorted((tree(item, depth) for item in value), key=repr)}
+        # A sparse matrix and an ensemble of models can be iterated, but are no lists.
+        if issubclass(kind, Iterable) and not offers(value, "toarray") and not offers(value, "fit"):
+            return sequence(value, depth)
+        return handle_of(value)
+
+    def sequence(value: Iterable, depth: int) -> Any:
+        items = [tree(item, depth) for item in value]
+        return {"tuple": items} if isinstance(value, tuple) else items
+
+    def handle_of(value: Any) -> dict:
+        handle = value if type(value) is Handle else keep(value)
         return {"handle": [handle.number, handle.type_name]}
 
     return tree(value, 0)
-
-
-class _Form(Enum):
-    SCALAR, INTEGER, REAL, COMPLEX, TEXT, TABLE, ARRAY, MAPPING, SET, SEQUENCE, OBJECT = range(11)
-
-
-@lru_cache(256)
-def _form_of(kind: type, labels: bool) -> _Form:
-    """How values of this class are encoded. The first that fits counts."""
-    fits = {
-        _Form.SCALAR: kind in _SCALARS,
-        _Form.INTEGER: issubclass(kind, numbers.Integral),
-        _Form.REAL: issubclass(kind, numbers.Real | Decimal),
-        _Form.COMPLEX: issubclass(kind, complex),
-        _Form.TEXT: issubclass(kind, str),
-        _Form.TABLE: labels and hasattr(kind, "iloc"),
-        _Form.ARRAY: issubclass(kind, np.ndarray | np.generic) or hasattr(kind, "to_numpy"),
-        _Form.MAPPING: issubclass(kind, Mapping),
-        _Form.SET: issubclass(kind, set | frozenset),
-        # A sparse matrix and an ensemble of models can be iterated, but are no lists.
-        _Form.SEQUENCE: issubclass(kind, Iterable)
-        and not hasattr(kind, "toarray")
-        and not hasattr(kind, "fit"),
-    }
-    return next(filter(fits.get, fits), _Form.OBJECT)
 
 
 def decode(tree: Any, found: Callable[[Handle], Any] = lambda handle: handle, exact: bool = False) -> Any:

@@ -83,10 +83,8 @@ class Snapshot:
 
     def restore(self) -> None:
         for step in self._steps:
-            try:  # noqa: SIM105  # This runs for every experiment, and `suppress` is slow.
+            with suppress(Exception):
                 step()
-            except Exception:
-                pass
 
     def _save(self, value: Any, is_root: bool) -> Iterator[object]:
         """Note how to restore `value` itself, and yield what it holds."""

@@ -24,7 +24,7 @@ from numgrade.sandbox.wire import HEADER, CallbackRequest, Channel, encode_reply
 _OPEN_FILES = 64
 
 
-class _Interpreter(Interpreter):
+class _ChildInterpreter(Interpreter):
     """A reset also deletes the files that calls have written, since a program could remember things in them."""
 
     def __init__(
@@ -81,7 +81,7 @@ def serve(channel: Channel, home: str, module_name: str, limits: Limits) -> None
             return exchange(CallbackRequest(number, arguments))
 
     turn = threading.Lock()  # The student's threads share one channel.
-    interpreter = _Interpreter(_namespace(home, module_name), call_back, limits.output_mib * MIB, home)
+    interpreter = _ChildInterpreter(_namespace(home, module_name), call_back, limits.output_mib * MIB, home)
     import_from(home, call_back)
     reseed(0)
     outcome = Outcome()  # The first reply says that the child is ready.

@@ -29,7 +29,7 @@ _CLONE_THREAD = 0x10000
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 22, 2
 
 
-class _Program(ctypes.Structure):
+class _BpfProgram(ctypes.Structure):
     _fields_ = [("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p)]
 
 
@@ -39,7 +39,7 @@ def prepare() -> Callable[[], None]:
         _system_call_rules().export_bpf(file)
         file.seek(0)
         code = file.read()
-    program = _Program(len(code) // 8, code)
+    program = _BpfProgram(len(code) // 8, code)
     return lambda: prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
 

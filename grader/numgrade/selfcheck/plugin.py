@@ -37,19 +37,19 @@ def pytest_configure(config: pytest.Config) -> None:
 
 class _SelfCheck:
     def __init__(self) -> None:
-        self._exercises: list[_Exercise] = []
+        self._exercises: list[_ChecksFile] = []
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> Any:
         bundle = read_bundle(module_path.with_name(ARCHIVE), module_path.stem.removeprefix("test_"))
         if bundle is None or not module_path.stem.startswith("test_"):
             return None
-        self._exercises.append(_Exercise.from_parent(parent, path=module_path, bundle=bundle))
+        self._exercises.append(_ChecksFile.from_parent(parent, path=module_path, bundle=bundle))
         return self._exercises[-1]
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         """Our report replaces pytest's, unless the student has added tests of their own."""
-        if all(isinstance(item, _Check) for item in session.items) and not session.testsfailed:
+        if all(isinstance(item, _CheckItem) for item in session.items) and not session.testsfailed:
             session.config.option.tbstyle = "no"
             if reporter := session.config.pluginmanager.get_plugin("terminalreporter"):
                 reporter.reportchars = ""
@@ -62,7 +62,7 @@ class _SelfCheck:
                 terminalreporter.write_line("\n\n".join(text for text, _ in parts))
 
 
-class _Exercise(pytest.File):
+class _ChecksFile(pytest.File):
     """A file of public checks. They are judged together, and each is then one test."""
 
     def __init__(self, *, bundle: Bundle, **node: Any) -> None:
@@ -73,7 +73,7 @@ class _Exercise(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         with chdir(self.path.parent), importing_from(self.path.parent):
             self._checks = collect_checks(self.path, SEED)
-        yield from (_Check.from_parent(self, name=check.name) for check in self._checks)
+        yield from (_CheckItem.from_parent(self, name=check.name) for check in self._checks)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo, style: Any = None) -> Any:
         return cannot_check(excinfo.value, self.bundle.catalog)
@@ -111,8 +111,8 @@ class _Exercise(pytest.File):
             pytest.exit(problem.render(self.bundle.catalog), returncode=1)
 
 
-class _Check(pytest.Item):
-    parent: _Exercise
+class _CheckItem(pytest.Item):
+    parent: _ChecksFile
 
     def runtest(self) -> None:
         grade = self.parent.grade

@@ -11,17 +11,17 @@ from numgrade.checks.comparing import Tolerance, agrees
 from numgrade.checks.importing import beside
 from numgrade.checks.plan import Check, Plan
 from numgrade.checks.program import Program
-from numgrade.checks.running import CheckRunner
+from numgrade.checks.runner import CheckRunner
 from numgrade.course.dry_run import checks_of
 from numgrade.course.model import Course, Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution
 from numgrade.course.stubs import render_module
 from numgrade.grading.planning import cases_seed
-from numgrade.model.files import write_whole
 from numgrade.model.findings import ACCUSATIONS
 from numgrade.model.grades import Grade
 from numgrade.model.limits import MIB
+from numgrade.model.writing import write_whole
 from numgrade.runtime.arguments import alike
 from numgrade.runtime.outcome import Outcome
 from numgrade.runtime.session import Session

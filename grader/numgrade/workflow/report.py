@@ -11,7 +11,7 @@ from numgrade.marks.adjustments import completed
 from numgrade.marks.book import Book, make_book
 from numgrade.marks.changes import MarkChange, as_reported, changes
 from numgrade.marks.decisions import Decision, read_decisions, replace_decisions
-from numgrade.model.files import write_whole
+from numgrade.model.writing import write_whole
 from numgrade.render.spreadsheet import to_csv
 from numgrade.reports.publish import publish
 

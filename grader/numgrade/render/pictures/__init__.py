@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from numgrade.model.findings import Picture
 from numgrade.model.messages import Catalog
-from numgrade.render.pictures import curve, digits, leak, rows, splits
-from numgrade.render.pictures.canvas import Canvas
+from numgrade.render.pictures import curve, digits, leak, rows, split_strips
+from numgrade.render.pictures.svg_canvas import Canvas
 
 _LAYOUTS: dict[str, Callable[..., None]] = {
     "digits": digits.draw,
     "leak": leak.draw,
-    "splits": splits.draw,
+    "splits": split_strips.draw,
     "curve": curve.draw,
     "rows": rows.draw,
 }

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from numgrade.model.messages import Message
-from numgrade.render.pictures.canvas import CELL_EDGE, GREY, INK, WIDTH, Box, Canvas, Point
+from numgrade.render.pictures.svg_canvas import CELL_EDGE, GREY, INK, WIDTH, Box, Canvas, Point
 
 Range = tuple[float, float]
 

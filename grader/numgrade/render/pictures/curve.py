@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from numgrade.model.messages import say
 from numgrade.render.pictures.axes import Chart, Range, decades, round_step
-from numgrade.render.pictures.canvas import BLUE, INK, ORANGE, WIDTH, Canvas, Style
+from numgrade.render.pictures.svg_canvas import BLUE, INK, ORANGE, WIDTH, Canvas, Style
 
 YOURS = Style(ORANGE, line=1.2, marker="dot", size=6)
 EXPECTED = Style(BLUE, line=2.5)

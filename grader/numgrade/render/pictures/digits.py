@@ -4,7 +4,7 @@ import math
 
 from numgrade.model.messages import say
 from numgrade.render.pictures.axes import Chart, decades
-from numgrade.render.pictures.canvas import BLUE, GREY, INK, ORANGE, WIDTH, Canvas, Style
+from numgrade.render.pictures.svg_canvas import BLUE, GREY, INK, ORANGE, WIDTH, Canvas, Style
 
 LOG_EPS = math.log10(2.0**-52)
 LOG_ERRORS = (-17, 1)  # Below lies an exact result, and above not one digit is right.

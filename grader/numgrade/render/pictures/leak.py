@@ -6,7 +6,7 @@ from typing import Any
 
 from numgrade.model.messages import Message, say
 from numgrade.render.pictures.axes import Grid
-from numgrade.render.pictures.canvas import (
+from numgrade.render.pictures.svg_canvas import (
     BLUE,
     FAULT,
     INK,

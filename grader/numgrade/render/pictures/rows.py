@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from numgrade.model.messages import say
 from numgrade.render.pictures.axes import Grid
-from numgrade.render.pictures.canvas import FAULT, INK, PALE_BLUE, WIDTH, Canvas, Style
+from numgrade.render.pictures.svg_canvas import FAULT, INK, PALE_BLUE, WIDTH, Canvas, Style
 
 _CHANGED = Style(INK, box=PALE_BLUE, marker="dot", size=3.5)
 _LABELS = 8

@@ -4,7 +4,17 @@ from itertools import zip_longest
 
 from numgrade.model.messages import Message, say
 from numgrade.render.pictures.axes import Grid
-from numgrade.render.pictures.canvas import BLUE, FAULT, INK, ORANGE, PALE_BLUE, PAPER, WIDTH, Canvas, Style
+from numgrade.render.pictures.svg_canvas import (
+    BLUE,
+    FAULT,
+    INK,
+    ORANGE,
+    PALE_BLUE,
+    PAPER,
+    WIDTH,
+    Canvas,
+    Style,
+)
 
 MOST_SHOWN = 8
 MARGINS = (60, 10)

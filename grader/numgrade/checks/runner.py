@@ -47,11 +47,11 @@ class CheckRun:
 
     @property
     def called(self) -> set[str]:
-        return {root_of(entry.name) for entry in self.entries if entry.role != "aside"}
+        return {root_of(entry.name) for entry in self.entries if entry.purpose != "aside"}
 
     @property
     def value_judged(self) -> set[str]:
-        return {root_of(entry.name) for entry in self.entries if entry.role == "value"}
+        return {root_of(entry.name) for entry in self.entries if entry.purpose == "value"}
 
 
 class CheckRunner:
@@ -151,7 +151,7 @@ def _is_in_assertion(error: BaseException, check: Check) -> bool:
 
 def _plain_assertion(check: Check, given: object, student: Harness) -> Finding:
     """The finding for a failed `assert` whose message is `given`."""
-    names = [entry.name for entry in student.of_this_check if entry.role != "aside"]
+    names = [entry.name for entry in student.of_this_check if entry.purpose != "aside"]
     roots = set(map(root_of, names))
     message = given if isinstance(given, Message) else Message(printable(str(given)[:500]))
     # numpy and pandas quote the expected value in many lines, which would give a variable's answer away.
