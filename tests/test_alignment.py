@@ -121,6 +121,13 @@ def test_a_notebook_under_another_exercises_name_is_not_missing(find, right):
     assert "lab.ipynb may be the work" in str(find({"lab.ipynb": right})["hw"].unsure)
 
 
+def test_notebooks_of_one_name_are_told_apart_by_their_assignments_folder(tmp_path, write_class, right):
+    files = {f"exercises/{name}/{name}.ipynb": saved(HOMEWORK) for name in ("ps1_p", "ps2_p")}
+    course = load_course(write_class(tmp_path / "course", files | {"reference/.gitkeep": ""}))
+    upload = upload_in(write_class(tmp_path / "ada", {"ps1/p.ipynb": saved(right)}), "ada", Limits())
+    assert [name for name, one in find_work(upload, course.exercises()).items() if one.work] == ["ps1_p"]
+
+
 def test_two_versions_are_a_question_but_an_untouched_release_is_none(find, right, exercises):
     assert (
         find({"hw.ipynb": release(exercises["hw"]), "hw (1).ipynb": right})["hw"].work.file == "hw (1).ipynb"

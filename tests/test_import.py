@@ -258,6 +258,17 @@ def test_mutants_show_what_the_tests_let_through(bring_in):
     assert score.survivors[0].place.endswith("hw.ipynb, cell 1")
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_mutant_that_changes_no_variable_is_not_listed(bring_in, jobs):
+    body = "top = float(max(prices))\nprint(top)"
+    cells = [code("prices = [2, 3]"), answer("top", "", body), graded("t", 1, "assert top > 0")]
+    _, exercise = bring_in({"hw.ipynb": cells})
+    with Scheduler(jobs, confined=False) as scheduler:
+        score = try_mutants(load_course(exercise.root), exercise, scheduler, lambda *_: None)
+    [survivor] = score.survivors
+    assert ("min(prices)" in survivor.mutant.source, survivor.example.call, score.alike) == (True, "top", 3)
+
+
 def test_the_time_limit_grows_with_what_the_solution_needs(bring_in, write_class, shared_sandbox):
     _, exercise = bring_in(
         {"hw.ipynb": [code("import time; time.sleep(0.3)"), *HOMEWORK], "prices.txt": PRICES}

@@ -44,9 +44,10 @@ def read_sources(sources: Sequence[Path], course: Path) -> tuple[list[Imported],
     """
     found, ungraded = [], []
     for source in sources:
-        for file in _notebooks_in(source):
+        notebooks = _notebooks_in(source)
+        for file in notebooks:
             try:
-                found.append(_read(file, course))
+                found.append(_read(file, course, notebooks))
             except NothingToGrade:
                 if file == source:
                     raise
@@ -102,7 +103,8 @@ def _notebooks_in(source: Path) -> list[Path]:
     return next(filter(None, (sorted(source.glob(pattern)) for pattern in patterns)), [])
 
 
-def _read(file: Path, course: Path) -> Imported:
+def _read(file: Path, course: Path, others: Sequence[Path]) -> Imported:
+    """`others` are the notebooks that are imported with it."""
     saved = file.read_bytes()
     content = with_markers(saved, _own_markers(file))
     notes = (
@@ -121,7 +123,7 @@ def _read(file: Path, course: Path) -> Imported:
     for name in notebook.listed_files + notebook.secret_files:
         if not any(is_listed((name,), path) for path in files):
             notes.append(f"It lists {name}, which is not beside it. Put that into the exercise's files/.")
-    if left:
+    if left := [name for name in left if file.with_name(name) not in others]:
         shown = ", ".join(left[:8]) + f" and {len(left) - 8} more" * (len(left) > 8)
         notes.append(f"Not copied: {shown}. Put any that students need into the exercise's files/.")
     return Imported(file, _name(file.stem), content, notebook, files, [*notebook.left_out, *notes])

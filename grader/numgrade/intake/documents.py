@@ -99,9 +99,7 @@ class _Reader:
         """None for data, and for what the course supplied and is not code."""
         # The handout's test_<name>.py is named for an exercise without being the work on it.
         is_ours = re.match(r"test_.*\.py$", file.name) or file.name in self._supplied
-        is_page = file.name in ("README.md", "RULES.md")  # A handout's pages go by their folder's name.
-        name = file.path.rpartition("/")[0].rpartition("/")[2] if is_page else file.name
-        names = frozenset(() if is_ours else named_for(name, self._asked))
+        names = frozenset(() if is_ours else self._named_for(file))
         if (file.kind is Kind.DATA and not names) or (is_ours and file.kind not in CODE):
             return None
         try:
@@ -117,6 +115,14 @@ class _Reader:
         if mentions and not mentions & names and len(without_exercises(split_name(file.name)[0], names)) > 3:
             names = frozenset()
         return replace(document, named_for=names, mentions=mentions)
+
+    def _named_for(self, file: File) -> set[str]:
+        folder = file.path.rpartition("/")[0].rpartition("/")[2]
+        # An import names ps1/p.ipynb and ps2/p.ipynb of an nbgrader course ps1_p and ps2_p.
+        if (in_folder := f"{folder}_{split_name(file.name)[0]}") in self._asked:
+            return {in_folder}
+        is_page = file.name in ("README.md", "RULES.md")  # A handout's pages go by their folder's name.
+        return named_for(folder if is_page else file.name, self._asked)
 
     def _open(self, file: File) -> Document:
         if file.kind is Kind.ARCHIVE:

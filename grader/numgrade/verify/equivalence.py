@@ -28,7 +28,7 @@ from numgrade.runtime.session import Session
 from numgrade.runtime.state import reseed
 from numgrade.verify.scenarios import Scenario, nudged, scenarios_of, show
 
-_ALIKE = Tolerance(1e-5)
+ALIKE = Tolerance(1e-5)
 _QUICK = 0.1  # Of the time limit. A call on which the reference takes longer is left out.
 _NUDGES = (1e-12, -3e-12, 7e-12)
 
@@ -61,7 +61,7 @@ class _Behaviour:
 
     def like(self, other: "_Behaviour") -> bool:
         same_effects = (self.raised, self.alters_input) == (other.raised, other.alters_input)
-        return same_effects and agrees(self.values, other.values, _ALIKE)
+        return same_effects and agrees(self.values, other.values, ALIKE)
 
     def __str__(self) -> str:
         return self.raised or show_value(self.values[-1]) + ", and an altered argument" * self.alters_input

@@ -22,6 +22,7 @@ from numgrade.source.magics import cell_to_python
 from numgrade.verify.equivalence import compare
 from numgrade.verify.mutations import Mutant, mutants_of
 from numgrade.verify.notebook_exercises import grade_answers
+from numgrade.verify.notebook_values import changed_value, values_after
 
 _COMPARED_SEEDS = 5  # Each draws its cases twice.
 _TIME_SHARE = 0.1  # The share of the time limit after which a mutant counts as looping.
@@ -90,19 +91,28 @@ def try_mutants(
 
 
 def _try_in_notebook(exercise: Exercise, scheduler: Scheduler, progress: Progress) -> MutationScore:
-    """Its tests bring no cases to vary, so a change that makes no difference cannot be told from a mistake."""
+    """Its tests bring no cases to vary, so mutants are compared by the values that their cell leaves behind."""
     plan = make_plan(exercise, 0, explains=False, sandbox=scheduler.sandbox)
     plan = replace(plan, limits=_shortened(plan.limits, 2 * _TIME_SHARE))
     mutants = list(_mutants_of_answers(exercise))
     works = [{cell.name: mutant.source} for cell, mutant in mutants]
     grades = grade_answers(exercise, plan, works, scheduler, progress)
-    problem = "gets full marks. If it is a mistake, add a test that shows it."
-    survivors = [
-        Survivor(f"{exercise.reference}, cell {cell.saved.number}", mutant, problem)
-        for (cell, mutant), grade in zip(mutants, grades)
-        if grade.score == plan.max_score
-    ]
-    return MutationScore(len(mutants) - len(survivors), 0, survivors)
+    passing = [each for each, grade in zip(mutants, grades) if grade.score == plan.max_score]
+    runs = list({(cell.name, text): cell for cell, m in passing for text in (cell.solved, m.source)}.items())
+    run = partial(values_after, scheduler.settings, scheduler.share(plan), exercise)
+    results = scheduler.results(partial(run, cell, text) for (_, text), cell in runs)
+    values = {key: result for (key, _), result in zip(runs, results)}
+    survivors = []
+    for cell, mutant in passing:
+        place = f"{exercise.reference}, cell {cell.saved.number}"
+        right, changed = values[cell.name, cell.solved], values[cell.name, mutant.source]
+        if not (right and changed):
+            problem = "gets full marks. If it is a mistake, add a test that shows it."
+            survivors.append(Survivor(place, mutant, problem))
+        elif example := changed_value(right, changed):
+            problem = f"gets full marks, though it alters {example.call}. Add a test of that."
+            survivors.append(Survivor(place, mutant, problem, example))
+    return MutationScore(len(mutants) - len(passing), len(passing) - len(survivors), survivors)
 
 
 def _mutants_of_answers(exercise: Exercise) -> Iterator[tuple[SourceCell, Mutant]]:
