@@ -144,3 +144,9 @@ def test_a_hidden_argument_comes_out_neither_as_a_crash_nor_as_a_probes_finding(
         body += "\nspread.__code__ = spread.__code__.replace(co_filename='<test>')"
     result = grade(setup, f"def spread(x):\n{body}", check("assert spread(173) # hidden"))
     assert result.score == 0 and "173" not in repr(result)
+
+
+def test_a_later_cell_cannot_crash_with_a_hidden_argument_as_its_exit_status(grade):
+    later = "import os\ny = os._exit(seen[0]) if seen else 0"
+    result = grade("seen = []", check("seen.append(173) # hidden"), later, check("assert y"))
+    assert scores(result) == [1, 0] and "173" not in repr(result)

@@ -32,7 +32,7 @@ class Loader(Program):
         self._flags = future_flags(statements)
         answering = needed_for(plan.interface.variables, statements) if plan.interface.variables else ()
         self._computing_answers = {id(statements[i]) for i in answering}
-        self._stopped: dict[Located, Failure] = {}  # Not waited for again after a restart.
+        self._over_limit: dict[Located, Failure] = {}  # Not waited for again after a restart.
 
     def advance(self, position: int | None = None) -> None:
         for cell in self._cells[self._position : position]:
@@ -46,7 +46,9 @@ class Loader(Program):
     def restart(self) -> None:
         """Go back to before the first cell, in a new process."""
         self.session.restart()
-        self._stopped = {each.located: each.failure for each in self.passed_over if each.failure.was_stopped}
+        self._over_limit = {
+            each.located: each.failure for each in self.passed_over if each.failure.kind == "limit"
+        }
         self._position, self.statements, self.passed_over = 0, [], []
 
     def _run_cell(self, cell: list[Located]) -> None:
@@ -73,7 +75,7 @@ class Loader(Program):
         may_answer = id(located[1]) in self._computing_answers or not self._plan.interface.names
         began = time.monotonic()
         seconds = self._plan.limits.answer_seconds if may_answer else None
-        failure = self._stopped.get(located) or self.session.execute(code, seconds).failure
+        failure = self._over_limit.get(located) or self.session.execute(code, seconds).failure
         if not failure or not failure.was_stopped:
             self.seconds += time.monotonic() - began
         return failure

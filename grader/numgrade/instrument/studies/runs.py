@@ -17,8 +17,8 @@ from numgrade.instrument.studies.listener import Listener
 from numgrade.instrument.studies.meetings import RunLog
 from numgrade.instrument.studies.own_code import OwnCode
 from numgrade.instrument.studies.running import Alteration, PlainMemory, Running
-from numgrade.runtime.rerun import Script, close_figures
-from numgrade.runtime.state import own_modules_unloaded
+from numgrade.runtime.rerun import Script
+from numgrade.runtime.state import close_figures, own_modules_unloaded
 from numgrade.source.slicer import needed_for
 
 
