@@ -117,7 +117,7 @@ def _solved(exercise: Exercise, answers: dict[str, str]) -> str:
 
 
 def _solution(course: Course, exercise: Exercise, entries: list[str]) -> Solution | None:
-    """The one that the entries name."""
+    """The known solution that an entry EXERCISE/NAME names, or None if there is no such entry."""
     solutions = {f"{exercise.name}/{solution.name}": solution for solution in known_solutions(exercise)}
     entry = next((entry for entry in entries if re.fullmatch(f"{exercise.name}/[^/]+", entry)), None)
     if entry and entry not in solutions:

@@ -49,7 +49,7 @@ class Queue:
             self.unmarked.pop(pile, None)
 
     def next_unmarked(self, current: Pile | None, taken: Collection[Pile | None]) -> Pile | None:
-        """One that is passed over comes again at the end. One that a colleague has open comes last."""
+        """The first unmarked pile that is not `taken` by a colleague, or else any. `current` moves to the end."""
         if current in self.unmarked:
             self.unmarked[current] = self.unmarked.pop(current)
         free = (pile for pile in self.unmarked if pile not in taken)
@@ -102,5 +102,5 @@ def make_queues(
 
 
 def _given(mark: WrittenMark) -> tuple:
-    """What the marker chose. It stays the same when an item is changed."""
+    """The items' names or the typed score, and the comment. Changing an item's points does not change it."""
     return tuple(item.name for item in mark.items) or mark.score, mark.comment

@@ -94,7 +94,7 @@ def serving(out: Path, port: int) -> Iterator[str]:
 
 
 def open_in_browser(address: str, out: Path) -> None:
-    """By way of a private file, since other users of this machine can read a browser's command line."""
+    """Opens a private file that leads to `address`, since other users can read a browser's command line."""
     # With no screen, Python would start a browser for text in this terminal.
     if sys.stdout.isatty() and (
         sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()

@@ -53,7 +53,7 @@ def not_saved(error: Exception) -> Response:
 
 @pages.post("/settings")
 def settings() -> Response:
-    """They are the browser's own: the marker's name, and whether students' names are hidden."""
+    """Keeps the marker's name, and whether students' names are hidden, in this browser's cookies."""
     response = _back()
     typed = {
         name: printable(request.form[name].strip())[:80]
@@ -99,7 +99,7 @@ def restore() -> Response:
 
 @pages.get("/answers/<exercise>/<part>")
 def next_answer(exercise: str, part: str) -> Response:
-    """The next that has no mark. When there is none left, the overview."""
+    """Leads to the next answer that has no mark, or to the overview when none is left."""
     queue = g.live.queues.get((exercise, part)) or abort(404)
     current = queue.by_key.get(request.args.get("after", ""))
     pile = queue.next_unmarked(current, g.live.claims.of_others(g.browser, queue))
@@ -171,7 +171,7 @@ def set_apart(exercise: str, part: str, key: str) -> Response:
 
 @pages.get(f"{_ANSWER}/files/<int:position>")
 def attachment(exercise: str, part: str, key: str, position: int) -> Response:
-    """Only ever saved, and never shown at this address, where a script in it could read the token."""
+    """Sends the file as a download. If it were shown at this address, a script in it could read the token."""
     _, pile = _pile(exercise, part, key)
     files = attachments(pile.answers[0].text, g.live.students[key], g.live.store)
     file = files[position] if position < len(files) else abort(404)
@@ -230,7 +230,7 @@ def _page(name: str, **values: object) -> str:
 
 
 def _back() -> Response:
-    """To the page that the form is on."""
+    """Leads back to the page that the form is on."""
     back = request.form.get("back", "")
     return redirect(
         back if back.startswith(url_for(".overview")) and back.isprintable() else url_for(".overview"), 303

@@ -23,7 +23,7 @@ class AnnotatedCell:
 
 
 def annotated(work: Work, result: Result) -> list[AnnotatedCell]:
-    """What belongs to no cell is left out, since the page has all of it above the notebook."""
+    """The work's cells with their notes. A note that fits no cell stands only above the notebook."""
     cells = [AnnotatedCell(shown) for shown in shown_cells(work)]
     by_number = {cell.shown.number: cell for cell in cells}
     tested_at: dict[int, AnnotatedCell] = {}

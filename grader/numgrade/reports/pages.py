@@ -40,7 +40,7 @@ class _CacheOnDisk(jinja2.FileSystemBytecodeCache):
 
 @cache
 def page_environment(course: Course, lang: str) -> jinja2.Environment:
-    """Kept, since compiling a template takes far longer than rendering it."""
+    """The templates of the pages, with their filters. Cached, since compiling takes longer than rendering."""
     catalog = course.catalog(lang)
 
     def svg(picture: Picture) -> str:
@@ -62,7 +62,7 @@ def page_environment(course: Course, lang: str) -> jinja2.Environment:
 
 
 def shown_marks(student: Student, book: Book) -> list[str]:
-    """A classmate's stray file is no exercise that this student has missed."""
+    """The exercises on this student's page. One that only a classmate's stray file brought in is left off."""
     shown = [n for n, mark in student.marks.items() if book.exercises[n].certain or mark.status != "missing"]
     return shown or list(student.marks)
 

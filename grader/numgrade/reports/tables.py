@@ -35,7 +35,7 @@ def grades_csv(book: Book) -> bytes:
 
 
 def written_answers(book: Book, store: Store) -> list[WrittenAnswer]:
-    """A question at a time, as one marks them."""
+    """The class's answers, ordered by question, as they are marked."""
     answers = []
     for name, exercise in book.exercises.items():
         theirs = dict.fromkeys(a for student in book.students for a in _answers_of(student, name, store))

@@ -149,7 +149,7 @@ class Tally:
 
 
 def _cause(finding: Finding, checks: list[Message]) -> str:
-    """What stays the same when two students make one mistake: their numbers and their code differ."""
+    """A key that is the same for two students who make one mistake, though their numbers and code differ."""
     if finding.code == "normal-equations":  # It does not matter which solver got the matrix.
         return ""
     if finding.near_miss:
