@@ -19,7 +19,7 @@ from numgrade.course.paths import BUNDLED
 from numgrade.gradescope import autograder, requirements
 from numgrade.gradescope.archive import write_autograder
 from numgrade.gradescope.metadata import Metadata, read_metadata
-from numgrade.gradescope.results import Judged, results_json
+from numgrade.gradescope.results import ExerciseResult, results_json
 from numgrade.gradescope.settings import AutograderSettings, ExerciseSummary, Options, measure_pace
 from numgrade.model.errors import UsageError
 from numgrade.model.limits import MIB, Limits
@@ -259,14 +259,14 @@ def test_lateness_is_shown_and_costs_only_what_was_chosen(tmp_path, grade_with, 
     (file := tmp_path / "metadata.json").write_text(
         json.dumps(ON_TIME | {"created_at": "2026-03-04T08:00Z"}), encoding="utf-8"
     )
-    judged = {"ridge_qr": Judged(grade_with("ridge_qr", ""))}
+    judged = {"ridge_qr": ExerciseResult(grade_with("ridge_qr", ""))}
     result = json.loads(results_json(settings(**options), read_metadata(file), judged, {}))
     assert (result["score"], result["extra_data"]["late"], "late" in result["output"]) == (score, True, True)
 
 
 def test_a_doubted_grade_keeps_the_points_that_it_earned_and_asks_for_the_staff(grade_with, source_of):
     grade = grade_with("ridge_qr", source_of("ridge_qr", "normal_equations"))
-    judged = {"ridge_qr": Judged(grade.doubted("import seaborn", Message("It imports seaborn.")))}
+    judged = {"ridge_qr": ExerciseResult(grade.doubted("import seaborn", Message("It imports seaborn.")))}
     result = json.loads(results_json(settings(), Metadata(), judged, {}))
     assert (result["score"], result["tests"][-1]["tags"]) == (grade.score, ["needs-attention"])
     assert result["extra_data"]["needs_attention"] == {"ridge_qr": "It imports seaborn."}
@@ -274,7 +274,9 @@ def test_a_doubted_grade_keeps_the_points_that_it_earned_and_asks_for_the_staff(
 
 
 def test_hidden_checks_show_nothing_until_their_time(grade_with):
-    judged = {"ridge_qr": Judged(grade_with("ridge_qr", "def ridge_qr(A, b, lam): return b"), "ridge_qr.py")}
+    judged = {
+        "ridge_qr": ExerciseResult(grade_with("ridge_qr", "def ridge_qr(A, b, lam): return b"), "ridge_qr.py")
+    }
     result = json.loads(results_json(settings(visibility="after_published"), Metadata(), judged, {}))
     assert {test["visibility"] for test in result["tests"]} == {"after_published"}
     assert result["output"] == "ridge_qr: graded from ridge_qr.py."

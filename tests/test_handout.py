@@ -131,7 +131,7 @@ def test_someone_elses_file_or_an_edited_stub_stops_everything(tmp_path, name):
 
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     (tmp_path / "out").write_bytes(b"mine")
-    with pytest.raises(UsageError, match="a file is in its place"):
+    with pytest.raises(UsageError, match="where a folder is needed"):
         write_handout([RIDGE], tmp_path / "out" / "week1", "en", "py")
 
 

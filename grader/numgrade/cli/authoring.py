@@ -44,8 +44,9 @@ def list_exercises(course: CourseDir = None) -> None:
             from numgrade.grading.planning import make_plan
 
             points = make_plan(exercise, loaded.seed).max_score + exercise.written_points
-        answers = exercise.notebook.answers if exercise.notebook else exercise.names
-        rows.append((exercise.name, f"{points:g}", ", ".join(dict.fromkeys([*answers, *exercise.written]))))
+        rows.append(
+            (exercise.name, f"{points:g}", ", ".join(dict.fromkeys([*exercise.answers, *exercise.written])))
+        )
     width = max(len(row[0]) for row in rows)
     for name, worth, asked in rows:
         print(f"{name:{width}}  {worth:>6}  {asked}")
@@ -126,9 +127,9 @@ def import_notebooks(
 def _described(exercise: "Exercise", files: list[str]) -> Iterator[str]:
     notebook = exercise.notebook
     assert notebook
-    tests = [test for check in notebook.checks for test in check.tests]
-    hidden, points = sum(bool(test.hidden) for test in tests), sum(check.points for check in notebook.checks)
-    yield f"Written for {notebook.tool}. Tests: {len(tests)}, of which {hidden} have hidden lines. Points: {points:g}."
+    tests, hidden = len(notebook.tests), sum(bool(test.hidden) for test in notebook.tests)
+    counts = f"Tests: {tests}, of which {hidden} have hidden lines. Points: {notebook.points:g}."
+    yield f"Written for {notebook.tool}. {counts}"
     if exercise.written:
         yield f"Marked by hand: {', '.join(exercise.written)}. Points: {exercise.written_points:g}."
     supplied = exercise.supplied

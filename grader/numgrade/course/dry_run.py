@@ -23,7 +23,7 @@ from numgrade.source.statements import split_statements
 
 
 def checks_of(exercise: Exercise, file_name: str, seed: str, twice: bool = False) -> tuple[Check, ...]:
-    """They may import the modules directly under `exercises/`, and the supplied ones."""
+    """The checks in one file. They may import supplied modules, and those directly under `exercises/`."""
     from numgrade.checks.collecting import collect_checks  # Workers unpickle plans, and need no pytest.
 
     file = exercise.folder / file_name

@@ -11,6 +11,7 @@ from numgrade.course.stubs import notebook_text, public_checks, readme_text, ren
 from numgrade.course.templates import environment, render
 from numgrade.course.texts import fill, rules_text
 from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.writing import require_room_for
 
 _README, _RULES = "README.md", "RULES.md"
 
@@ -28,7 +29,7 @@ def handout_files(exercise: Exercise, lang: str, format: str) -> dict[str, bytes
 
 
 def handout_texts(exercise: Exercise, lang: str, format: str) -> dict[str, str]:
-    """All of that but the self-check, which takes far longer to make."""
+    """Like `handout_files`, but as text and without the self-check, which is slow to make."""
     name = exercise.name
     require_fit_files(exercise)
     if exercise.notebook:
@@ -48,8 +49,7 @@ def handout_texts(exercise: Exercise, lang: str, format: str) -> dict[str, str]:
 
 def write_handout(exercises: Sequence[Exercise], out: Path, lang: str, format: str) -> None:
     """Write `out/<name>/` for each exercise. Only what an earlier handout left untouched is replaced."""
-    if any(folder.exists() and not folder.is_dir() for folder in (out, *out.parents)):
-        raise UsageError(f"{out} cannot be a folder, since a file is in its place. Choose another.")
+    require_room_for(out)
     if not exercises:
         raise UsageError("The course has no exercises yet. Add one with numgrade new NAME.")
     files: dict[str, bytes | Path] = {}
@@ -79,7 +79,7 @@ def _written_before(manifest: Manifest) -> Iterator[str]:
 
 
 def _contents(exercises: Sequence[Exercise], folders: Collection[str], lang: str) -> str:
-    """Folders sort by name, so a page gives the teaching order: of those from earlier runs too."""
+    """The top README: these exercises and those of earlier runs, in teaching order."""
     course = load_course(exercises[0].root)
     names = {exercise.name for exercise in exercises}
     listed = course.outline([name for name in course.names if name in names or name in folders])

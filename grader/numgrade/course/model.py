@@ -51,8 +51,13 @@ class Exercise:
         return (*self.functions, *self.classes, *self.variables)
 
     @property
+    def answers(self) -> tuple[str, ...]:
+        """What students fill in: those names, or a notebook's answer cells."""
+        return tuple(self.notebook.answers) if self.notebook else self.names
+
+    @property
     def has_selfcheck(self) -> bool:
-        """A notebook's own tests need none, unless one that students see calls a probe."""
+        """Whether students get a self-check zip. A notebook needs one only if a visible test calls a probe."""
         cells = self.notebook.cells if self.notebook else ()
         return not cells or any(cell.checks and re.search(r"\bprobes\b", cell.released) for cell in cells)
 
@@ -106,7 +111,7 @@ class Course:
         return exercises
 
     def outline(self, names: Sequence[str] = ()) -> list[Exercise]:
-        """The same in a fraction of the time, with their translations unread."""
+        """Like `exercises`, but far quicker, since it does not check their translations."""
         for name in names:
             if name not in self.names:
                 raise UsageError(f"No exercise is named {name}. The course has: {', '.join(self.names)}.")
@@ -114,7 +119,7 @@ class Course:
         return sorted(loaded, key=lambda exercise: (exercise.order, exercise.name))
 
     def sound_exercises(self, but: Sequence[str] = ()) -> list[Exercise]:
-        """In outline, and without those that their author is still writing."""
+        """Like `outline` for all exercises `but` these, and leaving out any that fails to load."""
         exercises = []
         for name in sorted(set(self.names) - set(but)):
             with suppress(CourseError):
@@ -199,7 +204,7 @@ def _load_notebook_exercise(root: Path, name: str) -> Exercise:
 
 
 def _with_answers(written: dict[str, Written], reference: Path) -> dict[str, Written]:
-    """The text that the reference gives a part's variable is its model answer."""
+    """The parts with their model answers: the strings that the reference assigns to their variables."""
     written = dict(written)
     with suppress(OSError, SyntaxError, ValueError):  # Making its plan reports these.
         for node in ast.parse(reference.read_bytes()).body if written else ():
@@ -220,7 +225,7 @@ def _parse_stub(stub: str, file: Path) -> list[ast.stmt]:
 
 
 def _is_asked_for(node: ast.ClassDef, reference: Path) -> bool:
-    """A finished class that the reference does without is only a help to the student."""
+    """Whether students must write the class. One that is finished, and not in the reference, is only given."""
     if "NotImplementedError" in ast.unparse(node) or not reference.is_file():
         return True
     return bool(re.search(rf"\b{node.name}\b".encode(), reference.read_bytes()))

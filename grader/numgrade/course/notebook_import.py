@@ -26,7 +26,7 @@ _STUB = re.compile(r"# YOUR CODE HERE\s+raise NotImplementedError|^YOUR ANSWER H
 
 
 @dataclass
-class Imported:
+class ImportedNotebook:
     """A notebook that has been read, with all that its exercise will be made of."""
 
     source: Path
@@ -37,7 +37,7 @@ class Imported:
     notes: list[str] = field(default_factory=list)  # What is not carried over.
 
 
-def read_sources(sources: Sequence[Path], course: Path) -> tuple[list[Imported], list[Path]]:
+def read_sources(sources: Sequence[Path], course: Path) -> tuple[list[ImportedNotebook], list[Path]]:
     """Each source is a notebook, an assignment's folder or an nbgrader course. Nothing is written.
 
     Also returns the notebooks in those folders that have nothing to grade.
@@ -61,7 +61,7 @@ def read_sources(sources: Sequence[Path], course: Path) -> tuple[list[Imported],
     return found, ungraded
 
 
-def require_free_names(found: Sequence[Imported], course: Path) -> None:
+def require_free_names(found: Sequence[ImportedNotebook], course: Path) -> None:
     names = Counter(one.name for one in found)
     for one in found:
         if not one.name or one.name != _name(one.name) or names[one.name] > 1:
@@ -73,7 +73,7 @@ def require_free_names(found: Sequence[Imported], course: Path) -> None:
             )
 
 
-def write_exercise(one: Imported, course: Path) -> Path:
+def write_exercise(one: ImportedNotebook, course: Path) -> Path:
     """Returns the notebook's new place. The exercise appears whole or not at all."""
     folder = course / "exercises" / one.name
     draft = folder.with_name(f".{one.name}.draft")
@@ -103,7 +103,7 @@ def _notebooks_in(source: Path) -> list[Path]:
     return next(filter(None, (sorted(source.glob(pattern)) for pattern in patterns)), [])
 
 
-def _read(file: Path, course: Path, others: Sequence[Path]) -> Imported:
+def _read(file: Path, course: Path, others: Sequence[Path]) -> ImportedNotebook:
     """`others` are the notebooks that are imported with it."""
     saved = file.read_bytes()
     content = with_markers(saved, _own_markers(file))
@@ -126,7 +126,7 @@ def _read(file: Path, course: Path, others: Sequence[Path]) -> Imported:
     if left := [name for name in left if file.with_name(name) not in others]:
         shown = ", ".join(left[:8]) + f" and {len(left) - 8} more" * (len(left) > 8)
         notes.append(f"Not copied: {shown}. Put any that students need into the exercise's files/.")
-    return Imported(file, _name(file.stem), content, notebook, files, [*notebook.left_out, *notes])
+    return ImportedNotebook(file, _name(file.stem), content, notebook, files, [*notebook.left_out, *notes])
 
 
 def _nbgrader_config(file: Path) -> str:
@@ -150,7 +150,7 @@ def _files_beside(file: Path, notebook: SourceNotebook, course: Path) -> tuple[d
     ignored = re.findall(r"""["']([^"'\s,]+)["']""", "".join(_IGNORE.findall(_nbgrader_config(file))))
     listed = notebook.listed_files + notebook.secret_files
     text = "\n".join(cell.saved.text for cell in notebook.cells)
-    text += "\n".join(test.cell.text for check in notebook.checks for test in check.tests)
+    text += "\n".join(test.cell.text for test in notebook.tests)
     beside: dict[str, Path] = {}
     entries = [
         entry for entry in sorted(file.parent.glob("[!.]*")) if entry.name not in (file.name, "__pycache__")

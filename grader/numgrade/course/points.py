@@ -10,7 +10,7 @@ from numgrade.source.statements import bound_by
 def stated_points(exercise: Exercise) -> float | None:
     """None unless every check is a plain function under `@points(NUMBER)`. Then only a plan can tell."""
     if exercise.notebook:
-        return round(sum(check.points for check in exercise.notebook.checks) + exercise.written_points, 6)
+        return round(exercise.notebook.points + exercise.written_points, 6)
     if not exercise.names:
         return exercise.written_points
     try:

@@ -11,6 +11,7 @@ from numgrade.course.paths import BUNDLED, PACKAGE
 from numgrade.course.settings import new_seed
 from numgrade.course.templates import environment, render
 from numgrade.model.errors import UsageError
+from numgrade.model.writing import require_room_for, write_whole
 
 # Where in an exercise's folder a template of `templates/new/` goes, unless it just loses its `.j2`.
 _PLACES = {
@@ -25,8 +26,7 @@ _FUNCTION = ["exercise.toml.j2", "public_checks.py.j2", "hidden_checks.py.j2", "
 
 def start_course(folder: Path, source: Course, names: Sequence[str]) -> None:
     """Make `folder` a course that only its owner can read, with copies of the named exercises of `source`."""
-    if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
-        raise UsageError(f"{folder} cannot be a folder, since a file is in its place. Choose another.")
+    require_room_for(folder)
     if folder.is_dir() and any(folder.iterdir()):
         raise UsageError(f"{folder} holds files already. Choose a new or empty folder.")
     env = environment(source.root, {})
@@ -112,5 +112,4 @@ def _files_of(course: Course, exercises: Sequence[Exercise]) -> list[Path]:
 
 def _write(root: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content)
+        write_whole(root / name, content)

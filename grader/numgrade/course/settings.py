@@ -49,7 +49,7 @@ class ExerciseSettings:
 
 
 def new_seed() -> int:
-    """One of too many to try, yet exact in any reader of JSON."""
+    """A random seed, too large to guess, and small enough to be exact in any reader of JSON."""
     return secrets.choice(range(10**15, 2**53))
 
 

@@ -36,12 +36,12 @@ def known_solutions(exercise: Exercise) -> list[Solution]:
         file for kind in ("right", "wrong") for file in sorted(exercise.folder.glob(f"solutions/{kind}/*.py"))
     ]
     if exercise.notebook:
-        return [_in_sections(file, exercise.notebook.answers) for file in files]
+        return [_in_sections(file, exercise.answers) for file in files]
     reference = _statements(exercise.reference)
     return [_solution(file, reference, wrong=file.parent.name == "wrong") for file in files]
 
 
-def _in_sections(file: Path, names: list[str]) -> Solution:
+def _in_sections(file: Path, names: tuple[str, ...]) -> Solution:
     """Each section begins with a line `# %% NAME`, and takes the place of that answer cell."""
     source = file.read_text("utf-8-sig", "replace")
     head, *sections = re.split(r"(?m)^# %% *(.*?) *\n", source)

@@ -54,7 +54,7 @@ def public_checks(exercise: Exercise) -> str:
 
 
 def notebook_text(exercise: Exercise, lang: str) -> str:
-    """This writes the JSON itself, since nbformat takes longer to import than a handout takes to write."""
+    """The students' notebook as JSON. It is written by hand, since nbformat is slow to import."""
     if exercise.notebook:
         cells = released_cells(exercise.notebook, own_catalog(exercise, lang))
         if exercise.has_selfcheck:
@@ -67,7 +67,7 @@ def notebook_text(exercise: Exercise, lang: str) -> str:
 
 
 def _stub_cells(exercise: Exercise, lang: str) -> list[dict]:
-    """They have fixed ids: stub-1, stub-2 and so on, check, experiment, and written-PART for an answer."""
+    """A stub as cells with fixed ids: stub-1, stub-2 and so on, check, experiment, and written-PART."""
 
     def text(template: str, **values: object) -> str:
         return fill(f"handout/{template}", exercise, lang, **values).strip()

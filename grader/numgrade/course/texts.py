@@ -41,7 +41,7 @@ def catalog_of(exercise: Exercise, lang: str) -> Catalog:
 
 
 def own_catalog(exercise: Exercise, lang: str) -> Catalog:
-    """Without the framework's messages."""
+    """The exercise's translations, without the framework's."""
     file = exercise.folder / "locale" / f"{lang}.po"
     return read_catalog(file) if file.exists() else {}
 

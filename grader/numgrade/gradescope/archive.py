@@ -23,7 +23,7 @@ from numgrade.gradescope.settings import (
 )
 from numgrade.grading.notebook_plan import notebook_plan
 from numgrade.grading.planning import make_plan
-from numgrade.model.errors import CourseError, UsageError
+from numgrade.model.errors import UsageError
 from numgrade.model.writing import replacing
 
 
@@ -63,7 +63,7 @@ def write_autograder(
 
 
 def _earlier_secret(out: Path) -> str:
-    """So that an attempt keeps its cases when the autograder is mended and run again."""
+    """The secret in an existing zip. Keeping it gives an attempt the same cases when it is graded again."""
     try:
         with zipfile.ZipFile(out) as archive:
             return msgspec.json.decode(archive.read(SETTINGS_FILE))["secret"]
@@ -72,8 +72,8 @@ def _earlier_secret(out: Path) -> str:
 
 
 def _summary(exercise: Exercise, seed: int) -> ExerciseSummary:
-    written = sum(part.points for part in exercise.written.values())
-    return ExerciseSummary(exercise.name, exercise.title, make_plan(exercise, seed).max_score, written)
+    points = make_plan(exercise, seed).max_score
+    return ExerciseSummary(exercise.name, exercise.title, points, exercise.written_points)
 
 
 def _notebook_code(exercises: Sequence[Exercise]) -> Iterator[str]:
@@ -83,7 +83,7 @@ def _notebook_code(exercises: Sequence[Exercise]) -> Iterator[str]:
 
 
 def _package_files() -> Iterator[tuple[str, Path]]:
-    """Of the bundled course, only the templates."""
+    """numgrade's own files, and of the bundled course only the templates."""
     yield from ((name, file) for name, file in files_in(PACKAGE) if not name.startswith("bundled/"))
     yield from ((f"bundled/templates/{name}", file) for name, file in files_in(BUNDLED / "templates"))
 
@@ -101,13 +101,7 @@ def _course_files(course: Course, chosen: Sequence[Exercise]) -> Iterator[tuple[
         else:
             yield name, path
     # A file named for another exercise belongs to that one, so intake must know their names and stubs.
-    for other in sorted(others):
-        try:
-            [exercise] = course.outline([other])
-        except CourseError:
-            continue  # Its author is still writing it.
-        if exercise.notebook:
-            continue  # It has no stub, and its one file holds its solutions.
-        folder = exercise.folder
-        for file in (folder / "exercise.toml", *folder.glob("*.j2")):
+    # A notebook has no stub, and its one file holds its solutions.
+    for other in course.sound_exercises(but=[exercise.name for exercise in chosen]):
+        for file in () if other.notebook else (other.folder / "exercise.toml", *other.folder.glob("*.j2")):
             yield file.relative_to(course.root).as_posix(), file

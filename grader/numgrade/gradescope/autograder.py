@@ -13,7 +13,7 @@ import psutil
 
 from numgrade.course.model import Course, load_course
 from numgrade.gradescope.metadata import read_metadata
-from numgrade.gradescope.results import Judged, results_json
+from numgrade.gradescope.results import ExerciseResult, results_json
 from numgrade.gradescope.settings import SETTINGS_FILE, AutograderSettings, measure_pace
 from numgrade.grading.lookup import widest, without_work
 from numgrade.grading.planning import make_plan
@@ -29,15 +29,15 @@ from numgrade.sandbox.selftest import require_protections
 
 _FOR_THE_SANDBOX = 300  # MiB: both servers, the pages of one that a child copies, and the libraries' code.
 _LEAST_MEMORY = 64  # MiB.
-_SLOWEST = 5  # Times the instructor's machine. More patience would run into Gradescope's timeout.
+_SLOWEST = 5  # Times the instructor's machine. A longer limit would run into Gradescope's timeout.
 
 
 def grade_submission(root: Path) -> None:
-    """The result is written anew after each exercise, so that it is valid whenever the container is stopped."""
+    """Grade into results.json, which is rewritten after each exercise in case the container is stopped."""
     settings, course = _load(root)
     metadata = read_metadata(root / "submission_metadata.json")
     catalog = course.catalog(settings.options.lang)
-    judged: dict[str, Judged] = {}
+    judged: dict[str, ExerciseResult] = {}
 
     def write() -> None:
         write_whole(root / "results/results.json", results_json(settings, metadata, judged, catalog))
@@ -51,7 +51,7 @@ def grade_submission(root: Path) -> None:
 
 
 def grade_references(root: Path) -> None:
-    """The end of the set-up, by the very way that submissions take."""
+    """Grade the references as submissions, at the end of setup.sh. Exits unless they get full marks."""
     settings, course = _load(root)
     with TemporaryDirectory() as folder, Sandbox(settings.options.confined, hidden=(root,)) as sandbox:
         # Its first start builds matplotlib's list of fonts, which the image then keeps.
@@ -79,7 +79,7 @@ def _load(root: Path) -> tuple[AutograderSettings, Course]:
 
 def _judge(
     settings: AutograderSettings, course: Course, folder: Path, seed: int, sandbox: Sandbox
-) -> Iterator[tuple[str, Judged]]:
+) -> Iterator[tuple[str, ExerciseResult]]:
     found = None
     for summary in settings.exercises:
         try:
@@ -92,13 +92,13 @@ def _judge(
             if summary.name in found and (work := found[summary.name].work):
                 require_protections(sandbox)
                 plan = replace(plan, limits=container_limits(plan.limits, settings))
-                theirs = bool(too_much_code(work, plan.limits))
-                one = Judged(grade_work(plan, work, sandbox), work.file, theirs)
+                student_can_fix = bool(too_much_code(work, plan.limits))
+                one = ExerciseResult(grade_work(plan, work, sandbox), work.file, student_can_fix)
             else:
-                one = Judged(without_work(plan, found.get(summary.name)), theirs=True)
+                one = ExerciseResult(without_work(plan, found.get(summary.name)), student_can_fix=True)
         except Exception as error:
             traceback.print_exc()  # For the staff.
-            one = Judged(needs_attention(summary.points, our_failure(error)))
+            one = ExerciseResult(needs_attention(summary.points, our_failure(error)))
         yield summary.name, one
 
 

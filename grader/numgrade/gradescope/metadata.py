@@ -47,7 +47,7 @@ class Metadata:
 
 
 def read_metadata(file: Path) -> Metadata:
-    """Without it the work is still graded."""
+    """Empty metadata if the file cannot be read, so that the work is still graded."""
     try:
         return msgspec.json.decode(file.read_bytes(), type=Metadata)
     except (OSError, msgspec.MsgspecError) as error:

@@ -22,21 +22,21 @@ _NO_TIME = say("The time of this upload is not known. The course staff will deci
 
 
 @dataclass(frozen=True)
-class Judged:
+class ExerciseResult:
     grade: Grade
     file: str = ""  # What was graded.
-    theirs: bool = False  # Whether another upload is the cure for the lack of a grade.
+    student_can_fix: bool = False  # Whether another upload is the cure for the lack of a grade.
 
 
 def results_json(
-    settings: AutograderSettings, metadata: Metadata, judged: Mapping[str, Judged], catalog: Catalog
+    settings: AutograderSettings, metadata: Metadata, judged: Mapping[str, ExerciseResult], catalog: Catalog
 ) -> bytes:
     """An exercise that is not in `judged` is reported as unfinished, through our fault."""
     options = settings.options
     tests: list[dict[str, Any]] = []
     summary, waiting = [], {}
     for number, exercise in enumerate(settings.exercises, 1):
-        one = judged.get(exercise.name) or Judged(
+        one = judged.get(exercise.name) or ExerciseResult(
             Grade("needs-attention", None, exercise.points, reason=_UNFINISHED)
         )
         grade = one.grade.accepted()  # A doubt is about lost points, so the others are theirs already.
@@ -52,7 +52,7 @@ def results_json(
                 tests.append(_not_final(Message(exercise.title), _DOUBTED, catalog))
                 summary.append(f"{exercise.name}: {tests[-1]['output']}")
         else:
-            tests.append(_ungraded(exercise, number, one.grade, one.theirs, catalog))
+            tests.append(_ungraded(exercise, number, one.grade, one.student_can_fix, catalog))
             summary.append(f"{exercise.name}: {tests[-1]['output']}")
         if one.grade.reason:
             waiting[exercise.name] = str(one.grade.reason)
@@ -114,7 +114,9 @@ def _checks(exercise: ExerciseSummary, number: int, grade: Grade, catalog: Catal
         }
 
 
-def _ungraded(exercise: ExerciseSummary, number: int, grade: Grade, theirs: bool, catalog: Catalog) -> dict:
+def _ungraded(
+    exercise: ExerciseSummary, number: int, grade: Grade, student_can_fix: bool, catalog: Catalog
+) -> dict:
     """Gradescope insists on a score, so the 0 comes with what to do, and with a tag for the staff."""
     name = Message(exercise.title)
     upload = say("Upload your work as %(name)s.py or %(name)s.ipynb, and submit again.", name=exercise.name)
@@ -127,7 +129,7 @@ def _ungraded(exercise: ExerciseSummary, number: int, grade: Grade, theirs: bool
             "The autograder could not grade this. The fault is ours, and this 0 is not your grade. "
             "Please tell the course staff."
         )
-        messages = [grade.reason, upload] if theirs else [ours]
+        messages = [grade.reason, upload] if student_can_fix else [ours]
     return {
         "number": str(number),
         "name": name.render(catalog),

@@ -68,7 +68,7 @@ class Cluster:
         return {name: all(a[name] for a in answers.values()) for name in next(iter(answers.values()))}
 
     def share(self, plan: Plan) -> PickledPlan:
-        """Dask sends it to each worker once. What is returned only names it."""
+        """Dask sends it to each worker once. Returns a stub with its key and points, and no content."""
         files = {name: file.read_bytes() for name, file in files_in(plan.files)} if plan.files else {}
         pickled = PickledPlan.of(plan, files)
         # A task and not a scatter, so that the scheduler can send it again when its holder dies.
@@ -91,9 +91,8 @@ class Cluster:
 
     def _workers(self) -> dict[str, dict]:
         try:
-            return self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=30)[
-                "workers"
-            ]
+            identity = self._client.sync(self._client.scheduler.identity, n_workers=-1, callback_timeout=30)
+            return identity["workers"]
         except (OSError, AttributeError):
             raise UsageError(
                 f"Lost the Dask scheduler at {self._address}. Run this again to carry on."

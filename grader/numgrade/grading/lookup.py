@@ -13,7 +13,7 @@ from numgrade.model.limits import Limits
 
 
 def look_up(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]:
-    """Never raises, so that one upload cannot stop the class."""
+    """The work in an upload, by exercise. Never raises, so that one upload cannot stop the class."""
     try:
         return find_work(upload, exercises)
     except Exception as error:
@@ -21,7 +21,7 @@ def look_up(upload: Upload, exercises: Sequence[Exercise]) -> dict[str, Found]:
 
 
 def widest(limits: Iterable[Limits]) -> Limits:
-    """An upload is opened before it is known which exercise it holds."""
+    """The largest of these size limits, for an upload whose exercise is not yet known."""
     each = list(limits) or [Limits()]
     return Limits(file_mib=max(x.file_mib for x in each), archive_mib=max(x.archive_mib for x in each))
 

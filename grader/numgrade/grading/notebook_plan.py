@@ -103,7 +103,7 @@ def _check(scored: ScoredTests) -> Check:
 
 
 def _limits(least: Limits, seconds: float, notebook: SourceNotebook) -> Limits:
-    """In whole steps of the least, so that they seldom differ from run to run."""
+    """Limits that allow `seconds` a statement. They are multiples of `least`, so they seldom change between runs."""
     each = least.answer_seconds * max(1, math.ceil(seconds / least.answer_seconds))
     return replace(
         least,

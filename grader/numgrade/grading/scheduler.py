@@ -119,9 +119,9 @@ class Scheduler:
         while done < total:
             if self._waiting and self._has_room():
                 self._send_next()
-            patience = 0 if self._waiting and self._has_room() else 5
-            ended = wait(self._running, patience, FIRST_COMPLETED).done
-            if self._cluster and patience and (not ended or any(task.cancelled() for task in ended)):
+            timeout = 0 if self._waiting and self._has_room() else 5
+            ended = wait(self._running, timeout, FIRST_COMPLETED).done
+            if self._cluster and timeout and (not ended or any(task.cancelled() for task in ended)):
                 self._cluster.require_workers()
             for task in ended:
                 for i, unit in enumerate(self._running.pop(task)):

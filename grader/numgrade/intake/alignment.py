@@ -25,7 +25,7 @@ _ADDED = re.compile(
     re.M,
 )
 _OTTER_CHECK = re.compile(r"""(?m)^\w+\.check\(\s*["']([^"']+)""")
-# The cells that otter adds, as their essence reads.
+# The cells that otter adds, once normalised.
 _OTTER_CELL = re.compile(
     r"(?:# (?:Initialize Otter|Save your notebook first[\w ,]*\.) )?"
     r"(?:import otter )?grader(?:\.\w+| = otter\.Notebook)\([^()]*\)"
@@ -39,7 +39,7 @@ def defined_names(code: str) -> set[str]:
     return set(re.findall(r"(?m)^(?:def |class |(?=\w+ *=)) *(\w+)", code))
 
 
-def essence(text: str) -> str:
+def normalised(text: str) -> str:
     """A cell's text without placeholders, the tools' additions and layout."""
     return " ".join(_ADDED.sub("", text).split())
 
@@ -53,8 +53,8 @@ class Release:
 
     @cached_property
     def texts(self) -> list[set[str]]:
-        """The essence of each cell, in each language."""
-        return [{essence(translated(cell, each)) for each in self.catalogs} for cell in self.source.cells]
+        """The normalised text of each cell, in each language."""
+        return [{normalised(translated(cell, each)) for each in self.catalogs} for cell in self.source.cells]
 
     @cached_property
     def ids(self) -> list[str]:
@@ -73,11 +73,11 @@ class Release:
 
 
 class Alignment:
-    """One student's `cells` against the release."""
+    """One student's `cells`, matched to the release. `i` indexes the source's cells, and `j` the student's."""
 
     def __init__(self, release: Release, cells: tuple[NotebookCell, ...]) -> None:
         self._release, self._source, self._cells = release, release.source.cells, cells
-        self._texts = [essence(cell.text) for cell in cells]
+        self._texts = [normalised(cell.text) for cell in cells]
         # For a source cell, all the student's cells that stand for it.
         self._copies: dict[int, list[int]] = {}
         self._calls: dict[int, int] = {}  # For a test, the last cell after which otter would run it.
@@ -100,7 +100,7 @@ class Alignment:
                 self._calls[test] = j
 
     def _chosen(self, i: int, copies: list[int]) -> int:
-        """Students copy a cell to write in the copy, so the original is one that is as it was released."""
+        """Which of its copies counts as the source cell. Students write in copies, so an unchanged one is preferred."""
         unchanged = [j for j in copies if self._is_unchanged(i, j)] or copies
         originals = [j for j in unchanged if self._cells[j].id == self._release.ids[i]] or unchanged
         return {Role.ANSWER: copies[-1], Role.TEST: originals[-1]}.get(self._source[i].role, originals[0])
@@ -122,7 +122,7 @@ class Alignment:
         return self._texts[j] in self._release.texts[i]
 
     def _gap(self, first: int, last: int | None = None) -> range:
-        """The student's cells between those that stand for the neighbours of these source cells."""
+        """Where the source cells `first` to `last` must lie in the copy: between their nearest known neighbours."""
         start = next((self._places[i] + 1 for i in reversed(range(first)) if i in self._places), 0)
         later = (self._places.get(i, -1) for i in range((last or first) + 1, len(self._source)))
         return range(start, next((j for j in later if j >= start), len(self._cells)))
@@ -151,7 +151,7 @@ class Alignment:
 
         Test cells are taken out, and read-only cells are put back as the instructor wrote them.
         """
-        # Each has a place in the order: after the cell j, which is itself at (j, 0).
+        # The keys sort: the student's cell j is (j, 0, 0), and the source cell i that follows it is (j, 1, i).
         ordered = {
             (j, 0, 0): Cell(cell.text, _python(cell.text), cell.number)
             for j, cell in enumerate(self._cells)
@@ -174,7 +174,7 @@ class Alignment:
 
     def guessed(self) -> tuple[str, ...]:
         """The checks that could as well stand elsewhere. All of them, if a read-only cell could."""
-        unclear = any(map(self._is_unclear_lock, range(len(self._source))))
+        unclear = any(map(self._is_unplaced_read_only, range(len(self._source))))
         return tuple(
             check.name
             for i, source in enumerate(self._source)
@@ -182,7 +182,7 @@ class Alignment:
             if unclear or self._is_guess(i)
         )
 
-    def _is_unclear_lock(self, i: int) -> bool:
+    def _is_unplaced_read_only(self, i: int) -> bool:
         """Whether a read-only cell stands twice, or was not found and may be among the student's own code."""
         if self._source[i].role is not Role.LOCKED or not self._source[i].is_code:
             return False
@@ -239,6 +239,7 @@ class Alignment:
         return {self._source[self._known[j]].name if j in self._known else "" for j in changed}
 
     def _is_own(self, j: int) -> bool:
+        """Whether the student wrote or changed the cell."""
         if j in self._known:
             return bool(self._texts[j]) and not self._is_unchanged(self._known[j], j)
         return bool(self._texts[j]) and not _OTTER_CELL.fullmatch(self._texts[j])
@@ -248,7 +249,7 @@ aligned = lru_cache(4)(Alignment)  # Each question about one upload asks for it.
 
 
 def lined_up(work: Work, release: Release, notebook: tuple[NotebookCell, ...]) -> Work:
-    """`work` with the cells of its `notebook` as they are run, and the tests' positions. A script shows none."""
+    """`work` with the cells of its `notebook` as they are run, and the tests' positions: guesses, in a script."""
     if not notebook:
         return replace(work, positions={}, guessed=tuple(check.name for check in release.source.checks))
     alignment = aligned(release, notebook)

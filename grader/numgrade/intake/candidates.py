@@ -31,7 +31,7 @@ _DRAFT = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """It is parsed only when a question needs that, which for a lone file is never."""
+    """A file that may be the work on an exercise. It is parsed lazily, since a lone file needs no parsing."""
 
     exercise: Exercise
     document: Document
@@ -97,8 +97,7 @@ class NotebookCandidate(Candidate):
 
     @property
     def is_unfinished(self) -> bool:
-        assert self.exercise.notebook
-        return not self.solved.issuperset(self.exercise.notebook.answers)
+        return not self.solved.issuperset(self.exercise.answers)
 
     def graded_code(self, names: Collection[str]) -> list[str]:
         return _whole_code(self.document)
@@ -139,7 +138,7 @@ def ranked(
 
 
 def _closest(found: list[Candidate]) -> list[Candidate]:
-    """The notebooks of one course share much, and an export of a notebook is no second solution."""
+    """Of copies of a notebook exercise, those most like its release, and without their exports as scripts."""
     copies = [c for c in found if isinstance(c, NotebookCandidate)] if len(found) > 1 else []
     best = max((copy.resemblance for copy in copies), default=0)
     if best < RESEMBLES:
@@ -150,7 +149,7 @@ def _closest(found: list[Candidate]) -> list[Candidate]:
 
 
 def versions(candidates: list[Candidate]) -> list[Candidate]:
-    """One for each different solution in the latest attempt, the fullest first. Without any, its first file."""
+    """A candidate for each different solution in the latest attempt, the fullest first. If none, its first file."""
     latest = [candidate for candidate in candidates if candidate.attempt == candidates[0].attempt]
     solved = [candidate for candidate in latest if candidate.solved] if len(latest) > 1 else []
     if any(named_for(c.path, [c.exercise.name]) and not _DRAFT.search(c.path) for c in solved):
@@ -167,22 +166,22 @@ def versions(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def _holds_work(candidate: Candidate, helpers: set[str]) -> bool:
-    """`helpers` are names that students also give their own functions, so the parameters must agree too."""
+    """Whether a file named for no exercise is work on this one. For `helpers`, the parameters must agree too."""
     exercise = candidate.exercise
     if isinstance(candidate, NotebookCandidate):
         return candidate.resemblance >= RESEMBLES
     if any(given_answers(exercise, part, candidate.document) for part in exercise.written):
         return True
     # A variable's name is too common to tell, unless the exercise asks for nothing else.
-    telling = {*exercise.functions, *exercise.classes} or set(exercise.variables)
-    names = "|".join(telling)
+    distinctive = {*exercise.functions, *exercise.classes} or set(exercise.variables)
+    names = "|".join(distinctive)
     # Without a definition of its own, a file counts only where it gathers the functions from several modules.
     gathers = len(candidate.modules) > 1
     defining = rf"(?:def|class)\s+(?:{names})\b|(?:{names})\s*(?:[,:][^=\n]{{0,200}})?="
     if not (gathers or re.search(defining, candidate.document.code)):
         return False
-    return bool((candidate.solved if gathers else candidate.solved_here) & telling - helpers) or any(
-        found.name in telling and found.is_for(exercise, helpers) for found in candidate.definitions
+    return bool((candidate.solved if gathers else candidate.solved_here) & distinctive - helpers) or any(
+        found.name in distinctive and found.is_for(exercise, helpers) for found in candidate.definitions
     )
 
 

@@ -32,6 +32,11 @@ class File:
     def name(self) -> str:
         return self.path.rpartition("/")[2]
 
+    @property
+    def folder(self) -> str:
+        """The path before its name: empty, or with a slash at the end."""
+        return self.path.removesuffix(self.name)
+
 
 def list_files(upload: Upload) -> list[File]:
     """A folder or archive that cannot be listed is there as one file, which says why when it is read."""

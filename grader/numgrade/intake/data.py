@@ -19,8 +19,8 @@ _ANY_NAME = re.compile(r"(?:^|[*?}%][^./]*)(\.\w+)$")
 
 
 def data_files(candidate: Candidate, files: Sequence[File]) -> dict[str, File]:
-    """By the path that each must have beside the code. The course's own files are not among them."""
-    folder = candidate.path[: candidate.path.rfind("/") + 1]
+    """The student's own data files that the code may read, by the path that each must have beside it."""
+    folder = candidate.document.file.folder
     usable = [file for file in files if file.kind not in CODE and not file.set_aside]
     usable.sort(key=lambda file: (file.age, not file.path.startswith(folder), len(file.path)))
     code = (
@@ -35,8 +35,8 @@ def data_files(candidate: Candidate, files: Sequence[File]) -> dict[str, File]:
 
 
 def edited_supplies(candidate: Candidate, files: Sequence[File]) -> tuple[str, ...]:
-    """The course's files that the code names, and of which the copy beside it is another."""
-    folder = candidate.path[: candidate.path.rfind("/") + 1]
+    """The supplied files that the code names, and that the student handed in changed."""
+    folder = candidate.document.file.folder
     beside = [file for file in files if file.path.startswith(folder) and not file.set_aside]
     beside.sort(key=lambda file: (file.age, len(file.path)))
     edited = []
@@ -71,7 +71,7 @@ def read_data(candidate: Candidate, files: dict[str, File]) -> dict[str, bytes]:
 
 
 def _in_place(files: list[File], folder: str, strings: set[PurePosixPath]) -> Iterator[tuple[str, File]]:
-    """Those below the code that it names, or whose stem, ending or folder it names."""
+    """The files in the code's folder that it names, or whose stem, ending or folder it names."""
     names = {string.name for string in strings}
     endings = {found[1] for name in names if (found := _ANY_NAME.search(name))}
     for file in files:
@@ -105,6 +105,6 @@ def _spellings(file: File) -> tuple[str, str]:
 
 
 def _is_needed(candidate: Candidate, name: str) -> bool:
-    """A trial that reads a large file costs nothing."""
+    """Whether the graded code names the file, and not only some trial beside it."""
     used = candidate.graded_code(candidate.exercise.names)
     return any(name in code for code in (*used, *(module.code for module in candidate.modules.values())))

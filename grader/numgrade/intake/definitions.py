@@ -31,7 +31,7 @@ class Definition:
 
 
 def definitions(statements: list[Statement], exercise: Exercise) -> Iterator[Definition]:
-    """Those of the exercise's functions, classes and variables."""
+    """The definitions of the exercise's functions, classes and variables among `statements`."""
     for statement in statements:
         found = [definition for definition in _defined_by(statement) if definition.name in exercise.names]
         if exercise.variables and not statement.is_import:
@@ -44,7 +44,7 @@ def definitions(statements: list[Statement], exercise: Exercise) -> Iterator[Def
 
 
 def attempted_in(text: str, exercise: Exercise, helpers: set[str], variables: bool) -> Iterator[str]:
-    """The names that any text seems to define in the student's own words, however they spell their case."""
+    """The exercise's names that `text` defines as more than stubs, ignoring case and underscores."""
     found = [each for name in exercise.names for each in _places(text).get(_loosely(name), ())]
     for place in found:
         if place.re is _DEFINITION or (variables and place[1] in exercise.variables):
@@ -60,11 +60,11 @@ def plain_form(statement: Statement) -> str:
     """The same for statements that differ in comments, docstrings or layout. Empty for one that does nothing."""
     if statement.node is None:
         return statement.text.strip()
-    if _is_remark(statement.node) or isinstance(statement.node, ast.Pass):
+    if _is_bare_constant(statement.node) or isinstance(statement.node, ast.Pass):
         return ""
     for node in ast.walk(statement.node):
         if isinstance(node, _Function | ast.ClassDef):
-            node.body = [inner for inner in node.body if not _is_remark(inner)]
+            node.body = [inner for inner in node.body if not _is_bare_constant(inner)]
     try:
         return ast.dump(statement.node)
     except (RecursionError, ValueError):
@@ -107,8 +107,8 @@ def _does_nothing(node: ast.stmt) -> bool:
     if isinstance(node, ast.Raise):
         error = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
         return isinstance(error, ast.Name) and error.id == "NotImplementedError"
-    return isinstance(node, ast.Pass) or _is_remark(node)
+    return isinstance(node, ast.Pass) or _is_bare_constant(node)
 
 
-def _is_remark(node: ast.stmt) -> bool:
+def _is_bare_constant(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

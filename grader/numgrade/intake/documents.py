@@ -64,10 +64,9 @@ class Document:
         return exercise.name in self.named_for or not self.named_for
 
     def made_module(self, name: str) -> "Document":
-        folder, slash, _ = self.file.path.rpartition("/")
         others = {other: text for other, text in self.made.items() if other != name}
         cells = (Cell(self.made[name], self.made[name]),)
-        return replace(self, file=replace(self.file, path=folder + slash + name), cells=cells, made=others)
+        return replace(self, file=replace(self.file, path=self.file.folder + name), cells=cells, made=others)
 
 
 def read_documents(files: list[File], exercises: Sequence[Exercise], limits: Limits) -> list[Document]:

@@ -99,7 +99,7 @@ class _ReadUpload:
                 yield note, could_not_read(note.file.path, NOT_PYTHON)
 
     def _ungraded(self, document: Document, exercise: Exercise, best: Candidate | None) -> Iterator[Message]:
-        """Definitions that lie where they are not graded: in prose, a backup or another exercise's file."""
+        """A reason for each definition that is not graded: in prose, a backup or another exercise's file."""
         path, variables = document.file.path, document.may_be_for(exercise)
         if exercise.notebook and not best and _may_be_a_copy(document, exercise):
             yield say("%(file)s may be the work on this exercise, but was not taken for it.", file=path)
@@ -165,7 +165,10 @@ def _may_matter(unread: Document, exercise: Exercise, best: Candidate | None) ->
 
 
 def _may_be_a_copy(document: Document, exercise: Exercise) -> bool:
-    """Of a notebook exercise: all of it under another's name, or under no name most of its text or its names."""
+    """Whether a file that was not taken for this notebook exercise looks like it.
+
+    A file named for another exercise must be nearly the same. Any other needs half of its text or its names.
+    """
     assert exercise.notebook
     resemblance = handed_out(exercise).resemblance(document.text)
     if document.named_for:
@@ -176,7 +179,7 @@ def _may_be_a_copy(document: Document, exercise: Exercise) -> bool:
 
 
 def _leads_elsewhere(document: Document) -> Message | None:
-    """In an upload with no work at all, a link, or what was typed into the LMS's text box."""
+    """Why a person must look at an upload without work: it has a link, or text typed into the LMS."""
     if re.search(r"https?://\w", document.prose + document.code):
         return say("%(file)s holds no work, but a link that may lead to it.", file=document.file.path)
     is_typed = document.file.kind is Kind.WEB_PAGE and document.prose.strip()

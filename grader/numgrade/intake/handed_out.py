@@ -21,7 +21,7 @@ _CELL_MARK = re.compile(r"<!--\s*(?:answer:\s*\w+|replace this line)\s*-->")
 
 @dataclass(frozen=True)
 class HandedOut:
-    """Each part is rendered when it is first needed, which for most classes is never."""
+    """The handout's texts. Each is rendered on first use, since most uploads need none."""
 
     exercise: Exercise
 
@@ -43,12 +43,12 @@ class HandedOut:
 
     def resemblance(self, text: str) -> float:
         """The share of a notebook exercise's release that `text` has too, from 0 to 1."""
-        ours = self._telling_lines
+        ours = self._fixed_lines
         return sum(map(len, ours & _bare_lines([text]))) / max(sum(map(len, ours)), 1)
 
     @cached_property
-    def _telling_lines(self) -> set[str]:
-        """Those that students leave as they are. With translations, only the code is the same for all."""
+    def _fixed_lines(self) -> set[str]:
+        """The lines that students leave as they are. With translations, only the code is the same for all."""
         assert self.exercise.notebook
         # otter releases its tests in another form than we do.
         roles = {Role.GIVEN, Role.LOCKED} | (
@@ -96,7 +96,7 @@ _KEPT: dict[str, HandedOut] = {}
 
 
 def handed_out(exercise: Exercise) -> HandedOut:
-    """The same for a whole class. An exercise that was loaded again may have been edited."""
+    """Cached for a whole class, until the exercise is loaded again."""
     kept = _KEPT.get(exercise.name)
     if kept is None or kept.exercise is not exercise:
         kept = _KEPT[exercise.name] = HandedOut(exercise)
@@ -113,5 +113,5 @@ def _bare_lines(texts: Iterable[str]) -> set[str]:
 
 
 def _bare(line: str) -> str:
-    """Exporting a notebook turns its prose into comments or strings."""
+    """Without the marks that an export puts around prose, as a comment or a string."""
     return line.strip(" \t#*_\"'")

@@ -42,7 +42,7 @@ class Modules:
         return found
 
     def _find(self, path: str, module: str, main: Document) -> Document | None:
-        folder = f"/{main.file.path}".rpartition("/")[0]
+        folder = f"/{main.file.folder}"
         if path in main.made:
             return main.made_module(path)
         found = [
@@ -50,11 +50,11 @@ class Modules:
             for where, document in self._by_name.get(module.rpartition("/")[2], [])
             if where.endswith(f"/{path}") and document.file.path != main.file.path
         ]
-        beside = [d for where, d in found if where == f"{folder}/{path}" and d.file.kind is Kind.SCRIPT]
+        beside = [d for where, d in found if where == folder + path and d.file.kind is Kind.SCRIPT]
         # Students reach other folders through sys.path, but such a file must not hide a library.
         if beside or not found or _is_library(module.partition("/")[0]):
             return beside[0] if beside else None
-        return min(found, key=lambda pair: not pair[0].startswith(f"{folder}/"))[1]
+        return min(found, key=lambda pair: not pair[0].startswith(folder))[1]
 
 
 def _imports(code: str, importer: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The answers that a person marks. Whatever may be one is passed on too, since a zero would be silent."""
+"""The answers that a person marks. Text that only may be an answer is included, to avoid a silent zero."""
 
 import ast
 import hashlib
@@ -20,7 +20,7 @@ from numgrade.source.statements import Statement
 
 # Five words in a row, or a dozen characters of a script that has no spaces.
 _SENTENCE = re.compile(r"(?:\b[^\W\d]{1,30}[,.;]? ){4}\w|[\u0e00-\u0eff\u3040-\u9fff，、]{12}")
-_PARAGRAPH = 4  # So many of those.
+_PARAGRAPH = 4  # So many matches of _SENTENCE make a paragraph.
 _ANSWER = "answer|because|答|因[为為]"
 _CONTENTS = re.compile(r"\]\((\w+)/(?:README\.md|\1\.ipynb)\)")  # A link on a handout's top page.
 _LONGEST = 20_000  # Characters of what only may be an answer.
@@ -53,7 +53,7 @@ def written_answer(
         is_shown = not (given and other.is_plot) or any(other.file.name in text for text in texts)
         if other.unread and is_shown and other.file.kind is not Kind.DATA:
             texts.append(stand_in(other.file))
-    if exercise.notebook and part not in exercise.notebook.answers:
+    if exercise.notebook and part not in exercise.answers:
         # A task may be done anywhere in the notebook, so its mark is tied to all of it.
         texts.append(_digest_line("notebook", work.text))
     cells = {passage.cell for document, passage in found if document is work and passage.cell}
@@ -66,18 +66,21 @@ def stand_in(file: File) -> str:
 
 
 def given_answers(exercise: Exercise, part: str, document: Document) -> list[Passage]:
-    """Those where they were asked for: in the variable, or in the marked cell and those added around it."""
+    """The answers that stand where they were asked for: in the variable, or in or around the marked cell."""
     if exercise.notebook:
         return [
-            _shown(cell, cell.text) for cell in handed_out(exercise).aligned(document.notebook).written(part)
+            _with_outputs(cell, cell.text)
+            for cell in handed_out(exercise).aligned(document.notebook).written(part)
         ]
     ours = handed_out(exercise)
     marked = _marked(exercise, part, document)
-    found = [_shown(cell, ours.without_placeholder(cell.text)) for cell in marked]
+    found = [_with_outputs(cell, ours.without_placeholder(cell.text)) for cell in marked]
     if any(passage.text for passage in found):
         added = (cell for cell in _around(exercise, marked[0], document) if not cell.is_code or cell.pictures)
         found += [
-            _shown(cell, own) for cell in added if (own := ours.own_text(cell.text)) or cell.attachments
+            _with_outputs(cell, own)
+            for cell in added
+            if (own := ours.own_text(cell.text)) or cell.attachments
         ]
         found.sort(key=lambda passage: passage.cell or 0)
     if part in document.code:
@@ -88,8 +91,10 @@ def given_answers(exercise: Exercise, part: str, document: Document) -> list[Pas
 def is_answer_sheet(exercise: Exercise, document: Document) -> bool:
     """Whether a note, with no work beside it, looks as if it answered one of the written parts."""
     text = _note(exercise, document) if exercise.written and document.may_be_for(exercise) else ""
-    telling = "|".join([_ANSWER, *map(re.escape, exercise.written)])
-    return bool(text and (_SENTENCE.search(text) or re.search(telling, f"{document.file.name} {text}", re.I)))
+    distinctive = "|".join([_ANSWER, *map(re.escape, exercise.written)])
+    return bool(
+        text and (_SENTENCE.search(text) or re.search(distinctive, f"{document.file.name} {text}", re.I))
+    )
 
 
 def _note(exercise: Exercise, document: Document) -> str:
@@ -100,7 +105,7 @@ def _note(exercise: Exercise, document: Document) -> str:
 
 
 def _marked(exercise: Exercise, part: str, document: Document) -> list[NotebookCell]:
-    """Any one mark is enough, since Colab drops some."""
+    """The part's answer cells, by id, metadata or HTML comment. Colab drops some of these."""
     labels = {f"written-{part}", f"{exercise.name}-written-{part}"}
     mark = re.compile(rf"<!--\s*answer:\s*{re.escape(part)}\b")
     return [cell for cell in document.notebook if labels.intersection(cell.labels) or mark.search(cell.text)]
@@ -121,8 +126,8 @@ def _around(exercise: Exercise, cell: NotebookCell, document: Document) -> Itera
     yield from takewhile(free.__contains__, document.notebook[cell.number :])
 
 
-def _shown(cell: NotebookCell, text: str) -> Passage:
-    """The same code with another result is another answer, so what the cell put out is part of the text."""
+def _with_outputs(cell: NotebookCell, text: str) -> Passage:
+    """`text` with a digest of each of the cell's outputs, so that another result counts as another answer."""
     contents = [*(("picture", picture) for picture in cell.pictures), ("output", cell.printed)]
     digests = [_digest_line(kind, each) for kind, each in contents if each]
     return Passage("\n".join([text, *digests]).strip(), cell.number)
@@ -140,7 +145,7 @@ def _assigned(exercise: Exercise, part: str, document: Document) -> list[Passage
         for i, statement in enumerate(statements):
             if _assigns(statement, part) and _string(statement).strip():
                 text = "\n".join(
-                    map(_string, [statement, *_run_on(statement, statements[i + 1 :], exercise)])
+                    map(_string, [statement, *_continuation(statement, statements[i + 1 :], exercise)])
                 )
                 passage = Passage(handed_out(exercise).without_placeholder(text), cell.number)
                 found = [*found, passage] if isinstance(statement.node, ast.AugAssign) else [passage]
@@ -152,21 +157,21 @@ def _assigns(statement: Statement, part: str) -> bool:
     return assigning and part in statement.binds
 
 
-def _run_on(first: Statement, later: Sequence[Statement], exercise: Exercise) -> list[Statement]:
+def _continuation(first: Statement, later: Sequence[Statement], exercise: Exercise) -> list[Statement]:
     """The further lines of an answer, which Python takes for statements of their own."""
     asked = {*exercise.names, *exercise.written}
     rest = list(takewhile(lambda s: not (s.binds & asked or s.is_definition or s.is_import), later))
     if first.node is None:  # Its quotes were left open, and a line in between may happen to be Python.
-        return rest[: max((i for i, s in enumerate(rest, 1) if s.node is None or _is_remark(s)), default=0)]
+        return rest[: max((i for i, s in enumerate(rest, 1) if s.node is None or _is_prose(s)), default=0)]
     pairs = zip((first, *rest), rest)
     touching = takewhile(
-        lambda p: _is_remark(p[1]) and p[1].line == p[0].line + p[0].text.count("\n") + 1, pairs
+        lambda p: _is_prose(p[1]) and p[1].line == p[0].line + p[0].text.count("\n") + 1, pairs
     )
     return [s for _, s in touching if not isinstance(getattr(s.node, "value", None), ast.Name)]
 
 
 def _string(statement: Statement) -> str:
-    """As it was typed, where it is no plain string: the quotes may be missing."""
+    """The string that it holds, or else its text as typed, since the quotes may be missing."""
     if isinstance(statement.node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Expr) and isinstance(
         statement.node.value, ast.Constant
     ):
@@ -192,7 +197,7 @@ def _possible_answers(exercise: Exercise, part: str, document: Document) -> Iter
         if text and cell.is_code and not (cell.pictures or wants_code):
             text = _words_in(code[cell.number], document, exercise, part, cell.number in below)
         if text or cell.attachments:
-            yield _shown(cell, text[:_LONGEST])
+            yield _with_outputs(cell, text[:_LONGEST])
 
 
 def _words_in(cell: Cell, document: Document, exercise: Exercise, part: str, is_below: bool) -> str:
@@ -209,7 +214,7 @@ def _words_in(cell: Cell, document: Document, exercise: Exercise, part: str, is_
         if text is heading or (statement and statement.is_definition):
             could_be = sentences >= _PARAGRAPH  # Anything shorter only describes the code.
         else:
-            could_be = sentences > 0 or (_says(statement) if statement else is_below)
+            could_be = sentences > 0 or (_outputs_text(statement) if statement else is_below)
         if own and (could_be or answering.search(words) or untouched.search(text)):
             found.append(own)
     return "\n\n".join(found)[:_LONGEST]
@@ -220,14 +225,14 @@ def _stretches(cell: Cell, statements: list[Statement], part: str) -> Iterator[t
     owners = {
         line: statement
         for statement in statements
-        if not (_assigns(statement, part) or _is_remark(statement))
+        if not (_assigns(statement, part) or _is_prose(statement))
         for line in range(statement.line, statement.line + statement.text.count("\n") + 1)
     }
     for owner, lines in groupby(enumerate(cell.text.split("\n"), 1), lambda pair: owners.get(pair[0])):
         yield "\n".join(line for _, line in lines).strip(), owner
 
 
-def _says(statement: Statement) -> bool:
+def _outputs_text(statement: Statement) -> bool:
     """Whether it prints a text, or gives one a name."""
     values = [node.value for node in statement.nodes if isinstance(node, ast.Assign | ast.AnnAssign)]
     calls = [node for node in statement.nodes if isinstance(node, ast.Call)]
@@ -237,7 +242,7 @@ def _says(statement: Statement) -> bool:
     return any(text.endswith(("'", '"')) and not re.fullmatch(r"'(?:.?|\S*\.\w+)'", text) for text in texts)
 
 
-def _is_remark(statement: Statement) -> bool:
+def _is_prose(statement: Statement) -> bool:
     node = statement.node
     if node is None:
         return not statement.binds

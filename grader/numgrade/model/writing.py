@@ -7,6 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from numgrade.model.errors import UsageError
+
+
+def require_room_for(folder: Path) -> None:
+    """Raises UsageError if a file stands where `folder`, or one above it, has to be."""
+    for path in (folder, *folder.parents):
+        if path.exists() and not path.is_dir():
+            raise UsageError(f"{path} is a file, where a folder is needed. Choose another place.")
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:

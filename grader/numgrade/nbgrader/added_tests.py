@@ -24,9 +24,8 @@ class AddedTests:
     release: Release
 
     def lined_up(self, work: Work) -> Work:
-        return lined_up(
-            work, self.release, read_notebook(work.original) if JSON_NOTEBOOK.match(work.original) else ()
-        )
+        cells = read_notebook(work.original) if JSON_NOTEBOOK.match(work.original) else ()
+        return lined_up(work, self.release, cells)
 
 
 def read_added_tests(

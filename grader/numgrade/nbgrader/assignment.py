@@ -103,10 +103,8 @@ def open_assignment(
                 raise UsageError(
                     f"The course has a test, {min(lacking)}, that {notebook}.ipynb lacks. {cure}"
                 )
-            if (
-                others := {grade_id_of(cell) for cell in cells if is_test(cell) and not exercise_of(cell)}
-                - own
-            ):
+            tests = {grade_id_of(cell) for cell in cells if is_test(cell) and not exercise_of(cell)}
+            if others := tests - own:
                 file = source / f"{notebook}.ipynb"
                 added[exercises[0].name] = read_added_tests(
                     file, others, exercises[0], layout.config, Path(files)

@@ -84,7 +84,7 @@ class AutogradeExporter(NotebookExporter):
             raise
         self._preprocessors = [p for p in self._preprocessors if type(p) not in _REPLACED]
         resources["metadata"] = {"name": names["notebook"], "path": str(Path(filename).parent)}
-        notebook = repaired(self._stand_in_for(Path(filename), marked, names), marked, catalog)
+        notebook = repaired(self._renamed_notebook(Path(filename), marked, names), marked, catalog)
         text, resources = self.from_notebook_node(notebook, resources)
         return text.encode(errors="replace").decode(), resources  # JSON can hold lone surrogates.
 
@@ -163,7 +163,7 @@ class AutogradeExporter(NotebookExporter):
                         if found.keys() & map(exercise_of, marked):
                             due.setdefault(str(file.parent), []).append(str(file))
 
-    def _stand_in_for(self, file: Path, marked: list[NotebookNode], names: dict[str, str]) -> Path:
+    def _renamed_notebook(self, file: Path, marked: list[NotebookNode], names: dict[str, str]) -> Path:
         """A notebook that was renamed is still the one to show."""
         found = {} if file.exists() else self._work(names)
         works = [found[exercise].work for exercise in map(exercise_of, marked) if exercise in found]

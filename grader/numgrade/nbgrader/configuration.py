@@ -29,7 +29,7 @@ def read_configuration(course_dir: Path) -> Config:
 
 
 def lines_to_add(course: Course, course_dir: Path, config: Config) -> str:
-    """Those that no earlier run has added."""
+    """The lines of configuration that the course still lacks."""
     chosen = {app: config[app].get("exporter_class") for app in _OURS}
     lacking = {app: ours for app, ours in (_OURS | _FEEDBACK).items() if "exporter_class" not in config[app]}
     for app, exporter in chosen.items():

@@ -10,6 +10,7 @@ from nbgrader.api import Gradebook
 
 from numgrade.course.catalogs import load_catalog
 from numgrade.model.messages import say
+from numgrade.nbgrader.cells import grade_id_of
 from numgrade.nbgrader.gradebook import is_ours, is_unscored, late_penalty
 from numgrade.nbgrader.settings import read_settings
 
@@ -32,7 +33,7 @@ class FeedbackExporter(HTMLExporter):
         def blank(nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
             resources["nbgrader"]["score"] = math.nan
             for cell in nb.cells:
-                if cell.metadata.get("nbgrader", {}).get("grade_id") in unscored:
+                if grade_id_of(cell) in unscored:
                     cell.metadata.nbgrader.score = math.nan
             return nb, resources
 

@@ -38,12 +38,12 @@ def is_ours(notebook: Notebook) -> bool:
 
 
 def is_unscored(grade: Grade) -> bool:
-    """nbgrader itself counts such a cell as 0."""
+    """Whether the cell has no score at all, which nbgrader itself counts as 0."""
     return grade.auto_score is None and grade.manual_score is None
 
 
 def late_penalty(notebook: SubmittedNotebook, config: Config) -> float | None:
-    """On the score as it is now. nbgrader works it out only in `autograde`, before any mark by hand."""
+    """The penalty on the current score. nbgrader works it out only in `autograde`, before any mark by hand."""
     late = notebook.assignment.total_seconds_late
     by_hand = any(grade.manual_score is not None or grade.extra_credit for grade in notebook.grades)
     if not (late > 0 and by_hand and is_ours(notebook.notebook)):

@@ -17,6 +17,7 @@ from numgrade.course.selfcheck_zip import selfcheck_zip
 from numgrade.course.settings import new_seed
 from numgrade.grading.planning import make_plan
 from numgrade.model.errors import UsageError
+from numgrade.model.writing import require_room_for
 from numgrade.nbgrader import configuration
 from numgrade.nbgrader.cells import exercise_of
 from numgrade.nbgrader.settings import AssignmentSettings, read_settings, write_settings
@@ -39,7 +40,9 @@ def install(
     layout = CourseDirectory(config=config)
     root = Path(layout.root)
     folder = Path(layout.format_path(layout.source_directory, ".", assignment))
-    _refuse_folder(folder, course)
+    require_room_for(folder)
+    if course.root.is_relative_to(folder.resolve()):
+        raise UsageError(f"nbgrader releases all of {folder}, the solutions too. Move the course out of it.")
     settings, manifest = read_settings(root), Manifest.read(root)
 
     def listed(file: Path) -> str:
@@ -109,16 +112,8 @@ def _holds(file: Path, content: bytes | Path) -> bool:
     return file.is_file() and file.read_bytes() == content
 
 
-def _refuse_folder(folder: Path, course: Course) -> None:
-    for path in (folder, *folder.parents):
-        if path.exists() and not path.is_dir():
-            raise UsageError(f"{path} is a file, where nbgrader needs a folder. Choose another place.")
-    if course.root.is_relative_to(folder.resolve()):
-        raise UsageError(f"nbgrader releases all of {folder}, the solutions too. Move the course out of it.")
-
-
 def _our_notebooks(folder: Path) -> dict[str, Path]:
-    """By exercise. The instructor may have renamed them."""
+    """The source notebooks that we wrote, by exercise. The instructor may have renamed them."""
     found: dict[str, Path] = {}
     for file in sorted(folder.glob("*.ipynb")):
         try:

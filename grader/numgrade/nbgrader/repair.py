@@ -54,10 +54,11 @@ def repaired(file: Path, marked: Sequence[NotebookNode], catalog: Catalog) -> No
 def fill_in_answers(notebook: NotebookNode, answers: Mapping[str, str]) -> None:
     """An untouched answer cell gets 0 for "No response", so it must show an answer that was found elsewhere."""
     for cell in notebook.cells:
-        marks = cell.metadata.get("nbgrader", {})
-        answer = answers.get(marks.get("grade_id", ""), "")
+        answer = answers.get(grade_id_of(cell), "")
         # What the untouched cell itself says is the course's placeholder, whatever its words.
-        if answer.strip() not in cell.source and marks.get("checksum") == compute_checksum(cell):
+        if answer.strip() not in cell.source and cell.metadata.nbgrader.get("checksum") == compute_checksum(
+            cell
+        ):
             cell.source = answer
 
 

@@ -39,7 +39,7 @@ def not_autograded(
 
 
 def outdated_hand_scores(layout: CourseDirectory, submission: SubmittedAssignment) -> Iterator[Grade]:
-    """Those that were given for earlier work. An answer that is handed in again unchanged keeps its score."""
+    """The scores given by hand to earlier work. An answer that is handed in again unchanged keeps its score."""
     if not is_resubmitted(layout, submission):
         return
     folders = _folders(layout, submission.name, submission.student_id)

@@ -34,7 +34,7 @@ def is_handed_out(notebook: SourceNotebook, path: str) -> bool:
     # Students need the data that the solution reads. A module that only the solution imports is part of it.
     if not path.endswith(".py"):
         public += "\n".join(cell.solved for cell in notebook.cells)
-    tests = "\n".join(test.cell.text for check in notebook.checks for test in check.tests)
+    tests = "\n".join(test.cell.text for test in notebook.tests)
     for names in (_names_file, _names_folder):
         if names(public, path) or names(tests, path):
             return names(public, path)

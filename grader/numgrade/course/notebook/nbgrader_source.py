@@ -36,7 +36,7 @@ def read_nbgrader(saved: Sequence[NotebookCell]) -> SourceNotebook:
 
 
 def _source_cell(saved: NotebookCell) -> SourceCell:
-    """A region that is secret is cut from any cell, also where nbgrader would object to the cell's type."""
+    """The cell with its role. Secret regions are cut from any cell, even one that nbgrader would refuse."""
     marks, lines = saved.nbgrader, list(_regions(saved))
     regions = {region for region, _ in lines}
     points = _points(saved)
@@ -112,7 +112,7 @@ def _title(visible: str) -> str:
 
 
 def _written(cell: SourceCell, above: Sequence[SourceCell]) -> Written:
-    """An answer's question is the nearest narrative above it, and any words in the cell. A task is its own."""
+    """The written part. Its question is the cell's released text, for an answer after the narrative above it."""
     since_last_part = takewhile(
         lambda other: not other.part, reversed(above if cell.role is Role.ANSWER else [])
     )

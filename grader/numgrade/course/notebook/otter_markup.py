@@ -38,7 +38,7 @@ def settings_in(text: str, cell: NotebookCell) -> dict[str, Any]:
 
 
 def solved_text(cell: NotebookCell) -> str:
-    """Without the lines that set a seed: no student has those, and the assignment's seed takes their place."""
+    """The cell with its solution, and without ignored lines or # SEED lines, which no student has."""
     lines = _without_blocks(cell.text.split("\n"), "IGNORE", cell)
     return "\n".join(line for line in lines if not line.rstrip().endswith(("# IGNORE", "# SEED")))
 

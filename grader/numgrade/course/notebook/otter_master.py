@@ -82,7 +82,7 @@ def read_otter(saved: Sequence[NotebookCell], files: Path) -> SourceNotebook:
 
 
 def name_of(question: object) -> str:
-    """In the characters that nbgrader allows in the id of a cell."""
+    """A question's name, in the characters that nbgrader allows in the id of a cell."""
     return re.sub(r"[^\w-]", "_", str(question), flags=re.ASCII)
 
 
@@ -122,7 +122,7 @@ def _seeding(settings: dict[str, Any]) -> str:
 
 
 def _given(cell: NotebookCell) -> SourceCell:
-    """otter would release a solution or a hidden test that lies outside its block."""
+    """A cell outside any SOLUTION or TESTS block. Unlike otter, we release no solution or hidden test in it."""
     if cell.kind == "code" and re.match(r"(?i)#+\s*hidden(?:\s+test)?\W*\n|.*BEGIN TEST CONFIG", cell.text):
         raise CellMistake(cell.number, "this test belongs to no question. Move it among a question's tests.")
     released, solved = released_text(cell), solved_text(cell)

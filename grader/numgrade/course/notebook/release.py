@@ -12,7 +12,7 @@ _COMMENT = re.compile(r"(?m)^[ \t]*# (?P<text>.*\S)")
 
 
 def released_cells(notebook: SourceNotebook, catalog: Catalog) -> list[dict[str, Any]]:
-    """As a notebook file has them. Each keeps the ids by which it is known again when it is handed in."""
+    """The released cells as JSON objects, with the ids that identify them when they are handed in."""
     cells = []
     for cell, id in zip(notebook.cells, cell_ids(notebook)):
         released: dict[str, Any] = {
@@ -30,7 +30,7 @@ def released_cells(notebook: SourceNotebook, catalog: Catalog) -> list[dict[str,
 
 
 def cell_ids(notebook: SourceNotebook) -> list[str]:
-    """The source's own where it has them. Plain numbers are no use, since some tools number cells anew."""
+    """An id for each cell: the source's own, unless it is a plain number, which some tools assign anew."""
     ids: list[str] = []
     for cell in notebook.cells:
         id = cell.saved.id if re.fullmatch(r"(?!(?:cell-)?\d{1,4}$)[\w-]{1,64}", cell.saved.id) else ""
@@ -64,7 +64,7 @@ def _message(found: re.Match[str]) -> str:
 
 
 def _shows(cell: SourceCell, attachment: str) -> bool:
-    """A picture may belong to a solution that was cut from the cell."""
+    """Whether the released text refers to the attachment. Otherwise it may belong to the solution."""
     return attachment in cell.released or attachment.replace(" ", "%20") in cell.released
 
 

@@ -64,6 +64,15 @@ class SourceNotebook:
         return [check for cell in self.cells for check in cell.checks]
 
     @property
+    def tests(self) -> list[NotebookTest]:
+        return [test for check in self.checks for test in check.tests]
+
+    @property
+    def points(self) -> float:
+        """Of its tests."""
+        return sum(check.points for check in self.checks)
+
+    @property
     def answers(self) -> list[str]:
         return [cell.name for cell in self.cells if cell.role is Role.ANSWER]
 
