@@ -22,7 +22,7 @@ def snippets_of(function: Function) -> tuple[Snippet, ...]:
     return tuple(Snippet(file, s.line, s.text) for file, s in defining if s.node)
 
 
-def first_nonfinite(function: Function, case: Case, expected: Any) -> Place | None:
+def first_nonfinite(function: Function, case: Case, expected: Any = None) -> Place | None:
     """The first line whose arithmetic makes a NaN or an infinity that reaches the result.
 
     Those that came with the arguments or were written on purpose do not count, nor do those that
