@@ -145,19 +145,20 @@ def test_a_crash_does_not_fail_the_work_for_a_method_that_it_does_not_use(self_c
 
 
 @pytest.mark.parametrize(
-    ("solution", "line"),
+    ("solution", "kind", "line"),
     [
-        ("chosen_on_test_points", "best_lam = min("),
-        ("curve_from_test_points", ("loo_errors =", "best_lam =")),
-        ("scales_t_on_all_rows", "mean, scale ="),
+        ("chosen_on_test_points", "Selection", "best_lam = min("),
+        ("curve_from_test_points", "Selection", "best_lam ="),
+        ("refits_on_test_points", "Overlap", "test_mse ="),
+        ("scales_t_on_all_rows", "Preprocessing", "mean, scale ="),
     ],
 )
 def test_a_leak_in_the_case_study_costs_the_test_error_and_has_its_line(
-    plan_of, source_of, shared_sandbox, solution, line
+    plan_of, source_of, shared_sandbox, solution, kind, line
 ):
     work = Work.from_source("a.py", source_of("case_study", solution))
     grade = grade_work(plan_of("case_study"), work, shared_sandbox)
     (check,) = [check for check in grade.checks if check.name == "test_test_mse"]
     (finding,) = [grade.findings[i] for i in check.findings]
-    assert finding.code == "leak"
+    assert finding.code == "leak" and str(finding.message).startswith(kind)
     assert finding.place.text.startswith(line)
