@@ -11,8 +11,8 @@ from numgrade.grading import worker
 from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.unit import open_program, our_failure
 from numgrade.instrument.studies.held_out import Declared, HeldOut
-from numgrade.intake.entries import Unreadable
 from numgrade.intake.studies import Study
+from numgrade.model.errors import Unreadable
 from numgrade.model.findings import Finding, Note, Place
 from numgrade.model.limits import Limits
 from numgrade.model.messages import Message, printable, say

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from numgrade.intake.contents import File, list_files
 from numgrade.intake.documents import Document, read_documents
-from numgrade.intake.entries import Entry, Unreadable, list_folder
+from numgrade.intake.entries import Entry, list_folder
 from numgrade.intake.modules import Modules
 from numgrade.intake.names import CODE, Kind, kind_of
 from numgrade.intake.uploads import Part, Upload
-from numgrade.model.errors import UsageError
+from numgrade.model.errors import Unreadable, UsageError
 from numgrade.model.limits import Limits
 from numgrade.model.messages import say
 from numgrade.model.people import Person
