@@ -16,6 +16,7 @@ from classes import CORE, EXERCISES, source_of, write, write_class
 from imported_notebook import imported_notebook
 from marking import marking
 from measuring import Cost, beside_imports, grade, measure, row
+from studies import leaks_in_notebooks
 from term import measure_term
 
 STUDENTS, NBGRADER_STUDENTS, TERM_STUDENTS = 150, 100, 1000
@@ -141,6 +142,7 @@ SECTIONS = [
     small_jobs,
     a_term,
     marking,
+    leaks_in_notebooks,
     other_work.other_classes,
     other_work.plain_probes,
 ]

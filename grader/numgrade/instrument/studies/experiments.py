@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from numgrade.instrument.studies.loads import LoadedColumn
+from numgrade.instrument.studies.loads import SHIFTS, LoadedColumn
 from numgrade.instrument.studies.meetings import RunLog, Spot
 from numgrade.instrument.studies.rigging import BAD, PERFECT, TERRIBLE, WORSE, rig
 from numgrade.instrument.studies.running import Alteration
@@ -75,7 +75,7 @@ class Experiments:
             rigged = rig([score], lambda _, number: share if not numbers or number in numbers else None)
             return self._rerunner.run(Alteration(rig=rigged))
 
-        perfect, worse = run(PERFECT), run(WORSE)
+        perfect, worse = run(PERFECT), run(TERRIBLE if numbers else BAD)
         spots = [spot for spot in perfect.meetings if spot.kind != "weak" and _is_a_column(perfect, spot)]
         if any(perfect.has_changed(worse, spot) for spot in [score.spot, *spots]):
             return None
@@ -143,8 +143,10 @@ class Experiments:
 
     def _is_trained_on(self, part: ScoredPart) -> bool:
         training = self.training_rows(part)
-        last = part.rows[part.number_of_entry == part.numbers[-1]]
-        return training is not None and bool(np.isin(last, training).any())
+        its = [number for number in part.numbers if part.score.meetings[number].model == part.meeting.model]
+        return training is not None and bool(
+            np.isin(part.rows[np.isin(part.number_of_entry, its)], training).any()
+        )
 
     def _one_fold(self, part: ScoredPart) -> ScoredPart | None:
         """The last fold among pooled predictions, if it can be told."""
@@ -269,10 +271,13 @@ class Experiments:
         watched: np.ndarray | None = None,
         must_run: bool = False,
     ) -> Trial | None:
-        """A trial that moved something. Features are changed up, down, and in half of the columns."""
+        """A trial that moved something."""
+        shifts = SHIFTS[: 1 if what == "targets" else -1]
+        if what == "features" and part.meeting.confidence is None and len(part.score.truths) <= MOST_CLASSES:
+            shifts = SHIFTS  # Bare classes are hard to move.
         trials = []
-        for direction in (1, -1, 0) if what == "features" else (1,):
-            trials.append(trial := self._trials.of_rows(part, what, changed, watched, direction))
+        for shift in shifts:
+            trials.append(trial := self._trials.of_rows(part, what, changed, watched, shift))
             if trial and trial.moved.any():
                 return trial
             self.reached_a_fit |= bool(

@@ -17,7 +17,7 @@ from numgrade.instrument.studies.runs import Rerunner
 from numgrade.instrument.studies.trials import Trial
 from numgrade.runtime.watch import Sighting
 
-_SCORING = re.compile(r"predict.*|.*score|.*_error|cross_val.*")
+_SCORING = re.compile(r"predict.*|(.*_)?score|.*_error|cross_val.*")
 
 
 def culprit_of(leak: Leakage, experiments: Experiments, rerunner: Rerunner) -> Sighting | None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,11 +27,20 @@ _TEXT_FILE = re.compile(r".*\.(csv|data|txt)", re.IGNORECASE)
 Write = Callable[[np.ndarray], object]  # Puts new values into a column.
 
 
+class Shift(NamedTuple):
+    direction: int  # One way moves a column's largest value, and only the other its least.
+    spared: int = 0  # One in so many columns stays, so that they rank and weigh otherwise.
+
+
+SHIFTS = Shift(1), Shift(-1), Shift(1, 2), Shift(1, 10)
+
+
 @dataclass(eq=False)
 class LoadedColumn:
     name: str
     values: np.ndarray
     first_row: int = 0  # The rows of all tables are counted together.
+    position: int = 0  # Among the table's columns.
     is_index: bool = False
     is_encoded: bool = False  # Whether the program takes its values for categories.
 
@@ -79,14 +88,15 @@ class LoadedColumn:
         changed[free] = others[free]
         return changed
 
-    def shifted(self, direction: int, far: bool) -> np.ndarray:
+    def shifted(self, shift: Shift, far: bool) -> np.ndarray:
         """Values that move any statistic: `far` beyond its range, or else at its ends."""
         firsts, counts = self.levels
         rng = np.random.default_rng(
             zlib.crc32(self.codes.tobytes())
         )  # The same for each copy of this column.
-        if not direction:  # Half of the columns, which changes how they rank.
-            return self.shifted(1, far) if rng.random() < 0.5 else self.values
+        direction = shift.direction
+        if shift.spared and self.position % shift.spared == 1:
+            return self.values
         if not self.is_number:  # Enough rows of the second category make it the commonest.
             return self.values[np.full(len(self.values), firsts[np.argsort(-counts)[:2][::direction][-1]])]
         if not (far and self.is_continuous):
@@ -187,8 +197,8 @@ class Tables:
         else:
             first_row = self.total_rows
             self.lengths[first_row] = len(columns[0].values)
-        for column in columns:
-            column.first_row = first_row
+        for position, column in enumerate(columns):
+            column.first_row, column.position = first_row, position
         return columns
 
     def rows_beside(self, rows: np.ndarray) -> np.ndarray:

@@ -16,8 +16,14 @@ from numgrade.instrument.studies.running import Running
 from numgrade.runtime.codec import is_pandas
 
 # Where truth and prediction may meet. The weak operators serve so much else that they are a last resort.
-_STRONG: dict[type, Callable] = {ast.Sub: operator.sub, ast.Eq: operator.eq, ast.NotEq: operator.ne}
-_WEAK: dict[type, Callable] = {ast.Mult: operator.mul, ast.Div: operator.truediv, ast.BitAnd: operator.and_}
+_STRONG: dict[type | None, Callable] = {ast.Sub: operator.sub, ast.Eq: operator.eq, ast.NotEq: operator.ne}
+_WEAK: dict[type | None, Callable] = {
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.BitAnd: operator.and_,
+}
+_NAMES = {ast.Sub: ("sub", "subtract"), ast.Eq: ("eq", "equal"), ast.NotEq: ("ne", "not_equal")}
+_BY_NAME: dict[str, type] = {name: kind for kind, names in _NAMES.items() for name in names}
 _FINDING_ROWS = frozenset({"where", "nonzero", "flatnonzero", "argwhere"})
 _TAKING_ROWS = frozenset({"query", "sample", "sort_values", "dropna"})
 _MOST_COLUMNS = 30  # A smaller number that is found may be a column's.
@@ -43,7 +49,7 @@ class OwnCode(Observer):
                 self._assign_role(expression)
 
     def _assign_role(self, expression: Expression) -> None:
-        operation = _operation_of(expression)
+        operation, operands = _operation_of(expression)
         if READER.fullmatch(expression.routine):
             self._roles[expression] = self._load
             self._operands |= dict.fromkeys(
@@ -56,7 +62,7 @@ class OwnCode(Observer):
             self._operands[expression.operands[0].operands[0]] = None
         elif operation in _STRONG or (operation in _WEAK and self._weak):
             self._roles[expression] = self._operate
-            self._operands |= dict.fromkeys(expression.operands)
+            self._operands |= dict.fromkeys(operands)
         elif index := _row_index_of(expression):
             self._roles.setdefault(index, self._hold_mask)
         elif _is_index_of_target(expression):
@@ -131,9 +137,9 @@ class OwnCode(Observer):
         return value
 
     def _operate(self, expression: Expression, value: Any) -> Any:
-        left, right = (self._operands[operand] for operand in expression.operands)
+        operation, operands = _operation_of(expression)
+        left, right = (self._operands[operand] for operand in operands)
         shorter, longer = sorted([_length(left), _length(right)])
-        operation = _operation_of(expression)
         is_weak = operation in _WEAK or shorter != longer
         is_one_for_all = not shorter and operation is ast.Sub  # As in predicting the mean.
         if shorter < 0 or (
@@ -146,10 +152,13 @@ class OwnCode(Observer):
         return value if rigged[0] is left and rigged[1] is right else (_STRONG | _WEAK)[operation](*rigged)
 
 
-def _operation_of(expression: Expression) -> type:
-    node = expression.node
-    operations = [node.op] if isinstance(node, ast.BinOp) else getattr(node, "ops", [])
-    return type(operations[0] if len(operations) == 1 and len(expression.operands) == 2 else None)
+def _operation_of(expression: Expression) -> tuple[type | None, list[Expression]]:
+    """For `a - b`, `a.sub(b)` or `np.subtract(a, b)`: the operator, and `a` and `b`."""
+    node, operands = expression.node, expression.operands
+    kinds = [type(node.op)] if isinstance(node, ast.BinOp) else list(map(type, getattr(node, "ops", [])))
+    if expression.routine in _BY_NAME and not getattr(node, "keywords", None):
+        kinds, operands = [_BY_NAME[expression.routine]], [*operands[0].operands, *operands[1:]][-2:]
+    return kinds[0] if len(kinds) == 1 and len(operands) == 2 else None, operands
 
 
 def _row_index_of(expression: Expression) -> Expression | None:
@@ -175,8 +184,8 @@ def _written_parts(expression: Expression) -> list[ast.Subscript]:
 
 def _length(value: Any) -> int:
     """0 for a single number or text, the length of a column of them, and -1 for anything else."""
-    if isinstance(value, int | float | str | np.generic):
-        return 0
     is_array = isinstance(value, np.ndarray) or is_pandas(value)
+    if isinstance(value, int | float | str | np.generic) or (is_array and not value.ndim):
+        return 0
     shape = [len(value)] if type(value) is list else list(value.shape) if is_array else []
     return shape[0] if shape and math.prod(shape) == shape[0] > 0 else -1

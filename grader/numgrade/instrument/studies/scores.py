@@ -132,8 +132,15 @@ def _likely_targets(tables: Tables, plain: RunLog, spots: list[Spot]) -> list[Lo
 
 
 def _follows_code(plain: RunLog, coded: RunLog, spot: Spot) -> bool:
-    """Whether an operand there has come to be either low or high."""
-    for before, after in zip(joined(plain.meetings[spot]), joined(coded.meetings.get(spot, []))):
+    """Whether an operand there has come to be either low or high.
+
+    A feature can do that to a prediction that is worked out by hand, but only the target changes both operands.
+    """
+    count = min(len(run.meetings.get(spot, [])) for run in (plain, coded))
+    sides = list(zip(*(joined(run.meetings.get(spot, [])[:count]) for run in (plain, coded))))
+    if spot.expression and not all(differ(*side) for side in sides):
+        return False
+    for before, after in sides:
         if before.shape == after.shape and differ(before, after):
             low, high = np.quantile(after, [0.15, 0.85])
             if np.mean(np.minimum(abs(after - low), abs(after - high)) < 0.1 * (high - low)) > 0.7:

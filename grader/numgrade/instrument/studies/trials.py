@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from numgrade.instrument.numbers import entries_moved
-from numgrade.instrument.studies.loads import LoadedColumn
+from numgrade.instrument.studies.loads import SHIFTS, LoadedColumn, Shift
 from numgrade.instrument.studies.meetings import RunLog
 from numgrade.instrument.studies.running import Alteration
 from numgrade.instrument.studies.runs import Rerunner
@@ -47,10 +47,10 @@ class Trials:
         what: What,
         changed: np.ndarray,
         watched: np.ndarray | None = None,
-        direction: int = 1,
+        shift: Shift = SHIFTS[0],
     ) -> Trial | None:
         """With the strongest change after which the same rows are scored, if there is one."""
-        runs = self._changed_runs(what, changed, direction)
+        runs = self._changed_runs(what, changed, shift)
         return next(filter(None, (self.judged(part, *each, what, changed, watched) for each in runs)), None)
 
     def judged(
@@ -73,17 +73,17 @@ class Trials:
         return Trial(part, alteration, run, what, changed, watched, moved & watched)
 
     def _changed_runs(
-        self, what: What, changed: np.ndarray, direction: int
+        self, what: What, changed: np.ndarray, shift: Shift
     ) -> Iterator[tuple[Alteration, RunLog]]:
         rows = np.isin(np.arange(self._rerunner.tables.total_rows), changed)
         for dose in _DOSES[what]:
-            if (key := (what, rows.tobytes(), direction, dose)) not in self._runs:
-                alteration = Alteration(partial(self._edit, what, rows, direction, *dose))
+            if (key := (what, rows.tobytes(), shift, dose)) not in self._runs:
+                alteration = Alteration(partial(self._edit, what, rows, shift, *dose))
                 self._runs[key] = alteration, self._rerunner.run(alteration)
             yield self._runs[key]
 
     def _edit(
-        self, what: What, rows: np.ndarray, direction: int, far: bool, categories: bool, column: LoadedColumn
+        self, what: What, rows: np.ndarray, shift: Shift, far: bool, categories: bool, column: LoadedColumn
     ) -> np.ndarray | None:
         if (column in self._target) != (what == "targets") or column in self._clock:
             return None
@@ -92,11 +92,7 @@ class Trials:
         is_fixed = (
             column.is_id or column.values.dtype.kind in "Mm" or not (categories or column.is_continuous)
         )
-        return (
-            None
-            if what == "features" and is_fixed
-            else column.with_rows(rows, column.shifted(direction, far))
-        )
+        return None if what == "features" and is_fixed else column.with_rows(rows, column.shifted(shift, far))
 
 
 def _are_the_same_rows(before: np.ndarray, after: np.ndarray, changed: np.ndarray) -> bool:

@@ -71,7 +71,7 @@ def _search(function: Function, leak: Leak) -> tuple[Sighting, Sighting | None] 
         )
 
     culprit = first_culprit(replay, "spread") or first_culprit(replay, "move")
-    if culprit and (culprit.is_returned or culprit.routine.endswith(("score", "_error"))):
+    if culprit and (culprit.is_returned or f"_{culprit.routine}".endswith(("_score", "_error"))):
         # Working out the test error is right. Choosing by it is not.
         if choice := first_culprit(replay, "choice"):
             return choice, culprit
