@@ -162,3 +162,12 @@ def test_a_leak_in_the_case_study_costs_the_test_error_and_has_its_line(
     (finding,) = [grade.findings[i] for i in check.findings]
     assert finding.code == "leak" and str(finding.message).startswith(kind)
     assert finding.place.text.startswith(line)
+
+
+def test_a_leak_too_small_to_spoil_the_value_is_found_and_a_rounded_value_is_not_one(grade_with):
+    centred = """
+    level = drift[:, 1].mean()
+    test_mse = held_out_mse(best_lam, t_train, y_train - level, t_test, y_test - level)
+    """
+    assert [finding.code for finding in grade_with("case_study", centred).findings] == ["leak"]
+    assert not grade_with("case_study", "test_mse = round(test_mse, 5)").findings

@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import numpy as np
 from public_checks import (
     LAMS,
@@ -15,6 +13,7 @@ from public_checks import (
 
 from numgrade import probes, strategies
 from numgrade.checks import following, passes, points, say
+from numgrade.model.findings import CheckFailed
 from numgrade.model.grades import CannotTell
 from numgrade.strategies import drawn
 
@@ -96,6 +95,17 @@ def assert_follows(submission, name, right, from_own_work, leaky=()):
         # Set aside, since these calls must neither fail this check nor show that the class works.
         passes(lambda maker: found.extend(filter(agrees, from_own_work(maker))), submission.PolyRidge)
     probes.assert_variable(submission, name, found[0] if found else right, leaky=leaky, **DIGITS)
+
+
+def assert_no_leak_shown(submission):
+    """The right value is known, so whatever else the experiment finds is left to the comparison with it."""
+    try:
+        probes.assert_held_out(submission, "test_mse", table="drift.csv", target="y")
+    except CannotTell:
+        pass
+    except CheckFailed as failed:
+        if failed.finding.code == "leak":
+            raise
 
 
 def own_best_lam(submission):
@@ -192,10 +202,9 @@ def test_test_mse(submission, reference):
         return [held_out_mse(maker, float(lam), TRAIN, TEST) for lam in lams if lam]
 
     got = as_numbers(submission.test_mse, ())
-    if got is not None and not np.isclose(got, reference.test_mse, **DIGITS):
-        # Where the experiment cannot tell, the value is still known to be wrong, unless it follows below.
-        with suppress(CannotTell):
-            probes.assert_held_out(submission, "test_mse", table="drift.csv", target="y")
+    # A leak may move the error by less than the digits that are compared.
+    if got is not None and not np.isclose(got, reference.test_mse, rtol=1e-8, atol=0):
+        assert_no_leak_shown(submission)
     assert_follows(submission, "test_mse", reference.test_mse, errors)
 
 
