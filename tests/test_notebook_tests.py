@@ -125,6 +125,13 @@ def test_a_probe_is_one_more_line(grade):
     assert (finding.code, finding.place.cell, finding.place.line) == ("normal-equations", 2, 2)
 
 
+def test_the_probes_may_be_imported_with_the_other_libraries(grade):
+    setup = "import numpy as np\nfrom numgrade import probes"
+    probe = check("probes.assert_inputs_unchanged(double, {'x': np.ones(2)})")
+    assert grade(setup, "def double(x):\n    return 2 * x", probe).score == 1
+    assert grade(setup, "def double(x):\n    x *= 2", probe).findings[0].code == "mutates-input"
+
+
 def test_a_function_named_experiment_is_the_students_own(grade):
     answer = "def experiment(n):\n    return 2 * n"
     assert grade(answer, check("assert experiment(2) == 4")).score == 1

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Default: the output folder's secret seed.")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")]
+DaskAddress = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")]
 Preview = Annotated[bool, typer.Option("--preview", help="Say whose score would change, and change none.")]
 
 
@@ -53,7 +53,7 @@ def grade(
     jobs: Jobs = None,
     lang: Lang = None,
     unconfined: Unconfined = False,
-    scheduler: Scheduler = None,
+    scheduler: DaskAddress = None,
     course: CourseDir = None,
     preview: Preview = False,
 ) -> None:
@@ -74,7 +74,7 @@ def regrade(
     jobs: Jobs = None,
     lang: Lang = None,
     unconfined: Unconfined = False,
-    scheduler: Scheduler = None,
+    scheduler: DaskAddress = None,
     course: CourseDir = None,
     preview: Preview = False,
 ) -> None:

@@ -27,6 +27,8 @@ from numgrade.source.statements import bound_by, is_placeholder
 # What a handout holds or imports, beside the standard library.
 _MODULES = "conftest experiment hypothesis matplotlib numgrade numpy pandas pytest scipy sklearn"
 
+_NEEDS_NUMGRADE = re.compile(r"\b(?:from|import) numgrade\b|\bprobes\.assert_")
+
 # What opening a folder, or running code in it, leaves behind.
 _LITTER = {"__pycache__", ".pytest_cache", ".hypothesis", ".ipynb_checkpoints", ".DS_Store", "Thumbs.db"}
 
@@ -57,9 +59,9 @@ class Exercise:
 
     @property
     def has_selfcheck(self) -> bool:
-        """Whether students get a self-check zip. A notebook needs one only if a visible test calls a probe."""
+        """Whether students get a self-check zip. A notebook needs one only if its visible code imports numgrade."""
         cells = self.notebook.cells if self.notebook else ()
-        return not cells or any(cell.checks and re.search(r"\bprobes\b", cell.released) for cell in cells)
+        return not cells or any(cell.is_code and _NEEDS_NUMGRADE.search(cell.released) for cell in cells)
 
     @property
     def written_points(self) -> float:

@@ -11,8 +11,8 @@ from numgrade.course.catalogs import require_sound_translations
 from numgrade.course.model import Exercise
 from numgrade.course.paths import BUNDLED
 from numgrade.grading import fingerprints
+from numgrade.grading.assigned_exercises import belonging
 from numgrade.grading.attempts import derive_attempts, with_unsought
-from numgrade.grading.belonging import belonging
 from numgrade.grading.hand_ins import take_in
 from numgrade.grading.job import Job, Progress
 from numgrade.grading.known_shapes import known_shapes

@@ -9,10 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from numgrade.grading.records import NOTHING
+from numgrade.marks.addressees import Addressee
 from numgrade.marks.book import Book, Student
 from numgrade.marks.deadlines import local_zone
 from numgrade.marks.decisions import Decision, decision
-from numgrade.marks.directory import Addressee
 from numgrade.marks.identity import folded, key
 from numgrade.marks.latest import about
 from numgrade.marks.mark import Mark

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from numgrade.grading.records import GradedExercise, Records, digest
 from numgrade.marks import questions
+from numgrade.marks.addressees import Addressee, Directory
 from numgrade.marks.decisions import Decision, Policy
-from numgrade.marks.directory import Addressee, Directory
 from numgrade.marks.identity import Identity, identities
 from numgrade.marks.mark import Evidence, Mark, maximum, total
 from numgrade.marks.questions import Question

@@ -22,7 +22,9 @@ def graded_cells(work: Work, names: Collection[str]) -> list[list[Located]]:
         [part for whole in split_cell(cell.code) for part in _separate_imports(whole)] for cell in work.cells
     ]
     statements = [statement for cell in cells for statement in cell]
-    ours = {"numgrade_self_check"}.union(*(s.binds for s in statements if _imports_numgrade(s)))
+    # A notebook with no stub may import the probes for its tests in any cell.
+    machinery = "numgrade" if names else "numgrade.selfcheck"
+    ours = {"numgrade_self_check"}.union(*(s.binds for s in statements if _imports(s, machinery)))
     if names and "experiment" not in names and _experiment_is_idle(statements):
         ours.add("experiment")
     solved: set[str] = set()
@@ -33,7 +35,7 @@ def graded_cells(work: Work, names: Collection[str]) -> list[list[Located]]:
                 if asked <= solved and _is_stub(statement.node):
                     continue
                 solved |= set() if statement.is_import or _is_stub(statement.node) else asked
-            if not _imports_numgrade(statement) and not _is_about(statement, ours):
+            if not _imports(statement, machinery) and not _is_about(statement, ours):
                 kept[index].append((cell_file(work, index), statement))
     return kept
 
@@ -86,9 +88,9 @@ def _experiment_is_idle(statements: list[Statement]) -> bool:
     return not touched or not any(s.is_definition and touched & s.reads for s in others)
 
 
-def _imports_numgrade(statement: Statement) -> bool:
+def _imports(statement: Statement, package: str) -> bool:
     node = statement.node
-    return isinstance(node, ast.ImportFrom) and (node.module or "").startswith("numgrade")
+    return isinstance(node, ast.ImportFrom) and (node.module or "").startswith(package)
 
 
 def _is_about(statement: Statement, names: set[str]) -> bool:
