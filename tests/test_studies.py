@@ -188,12 +188,16 @@ def test_the_command_on_a_download(run_numgrade, files, tmp_path):
     iris += "A, B, a, b = train_test_split(X, pd.get_dummies(kind))\n"  # A model with several outputs.
     studies = {
         "ada/project.ipynb": notebook(
-            "%matplotlib inline\nimport plotnine as p9", HEAD, "p9.ggplot(table)\n" + trial
+            "%matplotlib inline\nimport plotnine as p9\nreturn", HEAD, "p9.ggplot(table)\n" + trial
         ),
         "bo/redone.py": HEAD + trial + HEAD.replace("farm.csv", "/content/farm.csv") + SPLIT + SCORE,
         "cy/iris.py": HEAD
         + iris
         + "model = DecisionTreeClassifier().fit(A, a)\nmodel.score(A, a), model.score(B, b)",
+        "cz/best.py": HEAD
+        + SPLIT
+        + SCORE
+        + "GridSearchCV(Ridge(), {'alpha': [1, 9]}, cv=2).fit(X, y).best_score_",
         "di/<b>cut.ipynb": '{"cells": [',
     }
     with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
@@ -201,9 +205,15 @@ def test_the_command_on_a_download(run_numgrade, files, tmp_path):
             archive.writestr(name, text)
     options = "--data", files, "--json", "found.json", "--html", "found.html", "--jobs", 1
     run = run_numgrade("leaks", "class.zip", *options, cwd=tmp_path)
-    assert run.returncode == 1 and "With a leak: 1. No leak found: 2. Cannot tell: 1." in run.stdout
+    assert run.returncode == 1 and "With a leak: 2. No leak found: 2. Cannot tell: 1." in run.stdout
     results = json.loads((tmp_path / "found.json").read_text(encoding="utf-8"))["results"]
-    assert [result["status"] for result in results] == ["leak", "none-found", "none-found", "unjudged"]
+    assert [result["status"] for result in results] == [
+        "leak",
+        "none-found",
+        "none-found",
+        "leak",
+        "unjudged",
+    ]
     assert [(f["code"], f["cell"], f["line"]) for f in results[0]["findings"]] == [("leak", 3, 2)]
     page = (tmp_path / "found.html").read_text(encoding="utf-8")
     assert "<svg" in page and "&lt;b&gt;cut" in page and "<b>cut" not in page

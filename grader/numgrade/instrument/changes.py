@@ -22,7 +22,7 @@ class Change:
         if self.shape is not None and self.after.size <= size and self._is_copied_from(operands):
             return False
         if in_rows := [operand.rows for operand in operands if len(operand.rows)]:
-            alike = [rows for rows in in_rows if len(rows) == len(self.rows)]
+            alike = [rows for rows in in_rows if len(rows) == len(self.rows) == max(map(len, in_rows))]
             return not alike or bool((self.rows & ~np.any(alike, axis=0)).any())
         if operands:  # They are the changed rows alone, as in a loop over the rows.
             return self.after.size > size

@@ -5,7 +5,7 @@ or on later rows. docs/probes.md has the method.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from numgrade.instrument.studies.loads import SHIFTS, LoadedColumn
 from numgrade.instrument.studies.meetings import RunLog, Spot
-from numgrade.instrument.studies.rigging import BAD, PERFECT, TERRIBLE, WORSE, rig
+from numgrade.instrument.studies.rigging import BAD, PERFECT, TERRIBLE, rig
 from numgrade.instrument.studies.running import Alteration
 from numgrade.instrument.studies.runs import Rerunner, Undecided
 from numgrade.instrument.studies.scores import MOST_CLASSES, ScoredPart, Scoring
@@ -50,53 +50,19 @@ class Experiments:
         target: list[LoadedColumn],
         timeline: Timeline,
     ) -> None:
-        self._rerunner, self.plain, self._scores = rerunner, plain, scores
+        self.rerunner, self.plain, self._scores = rerunner, plain, scores
         self._times, self._is_series = timeline.times, timeline.is_declared
         self._trials = Trials(rerunner, plain, target, timeline.clock)
         self.reached_a_fit = False  # Whether held-out rows did, and moved no prediction.
 
     def is_large(self, part: ScoredPart) -> bool:
         """Whether it has about half of the rows that are fitted or scored, or more. That is no test part."""
-        in_use = self._rerunner.tables.rows_beside(part.rows)
+        in_use = self.rerunner.tables.rows_beside(part.rows)
         if any(spot.kind in ("fit", "search") for spot in self._scores):
             in_use = np.intersect1d(
                 in_use, np.concatenate([score.all_rows for score in self._scores.values()])
             )
         return len(np.unique(part.rows)) >= 0.48 * len(in_use)
-
-    def feeds_report(self, score: Scoring, numbers: Collection[int] = ()) -> np.ndarray | None:
-        """If the report is worked out from these meetings, by default all, what it is with perfect predictions.
-
-        A score that only chooses has no part in it: with all candidates alike, the choice is the same both times.
-        One that a model learns from moves later predictions.
-        """
-
-        def run(share: float) -> RunLog:
-            rigged = rig([score], lambda _, number: share if not numbers or number in numbers else None)
-            return self._rerunner.run(Alteration(rig=rigged))
-
-        perfect, worse = run(PERFECT), run(TERRIBLE if numbers else BAD)
-        spots = [spot for spot in perfect.meetings if spot.kind != "weak" and _is_a_column(perfect, spot)]
-        if any(perfect.has_changed(worse, spot) for spot in [score.spot, *spots]):
-            return None
-        if not self._rerunner.report:
-            return np.zeros(0)
-        return None if worse.report is None or perfect.has_report_of(worse) else perfect.report
-
-    def is_best_of_several(self, score: Scoring) -> bool:
-        """Whether the report follows whichever candidate is made perfect, however bad the others are."""
-        if score.spot.kind == "search":
-            return True
-        # The candidates are scored on the same rows, unless it is the split itself that is chosen.
-        places = {number: place for number, (place, _) in score.rank.items()}
-        places = places if any(places.values()) else {number: number for number in places}
-
-        def run(winner: int, others: float) -> RunLog:
-            rigged = rig([score], lambda _, number: PERFECT if places.get(number) == winner else others)
-            return self._rerunner.run(Alteration(rig=rigged))
-
-        winners = 0, max(places.values())
-        return any(winners) and all(run(each, WORSE).has_report_of(run(each, TERRIBLE)) for each in winners)
 
     def leak_in(
         self, part: ScoredPart, reported: Sequence[Scoring], is_one_fold: bool = False
@@ -110,7 +76,7 @@ class Experiments:
         if screen and self.is_training_error(part):
             return Leakage("overlap", part.score, screen)
         # Its rows may rightly train each other's models, as the folds of a cross-validation do.
-        table = self._rerunner.tables.rows_beside(part.rows)
+        table = self.rerunner.tables.rows_beside(part.rows)
         others = (
             None if is_one_fold else self._trials.of_rows(part, "targets", np.setdiff1d(table, part.rows))
         )
@@ -182,7 +148,7 @@ class Experiments:
 
             alteration = Alteration(rig=rig(choosers, wrong, rows))
             return self._trials.judged(
-                part, alteration, self._rerunner.run(alteration), "scores", rows, watched
+                part, alteration, self.rerunner.run(alteration), "scores", rows, watched
             )
 
         for first, turn in ((trial(turn, TERRIBLE), turn) for turn in (0, 1) if choosers):
@@ -234,7 +200,7 @@ class Experiments:
         """Times of scored rows: the middle one, the first, and some at a gap, which later rows may have filled."""
         times = np.unique(self._times[part.rows])
         gaps = np.zeros(len(self._times), bool)
-        for column in self._rerunner.tables.columns:
+        for column in self.rerunner.tables.columns:
             gaps[column.rows] |= np.isnan(column.codes)
         at_gaps = [
             self._times[part.rows[each[part.rows]]][:_CUTS_AT_GAPS] for each in (gaps, np.roll(gaps, 1))
@@ -256,9 +222,9 @@ class Experiments:
             ):
                 return Leakage("selection", search, trial)
         # A model that is written by hand trains on rows if their features count as well as their targets.
-        watched = self._times[part.rows] <= self._cuts(part)[0]
+        others = ~np.isin(part.rows, trial.changed)
         if self.training_rows(part) is None and (
-            both := self._moves(part, "features", part.rows[~watched], watched)
+            both := self._moves(part, "features", trial.changed, others)
         ):
             return Leakage("overlap", part.score, both)
         return Leakage("preprocessing", part.score, trial)
@@ -290,10 +256,6 @@ class Experiments:
 
 def _candidates(score: Scoring) -> float:
     return math.inf if score.spot.kind == "search" else max(map(len, score.alike))
-
-
-def _is_a_column(run: RunLog, spot: Spot) -> bool:
-    return any(len(meeting.operands[0]) > 1 for meeting in run.meetings[spot])
 
 
 def _last_of_each(rows: np.ndarray) -> np.ndarray:

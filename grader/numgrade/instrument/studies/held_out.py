@@ -124,9 +124,8 @@ class HeldOut:
             order = np.argsort(tables.in_rows(clock, LoadedColumn.times), kind="stable")
             return Timeline(np.argsort(order).astype(float), clock, is_declared=False)
         clock = self.time.among(tables) or [
-            LoadedColumn(
-                self.time.name, typed(self.time.cells), column.first_row
-            )  # The program need not load it.
+            # The program need not load it.
+            LoadedColumn(self.time.name, typed(self.time.cells), column.first_row)
             for column in target
             if len(column.values) == len(self.time.cells)
         ]

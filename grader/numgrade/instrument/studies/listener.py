@@ -11,13 +11,14 @@ import numpy as np
 from numgrade.instrument.studies.meetings import Meeting, Model, as_rows
 from numgrade.instrument.studies.running import Running
 
+# In the names of such metrics.
 _OF_PROBABILITIES = (
     "auc",
     "curve",
     "log_loss",
     "average_precision",
     "brier",
-)  # In the names of such metrics.
+)
 
 
 class Listener:
@@ -85,7 +86,7 @@ class Listener:
         if running.alteration.rig and spot.kind == "search":
             self._call(running.alteration.rig, spot, fit[1], (model, args), False)
         running.restore_seed()
-        self._models[id(model)] = running.model = Model(kind, fit)
+        self._models[id(model)] = running.model = Model(_kind_of(model), fit)
         return model
 
     def predict(self, original: Callable, model: Any, *args: Any, **kwargs: Any) -> Any:
@@ -94,7 +95,7 @@ class Listener:
             return original(model, *args, **kwargs)
         predicted = running.output(original, lambda: self._call(original, model, *args, **kwargs))
         # A search predicts by a model of its own, whose fit was the search's.
-        running.model = self._models.get(id(model), Model(type(model).__name__, running.model.fit))
+        running.model = self._models.get(id(model), Model(_kind_of(model), running.model.fit))
         is_class = original.__name__ == "predict" and not running.alteration.frozen
         confidence = self._confidence(model, args[:1]) if is_class else None
         running.predictions[id(predicted)] = predicted, running.model, confidence
@@ -130,6 +131,10 @@ class Listener:
                 state = pickle.dumps({name: v for name, v in vars(model).items() if name not in parameters})
                 memory.values[key] = inputs, state
                 memory.room -= len(state)
+
+
+def _kind_of(model: Any) -> str:
+    return f"{type(model).__name__} {getattr(model, 'n_features_in_', 0)}"
 
 
 def _digest(model: Any, args: tuple, kwargs: dict[str, Any]) -> str:

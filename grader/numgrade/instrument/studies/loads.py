@@ -91,9 +91,8 @@ class LoadedColumn:
     def shifted(self, shift: Shift, far: bool) -> np.ndarray:
         """Values that move any statistic: `far` beyond its range, or else at its ends."""
         firsts, counts = self.levels
-        rng = np.random.default_rng(
-            zlib.crc32(self.codes.tobytes())
-        )  # The same for each copy of this column.
+        # The same for each copy of this column.
+        rng = np.random.default_rng(zlib.crc32(self.codes.tobytes()))
         direction = shift.direction
         if shift.spared and self.position % shift.spared == 1:
             return self.values

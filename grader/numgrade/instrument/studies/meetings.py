@@ -30,7 +30,7 @@ class Spot(NamedTuple):
 class Model:
     """One of scikit-learn's, which has been fitted or has predicted."""
 
-    kind: str = ""  # Its class.
+    kind: str = ""  # Its class, and how many features it takes.
     fit: tuple[Spot, int] | None = None  # The meeting at which it was fitted.
 
 
@@ -49,9 +49,8 @@ class Meeting:
 class RunLog:
     report: np.ndarray | None = None  # The numbers in the reported variable.
     meetings: dict[Spot, list[Meeting]] = field(default_factory=lambda: defaultdict(list))
-    statements: dict[Spot, int] = field(
-        default_factory=dict
-    )  # The position of the one that led to each spot.
+    # The position of the one that led to each spot.
+    statements: dict[Spot, int] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     refitted: set[tuple[Spot, int]] = field(default_factory=set)  # The fits whose inputs had changed.
     splits: list[tuple[Line, int, int]] = field(default_factory=list)  # With the sizes of both parts.

@@ -52,9 +52,8 @@ class OwnCode(Observer):
         operation, operands = _operation_of(expression)
         if READER.fullmatch(expression.routine):
             self._roles[expression] = self._load
-            self._operands |= dict.fromkeys(
-                expression.operands[:1]
-            )  # It says whether the reader is their own.
+            # It says whether the reader is their own.
+            self._operands |= dict.fromkeys(expression.operands[:1])
         elif expression.routine in _FINDING_ROWS and len(expression.operands) < 3:
             self._roles[expression] = self._hold_numbers
         elif expression.routine in _TAKING_ROWS and expression.operands[0].operands:

@@ -70,15 +70,10 @@ def _predictions(
 
 
 def _rig_scores(search: Any, _: tuple, wrong: float) -> None:
-    """A search has done its scoring already, so its figures are changed instead."""
+    """A search has done its scoring already, so its best score is changed instead, if it had a choice."""
     results = vars(search).get("cv_results_")
-    for holder, name in [
-        (vars(search), "best_score_"),
-        (vars(search), "mse_path_"),
-        (results, "mean_test_score"),
-    ]:
-        if isinstance(holder, dict) and name in holder:
-            holder[name] = holder[name] * (wrong + 0.5)
+    if hasattr(search, "best_score_") and not (isinstance(results, dict) and len(results["params"]) == 1):
+        search.best_score_ = search.best_score_ * (wrong + 0.5)
 
 
 def _rig_choice(search: Any, data: tuple, _: float) -> None:

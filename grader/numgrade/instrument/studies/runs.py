@@ -1,11 +1,13 @@
 """Running a study again and again, with all that is random or chosen by rows held as it was in the plain run."""
 
+import ast
 import copy
 import io
 import time
 import warnings
 from collections.abc import Iterable
 from contextlib import redirect_stdout
+from types import CodeType
 
 import numpy as np
 
@@ -20,6 +22,7 @@ from numgrade.instrument.studies.running import Alteration, PlainMemory, Running
 from numgrade.runtime.rerun import Script
 from numgrade.runtime.state import close_figures, own_modules_unloaded
 from numgrade.source.slicer import needed_for
+from numgrade.source.statements import Statement
 
 
 class Undecided(Exception):
@@ -34,11 +37,7 @@ class Rerunner:
         self.chosen = list(range(len(script.statements)))  # The positions of the statements that are run.
         self.weak = False  # Whether weak operators are meetings too.
         self.ignored: set[Expression] = set()  # Operators that never meet the target.
-        self._codes = [
-            observed_code(Snippet(file, statement.line, statement.text), copy.deepcopy(statement.node))
-            for file, statement in script.statements
-            if statement.node
-        ]
+        self._codes = [_compiled(*located) for located in script.statements]
         self._expressions = [
             e for code in self._codes for part in nested_codes(code) for e in expressions_in(part)
         ]
@@ -79,3 +78,11 @@ class Rerunner:
             close_figures()
         running.log.report = numbers_in(self._script.namespace.get(self.report or ""))
         return running.log
+
+
+def _compiled(file: str, statement: Statement) -> CodeType:
+    snippet = Snippet(file, statement.line, statement.text)
+    try:
+        return observed_code(snippet, copy.deepcopy(statement.node) or ast.Pass())
+    except SyntaxError:  # Such as `return` outside a function.
+        return compile("", file, "exec")
