@@ -106,10 +106,7 @@ class HeldOut:
             )
             kinds = ("weak",) if rerunner.weak else ("metric", "operator", "search")
             latest_first = [score for score in reversed(scores.values()) if score.spot.kind in kinds]
-            if self.report:
-                found = examine_report(experiments, latest_first)
-            else:
-                found = examine_all(experiments, latest_first, rerunner.reads("best_score_"))
+            found = (examine_report if self.report else examine_all)(experiments, latest_first)
             if isinstance(found, Leakage):
                 return replace(self._described(found, experiments, rerunner), target=target[0].name)
             if found:

@@ -89,13 +89,11 @@ def _is_reported(experiments: Experiments, leak: Leakage) -> bool:
     )
 
 
-def examine_all(
-    experiments: Experiments, scores: Sequence[Scoring], shows_best: bool
-) -> Leakage | list[Scoring]:
+def examine_all(experiments: Experiments, scores: Sequence[Scoring]) -> Leakage | list[Scoring]:
     """A leak in any final score, or else the scores that were examined.
 
     A training error and a validation score do not count, nor does a trial that a like model repeats rightly.
-    A search counts if the study `shows_best` score of it, and tests nothing afterwards.
+    A search counts if the study reads its `best_score_`, and tests nothing afterwards.
     """
     searches = [score for score in scores if score.spot.kind == "search"]
     scores = [
@@ -109,8 +107,11 @@ def examine_all(
     parts = [part for part in parts if not (part in large and experiments.is_training_error(part))]
     if set(parts) - large:  # Beside a test part, arithmetic on most rows serves to fit or to tune.
         parts = [part for part in parts if part not in large or part.score.spot.kind == "metric"]
-    if shows_best and searches and _is_the_last_word(experiments, searches, parts):
-        return Leakage("selection", searches[0])
+    read_at = experiments.rerunner.first_to_read("best_score_")
+    shown = [search for search in searches if experiments.plain.statements[search.spot] <= read_at]
+    is_nested = any(len(search.alike) > 1 for search in searches)
+    if shown and not is_nested and _is_the_last_word(experiments, shown[0], parts):
+        return Leakage("selection", shown[0])
     if not scores:
         return []
     cleared: dict[Scoring, set[str]] = {}  # With their models.
@@ -138,13 +139,12 @@ def examine_all(
     return list(cleared)
 
 
-def _is_the_last_word(experiments: Experiments, searches: list[Scoring], parts: list[ScoredPart]) -> bool:
-    """Whether no search is nested, and no test part comes after the latest one or lies outside its rows."""
+def _is_the_last_word(experiments: Experiments, search: Scoring, parts: list[ScoredPart]) -> bool:
+    """Whether no test part comes after the search, or lies outside its rows."""
     position = experiments.plain.statements
     tests = [part for part in parts if len(part.score.alike) == 1 and not experiments.is_large(part)]
-    return all(len(search.alike) == 1 for search in searches) and all(
-        position[test.score.spot] < position[searches[0].spot]
-        and np.isin(test.rows, searches[0].all_rows).any()
+    return all(
+        position[test.score.spot] < position[search.spot] and np.isin(test.rows, search.all_rows).any()
         for test in tests
     )
 

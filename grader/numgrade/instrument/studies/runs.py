@@ -48,8 +48,14 @@ class Rerunner:
         statements = [statement for _, statement in self._script.statements]
         return needed_for([self.report], statements) if self.report else needed_for([], statements, positions)
 
-    def reads(self, attribute: str) -> bool:
-        return any(getattr(expression.node, "attr", "") == attribute for expression in self._expressions)
+    def first_to_read(self, attribute: str) -> int:
+        """The position of the first statement that reads an attribute of this name, or -1."""
+        reading = (
+            position
+            for position, (_, statement) in enumerate(self._script.statements)
+            if any(getattr(node, "attr", "") == attribute for node in statement.nodes)
+        )
+        return next(reading, -1)
 
     def run(self, alteration: Alteration | None = None, observer: Observer | None = None) -> RunLog:
         """`observer` sees the values too. Raises Undecided once the study has had its time."""
