@@ -103,7 +103,11 @@ def what_moved(name: str, rows: np.ndarray, output: Message | str) -> Message:
 
 def input_picture(name: str, allowed: np.ndarray, moved: np.ndarray) -> dict[str, Any]:
     """One argument's part of a leak's picture: by output and row, what may matter and what did."""
-    return {"name": name, "allowed": allowed.astype(int).tolist(), "moved": moved.astype(int).tolist()}
+    return {
+        "name": name,
+        "allowed": allowed.astype(np.int8).tolist(),
+        "moved": moved.astype(np.int8).tolist(),
+    }
 
 
 def leak_found(function: Function, leak: Leak, caption: Message, data: dict[str, Any]) -> CheckFailed:
@@ -173,7 +177,9 @@ class _Influence:
         """Narrow a hit down to single rows, for the message and the picture."""
         __tracebackhide__ = True
         masks, output = self._masks, int(hit.argmax())
-        groups = self._groups(name, apart=[self._narrowed(name, rows, output), self._judged[output]])
+        # A series that is one step out of place fits another order everywhere but at its end.
+        own = self._judged[-1 if timeline else output]
+        groups = self._groups(name, apart=[self._narrowed(name, rows, output), own])
         moved = self._moved_by(name, groups)
         if not (moved & ~masks[name]).any():
             moved[np.ix_(hit, rows)] = True  # It takes several rows together, as with a median.
@@ -226,11 +232,11 @@ class _Influence:
             rows = first if self.moved(name, first)[output] else second
         return int(rows[0])
 
-    def _groups(self, name: str, apart: Sequence[int] = ()) -> list[np.ndarray]:
-        """The rows, in blocks that keep to the folds. The last block, and those with rows of `apart`, row by row."""
+    def _groups(self, name: str, apart: Sequence[int]) -> list[np.ndarray]:
+        """The rows, in blocks that keep to the folds. Blocks with rows of `apart` come row by row."""
         order = np.argsort(self._masks[name].argmin(axis=0), kind="stable")
         blocks = np.array_split(order, min(len(order), _BLOCKS))
-        singly = [np.isin(block, [*apart, order[-1]]).any() for block in blocks]
+        singly = [np.isin(block, apart).any() for block in blocks]
         return [group for block, one in zip(blocks, singly) for group in (block[:, None] if one else [block])]
 
     def _moved_by(self, name: str, groups: list[np.ndarray]) -> np.ndarray:
