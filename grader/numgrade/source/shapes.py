@@ -11,6 +11,7 @@ from numgrade.source.graded_code import graded_cells
 from numgrade.source.slicer import needed_for
 from numgrade.source.statements import Statement
 
+_OPERATIONS = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.AugAssign)
 _BUILT_IN = {name: name for name in vars(builtins)}
 
 
@@ -38,9 +39,9 @@ def _form(statement: Statement, meant: Mapping[str, str], numbers: dict[str, int
         elif isinstance(node, ast.Constant):
             if not isinstance(node.value, str | bytes):
                 yield f"={hash(node.value) if isinstance(node.value, int) else node.value}"
-        elif isinstance(node, ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.AugAssign):
+        elif isinstance(node, _OPERATIONS):
             yield type(node.op).__name__
         elif isinstance(node, ast.Compare):
             yield type(node.ops[0]).__name__
-        elif isinstance(node, ast.stmt | ast.expr) and not isinstance(node, ast.Expr):
+        elif isinstance(node, (ast.stmt, ast.expr)) and not isinstance(node, ast.Expr):
             yield type(node).__name__
