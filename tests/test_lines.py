@@ -223,6 +223,30 @@ def test_a_leak_from_the_future(function):
     assert_marks(finding, function)
 
 
+def forecast_splits(gap=0):
+    return [(np.arange(t - gap), np.array([t])) for t in range(3, 12)]
+
+
+def forgets_the_gap(y):
+    forecasts = np.zeros(len(y))
+    for train, test in forecast_splits():  # !
+        forecasts[test] = y[train].mean()  # +
+    return forecasts
+
+
+def ignores_its_training_part(y):
+    forecasts = np.zeros(len(y))
+    for _, test in forecast_splits(gap=2):
+        forecasts[test] = y[: test[0]].mean()  # !
+    return forecasts
+
+
+@pytest.mark.parametrize("function", [forgets_the_gap, ignores_its_training_part])
+def test_the_loop_answers_only_for_the_training_parts_that_it_hands_out(function):
+    may_depend = {"y": np.tri(12, k=-3, dtype=bool)}
+    assert_marks(finding_of(probes.assert_no_leak, function, {"y": Y}, may_depend, timeline=True), function)
+
+
 def errors_on_test_rows(y):
     return [np.mean((y[8:] - level) ** 2) for level in (-9, 0, 9)]
 

@@ -124,10 +124,21 @@ class Blame:
             and line[1] <= (each.loop.end_lineno or 0)
         ]
         part = max(parts, key=self._selections.__getitem__, default=None)
-        if not part or not self._selections[part][1] or self._selections[part][0] <= self._total / 2:
+        if not part or not self._selections[part][1]:
             return None
         index = assignment_of(part.operands[-1], expressions)
-        return index.line if index and index.loop is part.loop else part.line
+        set_at = index.line if index and index.loop is part.loop else None
+        if self._indices[part.operands[-1]] and (header := _header_that_names(part)):
+            return set_at or header
+        return (set_at or part.line) if self._selections[part][0] > self._total / 2 else None
+
+
+def _header_that_names(part: Expression) -> Line | None:
+    """The line `for train, test in ...`, if the first of that pair selects the part, however short."""
+    match part.loop, part.operands[-1].node:
+        case ast.For(target=ast.Tuple(elts=[ast.Name(id=first), _]), lineno=number), ast.Name(id=index):
+            return (part.line[0], number) if index == first else None
+    return None
 
 
 def assignment_of(variable: Expression, expressions: list[Expression]) -> Expression | None:
