@@ -9,7 +9,6 @@ from pathlib import Path
 
 from numgrade.course.handout import write_handout
 from numgrade.course.model import Course, Exercise
-from numgrade.course.notebook.structure import Role
 from numgrade.course.paths import BUNDLED
 from numgrade.course.solutions import Solution, known_solutions
 from numgrade.course.stubs import notebook_text, render_module
@@ -110,8 +109,7 @@ def _solved(exercise: Exercise, answers: dict[str, str]) -> str:
     assert exercise.notebook
     cells: list[dict[str, object]] = []
     for cell in exercise.notebook.cells:
-        text = answers.get(cell.name, cell.solved) if cell.role is Role.ANSWER else cell.released
-        cells.append({"cell_type": cell.saved.kind, "metadata": {}, "source": text})
+        cells.append({"cell_type": cell.saved.kind, "metadata": {}, "source": cell.text_with(answers)})
         cells[-1] |= {"execution_count": None, "outputs": []} if cell.is_code else {}
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1)
 

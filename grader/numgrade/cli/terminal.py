@@ -66,11 +66,10 @@ def print_adjusted(summary: "Summary") -> None:
 
 
 def print_assignment(book: "Book") -> None:
-    from numgrade.marks.deadlines import local_zone
 
     policy = book.policy
     print(f"Exercises: {', '.join(name + ' (unsure)' * (name in book.uncertain) for name in book.exercises)}")
-    print(f"Due: {policy.due or 'not set'}, in the time zone {policy.zone or local_zone()}")
+    print(f"Due: {policy.due or 'not set'}, in the time zone {policy.zone_name}")
     print(f"Late work loses: {policy.late_penalty:g}% of the points, and {policy.daily_penalty:g}% a day")
     if policy.due and {"canvas", "moodle"} & {hand_in.person.system for hand_in in book.records.hand_ins}:
         print(

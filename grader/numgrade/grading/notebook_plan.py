@@ -57,7 +57,7 @@ def work_of(exercise: Exercise, answers: Mapping[str, str]) -> Work:
         if cell.role is Role.TEST:
             positions |= {check.name: len(cells) for check in cell.checks}
         elif cell.is_code and not cell.saved.is_skipped:
-            text = answers.get(cell.name, cell.solved) if cell.role is Role.ANSWER else cell.released
+            text = cell.text_with(answers)
             cells.append(Cell(text, cell_to_python(text), cell.saved.number))
     modules = written_modules(cell.text for cell in cells)
     return Work(exercise.reference.name, tuple(cells), modules, positions=positions)

@@ -11,6 +11,7 @@ from numgrade.grading import worker
 from numgrade.grading.scheduler import Scheduler
 from numgrade.grading.unit import open_program, our_failure
 from numgrade.instrument.studies.held_out import Declared, HeldOut
+from numgrade.intake.documents import could_not_read
 from numgrade.intake.studies import Study
 from numgrade.model.errors import Unreadable
 from numgrade.model.findings import Finding, Note, Place
@@ -46,7 +47,7 @@ def examine_studies(studies: Sequence[Study], watch: HeldOut, scheduler: Schedul
             work = study.work(limits_for(watch.seconds))
             running.append(scheduler.submit(_examine, scheduler.settings, study.name, work, watch))
         except Unreadable as error:
-            reason = say("%(file)s could not be read: %(cause)s.", file=study.file.name, cause=error.cause)
+            reason = could_not_read(study.file.name, error.cause)
             running.append(Future())
             running[-1].set_result(StudyResult(study.name, "unjudged", reason=reason))
         while running and (running[0].done() or len(running) > 4 * scheduler.jobs):

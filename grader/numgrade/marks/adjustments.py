@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from numgrade.grading.records import NOTHING
 from numgrade.marks.addressees import Addressee
 from numgrade.marks.book import Book, Student
-from numgrade.marks.deadlines import local_zone
 from numgrade.marks.decisions import Decision, decision
 from numgrade.marks.identity import folded, key
 from numgrade.marks.latest import about
@@ -80,7 +79,7 @@ def decide_settings(settings: Mapping[str, Any], book: Book) -> list[Decision]:
             raise UsageError(f"{name} has not been graded here. Grade it first, with -e.")
     given = {name: value for name, value in settings.items() if value is not None}
     if "due" in given:  # So that the deadline stays the same instant on any machine.
-        given.setdefault("zone", book.policy.zone or local_zone())
+        given.setdefault("zone", book.policy.zone_name)
     checked = decision(**given)
     new = {name: value for name in given if (value := getattr(checked, name)) != getattr(book.policy, name)}
     return [decision(**new)] if new else []

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from numgrade.grading.records import digest
-from numgrade.marks.deadlines import iso_deadline, zone_named
+from numgrade.marks.deadlines import iso_deadline, local_zone, zone_named
 from numgrade.marks.rubric import RubricItem
 from numgrade.model.errors import UsageError
 from numgrade.model.messages import printable
@@ -135,6 +135,10 @@ class Policy:
         settings = {key: getattr(d, key) for d in general for key in d.fields if key in SETTINGS}
         rubric = {d.item: rubric_item(d) for d in general if d.item}
         return cls(**settings, accepted=frozenset(d.accept for d in general if d.accept), rubric=rubric)
+
+    @property
+    def zone_name(self) -> str:
+        return self.zone or local_zone()
 
     @property
     def has_penalty(self) -> bool:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from numgrade.grading.records import Attempt
 from numgrade.marks import questions
-from numgrade.marks.deadlines import days_late, deadline_in, instant, local_zone, zone_named
+from numgrade.marks.deadlines import days_late, deadline_in, instant, zone_named
 from numgrade.marks.decisions import Decision, Policy
 from numgrade.marks.questions import Question
 
@@ -26,7 +26,7 @@ def lateness(
 
     if stamp.time and not policy.due:
         return questions.NO_DUE_DATE if policy.has_penalty else 0
-    if stamp.time and (time := instant(stamp.time, zone := zone_named(policy.zone or local_zone()))):
+    if stamp.time and (time := instant(stamp.time, zone := zone_named(policy.zone_name))):
         # An extension never shortens anyone's time.
         return min(days_late(time, deadline_in(deadline, zone)) for deadline in (policy.due, *extensions))
 

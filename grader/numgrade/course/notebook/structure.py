@@ -1,6 +1,7 @@
 """An instructor's notebook, as an exercise sees it, whichever tool it was written for."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -46,6 +47,10 @@ class SourceCell:
     @property
     def is_code(self) -> bool:
         return self.saved.is_code
+
+    def text_with(self, answers: Mapping[str, str]) -> str:
+        """As it is handed in with these answers, by the names of their cells, and else with its solution."""
+        return answers.get(self.name, self.solved) if self.role is Role.ANSWER else self.released
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The experiments that show a leak in the predictions for one part of a table.
 
 The rule: a scored row's prediction does not depend on its own target, on the rows that are scored with it,
-or on later rows. docs/probes.md has the method.
+or on later rows. docs/inside-the-probes.md has the method.
 """
 
 import math
