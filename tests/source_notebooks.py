@@ -125,3 +125,13 @@ OLD_MASTER = [
     text("Is it fair?\n\n```\nBEGIN QUESTION\nname: q3\nmanual: true\npoints: 2\n```"),
     text(f"**SOLUTION:** {MODEL}"),
 ]
+
+
+# The files of a course with one notebook for each tool.
+TWO_NOTEBOOKS = {
+    "reference/.gitkeep": "",
+    "exercises/hw/hw.ipynb": saved(HOMEWORK),
+    "exercises/hw/files/prices.txt": PRICES,
+    "exercises/lab/lab.ipynb": saved(MASTER),
+    "exercises/lab/files/key.txt": "-7041307",
+}

@@ -14,9 +14,8 @@ from numgrade.model.limits import Limits
 from source_notebooks import (
     HOMEWORK,
     LARGEST,
-    MASTER,
-    PRICES,
     TOTAL,
+    TWO_NOTEBOOKS,
     cell,
     code,
     edited,
@@ -39,12 +38,7 @@ TASK = marked(
 
 @pytest.fixture(scope="module")
 def exercises(tmp_path_factory, write_class):
-    files = {
-        "reference/.gitkeep": "",
-        "exercises/hw/hw.ipynb": saved(HOMEWORK),
-        "exercises/hw/files/prices.txt": PRICES,
-        "exercises/lab/lab.ipynb": saved(MASTER),
-        "exercises/lab/files/key.txt": "-7041307",
+    files = TWO_NOTEBOOKS | {
         "exercises/poll/poll.ipynb": saved([TASK, text("Your results:")]),
     }
     return {

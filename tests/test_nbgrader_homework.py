@@ -13,7 +13,7 @@ from numgrade.course.scaffold import add_exercise, start_course
 from numgrade.model.errors import UsageError
 from numgrade.nbgrader.install import install
 from numgrade.sandbox.selftest import can_confine
-from source_notebooks import HOMEWORK, LARGEST, MASTER, PRICES, saved
+from source_notebooks import LARGEST, TWO_NOTEBOOKS
 from test_nbgrader import cell_named, exported, hand_in, read
 
 ANSWER = "numgrade_written-case_study-explanation"
@@ -83,14 +83,7 @@ def test_files_that_nbgrader_would_lose_are_refused(tmp_path, content, settings,
 
 
 def test_imported_notebooks_keep_a_score_for_each_test_cell(tmp_path, write_class):
-    files = {
-        "reference/.gitkeep": "",
-        "exercises/hw/hw.ipynb": saved(HOMEWORK),
-        "exercises/hw/files/prices.txt": PRICES,
-        "exercises/lab/lab.ipynb": saved(MASTER),
-        "exercises/lab/files/key.txt": "-7041307",
-    }
-    course, root = load_course(write_class(tmp_path / "course", files)), tmp_path / "class"
+    course, root = load_course(write_class(tmp_path / "course", TWO_NOTEBOOKS)), tmp_path / "class"
     install(course, course.exercises(), root, "ps1", "en", can_confine())
     nbgrader("generate_assignment", "ps1", folder=root)
     assert {file.name for file in (root / "release/ps1").iterdir()} == {"hw.ipynb", "lab.ipynb", "prices.txt"}
